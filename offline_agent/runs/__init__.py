@@ -1,0 +1,1 @@
+"""What is kept of a run: its event log and its result."""
