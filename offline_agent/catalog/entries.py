@@ -1,0 +1,56 @@
+"""The models in models/catalog.toml, and their settings."""
+
+import functools
+import tomllib
+from dataclasses import dataclass, field
+from typing import Literal
+
+from offline_agent.errors import UserError
+from offline_agent.folders import bundled
+
+DEFAULT_MODEL = "smollm3-3b"
+_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Profile:
+    """How the agent drives one model."""
+
+    loop: Literal["guided", "open"] = "guided"
+    context: int = 4096
+    temperature: float = 0.7
+    system_suffix: str = ""
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    description: str
+    licence: str
+    quantization: str
+    size: int
+    measured: bool
+    repository: str
+    file: str
+    original: str | None = None
+    profile: Profile = field(default_factory=Profile)
+    profile_for: str | None = None
+
+
+@functools.cache
+def entries() -> dict[str, Entry]:
+    path = bundled("models") / "catalog.toml"
+    catalog = tomllib.loads(path.read_text(encoding="utf-8"))
+    if catalog["version"] > _VERSION:
+        raise UserError(f"{path} is from a newer offline-agent: upgrade this one.")
+    return {
+        name: Entry(name=name, **(keys | {"profile": Profile(**keys.get("profile", {}))}))
+        for name, keys in catalog["models"].items()
+    }
+
+
+def architecture_profile(architecture: str) -> Profile:
+    """The profile of a GGUF that did not come from the catalog."""
+    return next(
+        (entry.profile for entry in entries().values() if entry.profile_for == architecture), Profile()
+    )

@@ -1,0 +1,115 @@
+"""`offline-agent models`: list, pull, add and remove."""
+
+import dataclasses
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from offline_agent.cli import terminal
+from offline_agent.units import format_size
+
+if TYPE_CHECKING:
+    from offline_agent.catalog import ModelFile, Progress
+
+app = typer.Typer(help="List, download, add and remove models.", no_args_is_help=True)
+
+Name = Annotated[str, typer.Argument(metavar="NAME", help="A name from `offline-agent models list`.")]
+
+
+@app.command("list")
+def list_(as_json: Annotated[bool, typer.Option("--json", help="Print a JSON list.")] = False) -> None:
+    """Show the catalog and the added models, and which are on this machine."""
+    from rich.table import Column, Table
+
+    from offline_agent import catalog
+
+    models = catalog.list_models()
+    if as_json:
+        terminal.print_json([dataclasses.asdict(model) for model in models])
+        return
+    columns = [Column(title, no_wrap=True) for title in ("Name", "Status", "Size", "Licence")]
+    table = Table(*columns, Column("About", overflow="fold"), box=None, pad_edge=False)
+    for model in models:
+        about = model.description + ("" if model.measured else " (not measured)")
+        size = format_size(model.size) if model.size else ""
+        table.add_row(*map(terminal.plain, (model.name, model.status, size, model.licence or "", about)))
+    terminal.out.print(table, soft_wrap=False)
+    for model in models:
+        if model.problem:
+            terminal.say(model.problem, "yellow")
+
+
+@app.command()
+def pull(name: Name) -> None:
+    """Download a model. An interrupted pull resumes."""
+    pull_with_progress(name)
+
+
+@app.command()
+def add(
+    path: Annotated[Path, typer.Argument(metavar="PATH", help="A chat model's GGUF file.")],
+    name: Annotated[str | None, typer.Option(help="Default: the file's name.")] = None,
+) -> None:
+    """Give a name to a GGUF file of your own. The file is not copied."""
+    from offline_agent import catalog
+
+    model = catalog.add(path, name)
+    terminal.say(f"Added {model.path} as {model.name}. Use it with `--model {model.name}`.")
+
+
+@app.command()
+def remove(name: Name) -> None:
+    """Delete a pulled model, or forget an added one and keep its file."""
+    from offline_agent import catalog
+
+    kept = catalog.remove(name)
+    terminal.say(f"Forgot {name}. Its file is still at {kept}." if kept else f"Deleted {name}.")
+
+
+def pull_with_progress(name: str) -> "ModelFile":
+    from offline_agent import catalog
+
+    with _bar() if terminal.err.is_terminal else _lines() as progress:
+        model = catalog.pull(name, progress)
+    terminal.say(f"{model.name} is ready: {model.path} ({format_size(model.size)})")
+    return model
+
+
+@contextmanager
+def _bar() -> Iterator["Progress"]:
+    from rich import progress as bars
+
+    columns = (bars.TextColumn("{task.description}", markup=False), bars.BarColumn())
+    figures = (bars.TextColumn("{task.fields[amount]}"), bars.TimeRemainingColumn())
+    with bars.Progress(*columns, *figures, console=terminal.err, transient=True) as display:
+        display.add_task("Looking for the model", total=None, amount="")
+
+        def show(stage: str, done: int, total: int) -> None:
+            task = display.tasks[0]
+            description = terminal.plain(stage).plain
+            amount = f"{format_size(done)} of {format_size(total)}" if total else ""
+            if description == task.description:
+                display.update(task.id, completed=done, amount=amount)
+            else:
+                display.remove_task(task.id)
+                display.add_task(description, total=total or None, completed=done, amount=amount)
+
+        yield show
+
+
+@contextmanager
+def _lines() -> Iterator["Progress"]:
+    """For a log: a line when a stage starts, and one for each quarter of a long stage."""
+    shown = set()
+
+    def show(stage: str, done: int, total: int) -> None:
+        quarter = 4 * done // total if total > 1 << 28 else 0
+        if (stage, quarter) not in shown:
+            shown.add((stage, quarter))
+            amount = f" ({format_size(total)})" if total else ""
+            terminal.say(f"{stage}: {25 * quarter}%" if quarter else stage + amount)
+
+    yield show
