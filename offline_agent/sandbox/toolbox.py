@@ -1,0 +1,115 @@
+"""The pinned Python tools, laid out as the virtual environment that both sandboxes have at /opt/venv."""
+
+import fcntl
+import hashlib
+import importlib.util
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from offline_agent.errors import UserError
+from offline_agent.folders import bundled, models_dir
+from offline_agent.sandbox.contract import BASE_PYTHON, VENV
+
+_PYTEST = f"""#!{VENV}/bin/python
+import sys
+import pytest
+sys.exit(pytest.main())
+"""
+
+
+def listed(name: str) -> list[str]:
+    """The lines of a file in the sandbox folder, without its comments."""
+    lines = (bundled("sandbox") / name).read_text(encoding="utf-8").splitlines()
+    return [line.strip() for line in lines if line.strip() and not line.startswith("#")]
+
+
+def fingerprint(*names: str) -> str:
+    return hashlib.sha256("\n".join(line for name in names for line in listed(name)).encode()).hexdigest()[
+        :12
+    ]
+
+
+def toolbox_dir() -> Path:
+    """Where bubblewrap's tools are. Named for the kind of Python, as a models folder may serve several."""
+    return models_dir() / "sandbox" / f"{sysconfig.get_config_var('SOABI')}-{fingerprint('requirements.txt')}"
+
+
+def install_toolbox(say: Callable[[str], None]) -> None:
+    """Puts the tools for this Python in the models folder. They appear whole or not at all."""
+    target = toolbox_dir()
+    if target.is_dir():
+        return
+    partial = target.with_name(target.name + ".partial")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with open(target.parent / "lock", "w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if target.is_dir():
+                return
+            say("Installing the sandbox's Python tools")
+            shutil.rmtree(partial, ignore_errors=True)
+            lay_out(partial, sysconfig.get_python_version())
+            # Checked by no time stamp, the bytecode stays valid when the folder is copied elsewhere.
+            options = ["-q", "-j0", "--invalidation-mode=unchecked-hash", "-s", str(partial), "-p", VENV]
+            run_step(
+                "compile the Python tools", [sys.executable, "-I", "-m", "compileall", *options, partial]
+            )
+            partial.rename(target)
+    except OSError as error:
+        raise UserError(
+            f"Cannot put the sandbox's tools in {target.parent} ({error.strerror}): "
+            "set OFFLINE_AGENT_MODELS to a folder that you can write."
+        ) from error
+
+
+def lay_out(folder: Path, python_version: str, platforms: Sequence[str] = ()) -> None:
+    """Fills `folder` with an environment whose Python is at /opt/python, for this platform or others.
+
+    The host's pip fetches the wheels, so the user's index, proxy and certificates apply.
+    """
+    packages = folder / "lib" / f"python{python_version}" / "site-packages"
+    command = [*_pip(), "install", "--quiet", "--no-deps", "--no-compile", "--no-user", "--only-binary=:all:"]
+    if platforms:
+        command += [f"--python-version={python_version}", *(f"--platform={name}" for name in platforms)]
+    run_step("fetch the Python tools", [*command, "--target", packages, *listed("requirements.txt")])
+    # The libraries' own tests are half of their size.
+    for unused in [packages / "bin", packages / "pandas" / "tests", *packages.glob("numpy/**/tests")]:
+        shutil.rmtree(unused, ignore_errors=True)
+    (folder / "pyvenv.cfg").write_text(f"home = {BASE_PYTHON}/bin\ninclude-system-site-packages = false\n")
+    (folder / "hosts").write_text("127.0.0.1 localhost\n::1 localhost\n")
+    (folder / "bin").mkdir()
+    for name in ("python", "python3"):
+        (folder / "bin" / name).symlink_to(f"{BASE_PYTHON}/bin/python{python_version}")
+    (folder / "bin" / "pytest").write_text(_PYTEST)
+    (folder / "bin" / "pytest").chmod(0o755)
+    # Whatever the umask, other users and the container's user must be able to read them.
+    run_step("make the Python tools readable", ["chmod", "-R", "a+rX", folder])
+
+
+def run_step(purpose: str, argv: Sequence[str | Path]) -> None:
+    """Runs a step of the set-up on the host, and reports a failure with the last thing that it said."""
+    done = subprocess.run(
+        argv, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, check=False
+    )
+    if done.returncode:
+        cause = last_line(done.stdout.decode(errors="replace")) or f"exit code {done.returncode}"
+        raise UserError(f"Could not {purpose} ({cause}): put that right and run `offline-agent setup` again.")
+
+
+def last_line(text: str) -> str:
+    return text.strip().rpartition("\n")[2].strip().rstrip(".")[:300]
+
+
+def _pip() -> list[str]:
+    if importlib.util.find_spec("pip"):
+        return [sys.executable, "-I", "-m", "pip"]
+    # Environments made by uv have no pip, but Python ships one as a wheel that runs as it is.
+    for folder in (Path(os.__file__).parent / "ensurepip" / "_bundled", Path("/usr/share/python-wheels")):
+        if wheel := next(folder.glob("pip-*.whl"), None):
+            return [sys.executable, "-I", str(wheel / "pip")]
+    raise UserError(f"The sandbox's tools are fetched with pip, which {sys.executable} lacks: install it.")
