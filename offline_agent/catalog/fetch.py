@@ -96,8 +96,10 @@ def _build(entry: Entry, original: str, folder: Path, progress: Progress) -> tup
 
 
 def _shards(index: Path) -> list[str]:
+    text = index.read_bytes()
+    index.unlink()
     with suppress(ValueError, KeyError, TypeError, AttributeError):
-        names = sorted(set(json.loads(index.read_bytes())["weight_map"].values()))
+        names = sorted(set(json.loads(text)["weight_map"].values()))
         if names and all(name.endswith(".safetensors") and "/" not in name for name in names):
             return names
     raise UserError(f"The hub's {_INDEX} is not a list of weight files: set HF_ENDPOINT to another mirror.")

@@ -139,7 +139,7 @@ def _parse(path: Path, data: mmap.mmap) -> _Part:
     if (version := cursor.number("I")) not in (2, 3):
         raise BadModelError(f"{path} is GGUF version {version}", "use a little-endian file of version 2 or 3")
     tensors, keys = cursor.count(), cursor.count()
-    metadata = {}
+    metadata: dict[str, Any] = {}
     for _ in range(keys):
         key = cursor.string()
         if not key:

@@ -136,7 +136,7 @@ def _endpoint() -> str:
 
 
 def _headers() -> dict[str, str]:
-    # Sizes and ranges must count the file's own bytes. requests drops the token on a redirect to another host.
+    # Sizes and ranges must count the file's own bytes. requests keeps the token from other hosts.
     token = os.environ.get("HF_TOKEN", "").strip()
     return {"Accept-Encoding": "identity"} | ({"Authorization": f"Bearer {token}"} if token else {})
 

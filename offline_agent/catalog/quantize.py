@@ -36,7 +36,7 @@ def quantize(source: Path, target: Path, quantization: str, progress: Progress) 
         target.unlink(missing_ok=True)
         reason = f"signal {-child.returncode}" if child.returncode < 0 else " ".join(last_lines)[-200:]
         raise UserError(
-            f"Quantizing failed ({reason}): check that memory and disk are free, and run this again to resume."
+            f"Quantizing failed ({reason}): check that memory and disk are free, then run this again."
         )
 
 
@@ -45,7 +45,8 @@ def _main(source: str, target: str, quantization: str) -> int:
 
     # Should the parent be killed, the next log line ends this process too.
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-    llama_cpp.llama_log_set(ctypes.cast(None, llama_cpp.llama_log_callback), ctypes.c_void_p())
+    # The binding's logger hides the lines that give the progress; a null one restores llama.cpp's own.
+    llama_cpp.llama_log_set(ctypes.cast(0, llama_cpp.llama_log_callback), ctypes.c_void_p())
     parameters = llama_cpp.llama_model_quantize_default_params()
     parameters.ftype = getattr(llama_cpp, f"LLAMA_FTYPE_MOSTLY_{quantization}")
     parameters.max_buf_size = 128 * MIB  # Otherwise the embedding table is expanded to 32 bits all at once.
