@@ -1,0 +1,127 @@
+"""Running contenders over tasks."""
+
+import hashlib
+import json
+import tempfile
+import traceback
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from offline_agent.errors import UserError
+from offline_agent.evals.results import Results, Trial
+from offline_agent.evals.stage import BrokenTaskError, Stage, Verdict, open_stage
+from offline_agent.evals.task import Task
+from offline_agent.runs.result import Result
+from offline_agent.sandbox import SandboxSpec
+
+
+@dataclass(frozen=True)
+class Request:
+    """All that a solver is told. `concealed` asks it to keep no record of the work."""
+
+    goals: tuple[str, ...]
+    check: str | None
+    workspace: Path
+    concealed: bool = False
+
+
+Solver = Callable[[Request], Result]
+
+
+@dataclass(frozen=True)
+class Contender:
+    """A column of the comparison. `settings` is whatever makes its results differ from another's.
+
+    `prepare` is called once, and only if a task is left to run, so a finished evaluation loads no model.
+    """
+
+    label: str
+    prepare: Callable[[], Solver]
+    settings: Mapping[str, object]
+    timed: bool = True
+
+
+@dataclass
+class Report:
+    trials: dict[str, list[Trial]] = field(default_factory=dict)
+    reused: int = 0
+    interrupted: bool = False
+
+
+def run_suite(
+    tasks: Sequence[Task],
+    contenders: Sequence[Contender],
+    results: Results,
+    sandbox: SandboxSpec,
+    *,
+    fresh: bool = False,
+    reveal: bool = False,
+    on_trial: Callable[[Trial, int, int], None] = lambda trial, number, total: None,
+) -> Report:
+    """Run what `results` lacks. `on_trial` hears of each new trial, with its place among all of them."""
+    prints = [task.fingerprint() for task in tasks]
+    keys = [[_key(contender, fingerprint) for fingerprint in prints] for contender in contenders]
+    if fresh:
+        results.forget(key for row in keys for key in row)
+    report = Report({contender.label: [] for contender in contenders})
+    try:
+        # One contender at a time: on the same task, the second would gain from the first one's prompt cache.
+        for column, (contender, row) in enumerate(zip(contenders, keys, strict=True)):
+            solver = None
+            for number, (task, key) in enumerate(zip(tasks, row, strict=True), column * len(tasks) + 1):
+                conceal = task.held_out and not reveal
+                if trial := results.finished(key):
+                    trial = trial.model_copy(update={"task": task.id, "kind": task.kind})
+                    report.trials[contender.label].append(trial.concealed() if conceal else trial)
+                    report.reused += 1
+                    continue
+                solver = solver or contender.prepare()
+                blank = Trial(key=key, contender=contender.label, passed=False, task=task.id, kind=task.kind)
+                trial = blank.model_copy(
+                    update=_attempt(task, solver, sandbox, conceal) | {"timed": contender.timed}
+                )
+                trial = trial.concealed() if conceal else trial
+                results.add(trial)
+                report.trials[contender.label].append(trial)
+                on_trial(trial, number, len(contenders) * len(tasks))
+    except KeyboardInterrupt:
+        report.interrupted = True
+    return report
+
+
+def _key(contender: Contender, fingerprint: str) -> str:
+    settings = json.dumps(contender.settings, sort_keys=True, default=str)
+    return hashlib.sha256(f"{settings}{fingerprint}".encode()).hexdigest()[:20]
+
+
+def _attempt(task: Task, solver: Solver, sandbox: SandboxSpec, conceal: bool) -> dict[str, object]:
+    """The fields of the trial. Only a missing sandbox, which every task would meet, ends the evaluation."""
+    staged = False
+    try:
+        with open_stage(task, sandbox) as stage:
+            staged = True
+            result, verdict = _solve_and_judge(task, stage, solver, conceal)
+    except Exception as error:
+        if isinstance(error, UserError) and not staged:
+            raise
+        return {"reason": _describe(error)}
+    fields = result.model_dump(include={"status", "evidence", "steps", "run_id", "answer"})
+    return fields | {"usage": result.usage, "passed": verdict.passed, "reason": verdict.reason}
+
+
+def _solve_and_judge(task: Task, stage: Stage, solver: Solver, conceal: bool) -> tuple[Result, Verdict]:
+    with tempfile.TemporaryDirectory(prefix="offline-agent-task-") as name:
+        workspace = Path(name).resolve() / "work"
+        stage.hand_out(workspace)
+        result = solver(Request(task.goals, task.check, workspace, conceal))
+        if result.status == "interrupted":
+            raise KeyboardInterrupt
+        return result, stage.judge(workspace, result)
+
+
+def _describe(error: Exception) -> str:
+    if isinstance(error, UserError | BrokenTaskError):
+        return str(error)
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    return f"{type(error).__name__}: {error} ({Path(frame.filename).name}:{frame.lineno})"

@@ -1,0 +1,47 @@
+from collections import Counter
+
+import pytest
+
+from offline_agent.evals import load_suite
+from offline_agent.evals.stage import open_stage
+from offline_agent.sandbox import SandboxSpec, open_sandbox
+from tests.evals.solvers import ending
+
+DEV, HELD_OUT = load_suite("dev"), load_suite("held-out")
+TASKS = {task.id: task for task in DEV} | {f"held-out-{n}": task for n, task in enumerate(HELD_OUT, 1)}
+
+
+def faults(task, folder):
+    """Failures are put in general words, so that a test report gives no held-out task away."""
+    idle, solved = folder / "idle", folder / "solved"
+    with open_stage(task, SandboxSpec()) as stage:
+        stage.hand_out(idle)
+        if stage.judge(idle, ending("Done.")).passed:
+            yield "An idle agent passes."
+        if not task.impossible and stage.judge(idle, ending(status="failed")).passed:
+            yield "Giving up passes."
+        result = ending(stage.solve(solved), "failed" if task.impossible else "done")
+        if not (verdict := stage.judge(solved, result)).passed:
+            yield "The reference solution fails. " + ("" if task.held_out else verdict.reason)
+    if task.check:
+        with open_sandbox(SandboxSpec(), idle) as box:
+            if box.run(["sh", "-c", task.check], timeout=60).exit_code == 0:
+                yield "The check passes before the work."
+
+
+@pytest.mark.parametrize("name", TASKS)
+def test_the_judge_fails_an_idle_agent_and_passes_the_reference_solution(name, tmp_path):
+    found = list(faults(TASKS[name], tmp_path))
+    assert not found
+
+
+def test_a_third_is_held_out_with_the_same_spread_of_kinds():
+    dev, held_out = Counter(task.kind for task in DEV), Counter(task.kind for task in HELD_OUT)
+    assert dev.total() == 2 * held_out.total() >= 40
+    assert dev.keys() == held_out.keys()
+    assert all(abs(dev[kind] - 2 * held_out[kind]) <= 1 for kind in dev)
+
+
+def test_exactly_the_tasks_kept_aside_are_marked_so():
+    marks = [task.held_out for task in load_suite("all")]
+    assert marks == [False] * len(DEV) + [True] * len(HELD_OUT)
