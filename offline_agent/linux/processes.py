@@ -1,4 +1,4 @@
-"""Watching and ending the processes under bubblewrap. Only that sandbox, and so only Linux, calls these."""
+"""Watching and ending a sandbox's processes. All but `pid_namespace` serve bubblewrap, and so only Linux."""
 
 import contextlib
 import os
@@ -52,6 +52,14 @@ def end_namespace(launcher: subprocess.Popen[bytes]) -> None:
 def process_limit_is_per_namespace() -> bool:
     """Before Linux 5.14, RLIMIT_NPROC also counted the user's processes outside the sandbox."""
     return tuple(map(int, re.findall(r"\d+", os.uname().release)[:2])) >= (5, 14)
+
+
+def pid_namespace() -> int:
+    """The number of the namespace in which our process ids hold. 0 on other systems."""
+    try:
+        return os.stat("/proc/self/ns/pid").st_ino
+    except OSError:
+        return 0
 
 
 def _sum_fields(pid: int, file: str, names: str) -> int:

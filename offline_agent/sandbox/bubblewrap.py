@@ -27,8 +27,9 @@ from offline_agent.sandbox.contract import (
     scratch_size,
 )
 from offline_agent.sandbox.mounts import python_mounts
+from offline_agent.sandbox.steps import last_line
 from offline_agent.sandbox.supervision import STDERR, STDOUT, Supervisor
-from offline_agent.sandbox.toolbox import last_line, toolbox_dir
+from offline_agent.sandbox.toolbox import toolbox_dir
 from offline_agent.units import KIB, MIB
 
 _SYSTEM = ("/bin", "/sbin", "/lib", "/lib32", "/lib64")
@@ -56,7 +57,7 @@ class BubblewrapSandbox(Sandbox):
         self._supervisor = Supervisor(self.name, workdir, spec.disk, rlimit, self._start)
         probe = self.run(["python", "-S", "-c", ""], timeout=30)
         if probe.exit_code:
-            raise UserError(explain_failure(probe))
+            raise UserError(_explain(probe))
 
     def run(
         self, argv: Sequence[str], *, stdin: bytes = b"", timeout: float, max_output: int = MAX_OUTPUT
@@ -129,13 +130,13 @@ def find_bwrap() -> str | None:
     return shutil.which("bwrap", path=os.pathsep.join(filter(os.path.isabs, search)))
 
 
-def explain_failure(probe: Outcome) -> str:
+def _explain(probe: Outcome) -> str:
     """One sentence with the fix, from what bwrap said."""
     said = last_line(probe.stderr) or f"exit code {probe.exit_code}"
     denied = any(sign in said for sign in ("setting up uid map", "RTM_NEWADDR"))
     if probe.limit:
         return f"bubblewrap cannot start Python within its {probe.limit} cap: raise it."
-    if denied and _APPARMOR.exists():
+    if denied and _APPARMOR.exists() and _APPARMOR.read_text().strip() == "1":
         return (
             "AppArmor keeps bubblewrap from using namespaces: have an administrator run `apt install "
             "apparmor-profiles && cp /usr/share/apparmor/extra-profiles/bwrap-userns-restrict "

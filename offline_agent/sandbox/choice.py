@@ -1,8 +1,5 @@
 """Choosing a sandbox: the first that really works, and never the bare host."""
 
-import shlex
-import shutil
-import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
@@ -10,11 +7,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from offline_agent.errors import UserError
-from offline_agent.linux.packages import install_commands
 from offline_agent.sandbox.bubblewrap import BubblewrapSandbox, find_bwrap
 from offline_agent.sandbox.contract import Kind, Sandbox, SandboxSpec
 from offline_agent.sandbox.mounts import resolve_mounts
-from offline_agent.sandbox.toolbox import install_toolbox, run_step
+from offline_agent.sandbox.steps import install_package
+from offline_agent.sandbox.toolbox import install_toolbox
 from offline_agent.units import MIB, format_size
 
 _MIN_MEMORY = 32 * MIB
@@ -67,11 +64,15 @@ def _none_works(faults: list[UserError]) -> UserError:
 
 
 def _open_docker(spec: SandboxSpec, workdir: Path) -> Sandbox:
-    raise UserError("The Docker sandbox is not built yet: use bubblewrap.")
+    from offline_agent.sandbox.container import DockerSandbox  # The docker library is slow to import.
+
+    return DockerSandbox(spec, workdir)
 
 
 def _install_docker(confirm: Callable[[str], bool], say: Callable[[str], None]) -> None:
-    raise UserError("The Docker sandbox is not built yet: use bubblewrap.")
+    from offline_agent.sandbox.image import install_image
+
+    install_image(confirm, say)
 
 
 def _install_bubblewrap(confirm: Callable[[str], bool], say: Callable[[str], None]) -> None:
@@ -80,17 +81,3 @@ def _install_bubblewrap(confirm: Callable[[str], bool], say: Callable[[str], Non
     if not find_bwrap():
         install_package("bubblewrap", confirm, say)
     install_toolbox(say)
-
-
-def install_package(package: str, confirm: Callable[[str], bool], say: Callable[[str], None]) -> None:
-    commands = install_commands(package)
-    if not commands:
-        raise UserError(f"{package} is missing: install it, then run `offline-agent setup` again.")
-    line = " && ".join(map(shlex.join, commands))
-    if not shutil.which(commands[0][0]) or not confirm(f"Install {package} with `{line}`?"):
-        raise UserError(f"{package} is missing: have `{line}` run, then run `offline-agent setup` again.")
-    say(f"Installing {package}")
-    # One unreachable source fails a refresh, though the package may well come from another.
-    for refresh in commands[:-1]:
-        subprocess.run(refresh, stdin=subprocess.DEVNULL, capture_output=True, check=False)
-    run_step(f"install {package}", commands[-1])

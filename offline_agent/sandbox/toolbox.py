@@ -5,7 +5,6 @@ import hashlib
 import importlib.util
 import os
 import shutil
-import subprocess
 import sys
 import sysconfig
 from collections.abc import Callable, Sequence
@@ -14,6 +13,7 @@ from pathlib import Path
 from offline_agent.errors import UserError
 from offline_agent.folders import bundled, models_dir
 from offline_agent.sandbox.contract import BASE_PYTHON, VENV
+from offline_agent.sandbox.steps import run_step
 
 _PYTEST = f"""#!{VENV}/bin/python
 import sys
@@ -89,20 +89,6 @@ def lay_out(folder: Path, python_version: str, platforms: Sequence[str] = ()) ->
     (folder / "bin" / "pytest").chmod(0o755)
     # Whatever the umask, other users and the container's user must be able to read them.
     run_step("make the Python tools readable", ["chmod", "-R", "a+rX", folder])
-
-
-def run_step(purpose: str, argv: Sequence[str | Path]) -> None:
-    """Runs a step of the set-up on the host, and reports a failure with the last thing that it said."""
-    done = subprocess.run(
-        argv, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, check=False
-    )
-    if done.returncode:
-        cause = last_line(done.stdout.decode(errors="replace")) or f"exit code {done.returncode}"
-        raise UserError(f"Could not {purpose} ({cause}): put that right and run `offline-agent setup` again.")
-
-
-def last_line(text: str) -> str:
-    return text.strip().rpartition("\n")[2].strip().rstrip(".")[:300]
 
 
 def _pip() -> list[str]:
