@@ -1,0 +1,9 @@
+"""The private copy of the user's folder: checkpoints, diff, apply and undo."""
+
+from offline_agent.workspace.disk import remove_tree
+from offline_agent.workspace.entries import Change, Notice, Report
+from offline_agent.workspace.journal import recover
+from offline_agent.workspace.paths import OutsideWorkspace
+from offline_agent.workspace.workspace import Workspace
+
+__all__ = ["Change", "Notice", "OutsideWorkspace", "Report", "Workspace", "recover", "remove_tree"]

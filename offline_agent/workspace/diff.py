@@ -1,0 +1,123 @@
+"""A difference between two trees as a git-style patch."""
+
+import difflib
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import islice, pairwise
+
+from offline_agent.units import MIB, format_size
+from offline_agent.workspace.entries import Delta, Entry, content, visible
+from offline_agent.workspace.objects import Objects
+from offline_agent.workspace.paths import name_of
+
+MAX_TEXT = MIB
+# difflib takes about lines x edits steps. Past this, a file is shown as replaced whole.
+MAX_MATCHING = 5_000_000
+_TYPE_BITS = {"file": 0o100000, "link": 0o120000}
+_NEEDS_QUOTES = re.compile('["\\\\\x00-\x1f\x7f\udc80-\udcff]')
+
+
+def render(delta: Delta, objects: Objects) -> str:
+    shown = visible(delta)
+    renamed = _renames(shown)
+    sources = set(renamed.values())
+    lines: list[str] = []
+    for path, (before, after) in shown.items():
+        if path in renamed:
+            lines += _rename(renamed[path], path, shown[renamed[path]][0], after)
+        elif before and after and before.kind != after.kind:
+            lines += [*_one(path, before, None, objects), *_one(path, None, after, objects)]
+        elif path not in sources:
+            lines += _one(path, before, after, objects)
+    return "".join(lines)
+
+
+def _renames(delta: Delta) -> dict[str, str]:
+    """New path -> old path, for files that moved unchanged. Among equal files, those of one name pair up."""
+    renamed: dict[str, str] = {}
+    for key in (name_of, lambda _: ""):
+        taken = set(renamed.values())
+        deleted = defaultdict(list)
+        for path, (before, after) in reversed(delta.items()):
+            if before and before.data and not after and path not in taken:
+                deleted[content(before), key(path)].append(path)
+        for path, (before, after) in delta.items():
+            if not before and path not in renamed and (matches := deleted[content(after), key(path)]):
+                renamed[path] = matches.pop()
+    return renamed
+
+
+def _rename(old: str, new: str, before: Entry | None, after: Entry | None) -> Iterator[str]:
+    yield f"diff --git {_quoted('a/' + old)} {_quoted('b/' + new)}\n"
+    yield from _modes(before, after)
+    yield f"similarity index 100%\nrename from {_quoted(old)}\nrename to {_quoted(new)}\n"
+
+
+def _one(path: str, before: Entry | None, after: Entry | None, objects: Objects) -> Iterator[str]:
+    entries = [entry for entry in (before, after) if entry]
+    if entries[0].kind not in _TYPE_BITS:
+        what = "Folder" if entries[0].kind == "folder" else "Special file"
+        how = (
+            f"mode {before.mode:o} -> {after.mode:o}" if before and after else "added" if after else "deleted"
+        )
+        yield f"{what} {_quoted(path)}: {how}\n"
+        return
+    old, new = _quoted("a/" + path), _quoted("b/" + path)
+    yield f"diff --git {old} {new}\n"
+    yield from _modes(before, after)
+    if content(before) == content(after):
+        return
+    old, new = old if before else "/dev/null", new if after else "/dev/null"
+    sizes = " -> ".join(format_size(entry.size) for entry in entries)
+    if any(entry.size > MAX_TEXT for entry in entries):
+        yield f"Large files {old} and {new} differ ({sizes})\n"
+        return
+    old_data, new_data = _data(path, before, objects), _data(path, after, objects)
+    if b"\0" in old_data or b"\0" in new_data:
+        yield f"Binary files {old} and {new} differ ({sizes})\n"
+    elif old_data != new_data:
+        yield f"--- {_label(old)}\n+++ {_label(new)}\n"
+        for line in _hunks(_lines(old_data), _lines(new_data)):
+            yield line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
+
+
+def _modes(before: Entry | None, after: Entry | None) -> Iterator[str]:
+    old, new = (entry and f"{_TYPE_BITS[entry.kind] | entry.mode:o}" for entry in (before, after))
+    if not old:
+        yield f"new file mode {new}\n"
+    elif not new:
+        yield f"deleted file mode {old}\n"
+    elif old != new:
+        yield f"old mode {old}\nnew mode {new}\n"
+
+
+def _data(path: str, entry: Entry | None, objects: Objects) -> bytes:
+    if entry is None:
+        return b""
+    return os.fsencode(entry.data) if entry.kind == "link" else b"".join(objects.stream(entry.data, path))
+
+
+def _lines(data: bytes) -> list[str]:
+    """Only a line feed ends a line, and bytes that are not UTF-8 survive as surrogates."""
+    return re.findall(r"[^\n]*\n|[^\n]+", data.decode(errors="surrogateescape"))
+
+
+def _hunks(old: list[str], new: list[str]) -> Iterator[str]:
+    edits = len(set(pairwise(old)) ^ set(pairwise(new)))
+    if edits * min(len(old), len(new)) <= MAX_MATCHING:
+        yield from islice(difflib.unified_diff(old, new), 2, None)
+    else:
+        yield f"@@ -1,{len(old)} +1,{len(new)} @@\n"
+        yield from (f"-{line}" for line in old)
+        yield from (f"+{line}" for line in new)
+
+
+def _label(name: str) -> str:
+    return f"{name}\t" if " " in name else name  # the tab tells `patch` where the name ends
+
+
+def _quoted(path: str) -> str:
+    escaped = _NEEDS_QUOTES.sub(lambda match: f"\\{ord(match[0]) & 0xFF:03o}", path)
+    return path if escaped == path else f'"{escaped}"'

@@ -1,0 +1,110 @@
+"""What a tree is made of, and how differences between trees are reported."""
+
+import stat
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+from offline_agent.workspace.paths import parent_of
+
+Kind = Literal["file", "link", "folder", "special"]
+SET_ID = stat.S_ISUID | stat.S_ISGID
+
+
+class Entry(NamedTuple):
+    """One path's state. A tuple, because a large folder has a few hundred thousand of them."""
+
+    kind: Kind
+    mode: int = 0
+    data: str = ""  # a file's SHA-256, or a link's text
+    size: int = 0
+    mtime: int = 0
+    uid: int = -1  # the owner is known only for what was seen in the user's folder
+    gid: int = -1
+
+
+Pair = tuple[Entry | None, Entry | None]
+Delta = dict[str, Pair]  # path -> (before, after); None is "not there"
+
+
+@dataclass(frozen=True)
+class Change:
+    path: str
+    change: Literal["added", "modified", "deleted"]
+    kind: Kind = "file"
+
+
+@dataclass(frozen=True)
+class Notice:
+    """A path that was left alone, and why."""
+
+    path: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Report:
+    written: list[Change] = field(default_factory=list)
+    conflicts: list[Notice] = field(default_factory=list)
+    withheld: list[Notice] = field(default_factory=list)
+
+
+def identity(entry: Entry | None) -> tuple[Kind, int, str] | None:
+    """What counts when trees are compared. Times and owners do not."""
+    return entry and (entry.kind, entry.mode, entry.data)
+
+
+def content(entry: Entry | None) -> tuple[Kind, str] | None:
+    return entry and (entry.kind, entry.data)
+
+
+def is_folder(entry: Entry | None) -> bool:
+    return entry is not None and entry.kind == "folder"
+
+
+def entry_from(fields: Sequence[Any] | None) -> Entry | None:
+    return Entry(*fields) if fields else None
+
+
+def pairs_from(stored: Mapping[str, Any]) -> Delta:
+    return {path: (entry_from(before), entry_from(after)) for path, (before, after) in stored.items()}
+
+
+def differing(delta: Delta) -> Delta:
+    return {path: pair for path, pair in delta.items() if identity(pair[0]) != identity(pair[1])}
+
+
+def between(first: Delta, second: Delta) -> Delta:
+    """From one tree to another, each given as its difference from the same base."""
+    reverted = {path: (after, before) for path, (before, after) in first.items()}
+    moved = {path: (first[path][1], pair[1]) if path in first else pair for path, pair in second.items()}
+    return reverted | moved
+
+
+def digests(delta: Delta) -> dict[str, str]:
+    """The file contents on either side, each with one path to call it by in a message."""
+    sides = ((path, entry) for path, pair in delta.items() for entry in pair)
+    return {entry.data: path for path, entry in sides if entry and entry.kind == "file"}
+
+
+def visible(delta: Delta) -> Delta:
+    """A difference as people think of it: a folder that comes or goes with its contents is implied."""
+    delta = differing(delta)
+    filled = {parent_of(path) for path in delta}
+    shown: Delta = {}
+    for path, (before, after) in sorted(delta.items()):
+        if path in filled and is_folder(before) != is_folder(after):
+            before, after = (None, after) if is_folder(before) else (before, None)
+        if before or after:
+            shown[path] = (before, after)
+    return shown
+
+
+def list_changes(delta: Delta) -> list[Change]:
+    changes = []
+    for path, (before, after) in visible(delta).items():
+        if after:
+            changes.append(Change(path, "modified" if before else "added", after.kind))
+        elif before:
+            changes.append(Change(path, "deleted", before.kind))
+    return changes

@@ -1,0 +1,250 @@
+"""The start of a run: check the user's folder, then copy it. The folder is only ever read."""
+
+import hashlib
+import os
+import shutil
+import stat
+from collections.abc import Iterator, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from offline_agent.errors import UserError
+from offline_agent.folders import home_dir, models_dir
+from offline_agent.units import GIB, KIB, MIB, format_size
+from offline_agent.workspace import disk
+from offline_agent.workspace.entries import SET_ID, Entry, Notice
+from offline_agent.workspace.objects import INDEX_ROW, Objects
+from offline_agent.workspace.paths import Exclusions, join
+
+MAX_PATHS = 250_000
+MAX_BYTES = 10 * GIB
+SPARE_DISK = 64 * MIB
+BLOCK = 4 * KIB
+# Leaves room for one more name under the system's limit on a path.
+MAX_FOLDER_PATH = os.pathconf("/", "PC_PATH_MAX") - 257
+SMALLER = "choose a smaller folder with -w, or leave parts out with --exclude"
+
+
+@dataclass
+class Copied:
+    tree: dict[str, Entry] = field(default_factory=dict)
+    stamps: dict[str, int] = field(default_factory=dict)
+    skipped: list[Notice] = field(default_factory=list)
+
+
+def stamp(status: os.stat_result) -> int:
+    """Changes whenever the file does: a program can set mtime back, but not ctime."""
+    return hash((status.st_ctime_ns, status.st_mtime_ns, status.st_size, status.st_ino, status.st_mode))
+
+
+def checked_source(given: Path) -> Path:
+    source = Path(os.path.realpath(os.path.expanduser(given)))
+    if not os.path.lexists(source):
+        raise UserError(f"The folder {given} does not exist: give an existing one with -w.")
+    if not os.path.isdir(source):
+        raise UserError(f"{given} is not a folder: give the folder that holds it with -w.")
+    if Path(os.path.realpath(os.path.expanduser("~"))).is_relative_to(source):
+        what = "the whole disk" if source == source.parent else "your whole home folder"
+        raise UserError(f"{source} holds {what}: give just the folder that the task is about with -w.")
+    if source.is_relative_to(home_dir()):
+        raise UserError(f"{source} is where offline-agent keeps its runs: give a folder of your own with -w.")
+    if not os.access(source, os.R_OK | os.X_OK):
+        raise UserError(f"You may not read {source}: change its permissions, or give another folder with -w.")
+    return source
+
+
+def copy_folder(source: Path, root: Path, objects: Objects, exclusions: Exclusions | None) -> Copied:
+    copied = Copied()
+    ours = {
+        str(folder.relative_to(source))
+        for folder in (home_dir(), models_dir(), root.parent)
+        if folder.is_relative_to(source)
+    }
+    with ExitStack() as stack:
+        origin = stack.enter_context(disk.opened(source, disk.FOLDER))
+        folders = _survey(source, _Listing(origin, exclusions, ours, copied.skipped), root)
+        copier = _Copier(
+            origin,
+            stack.enter_context(disk.opened(root, disk.FOLDER)),
+            stack.enter_context(disk.opened(objects.pack, disk.CREATE)),
+            stack.enter_context(ThreadPoolExecutor(2)),
+            copied,
+        )
+        copier.copy(folders)
+    disk.write_file(objects.index, [b"".join(sorted(copier.rows))])
+    copied.skipped.sort(key=lambda notice: notice.path)
+    return copied
+
+
+@dataclass(frozen=True)
+class _Listing:
+    origin: int
+    exclusions: Exclusions | None
+    ours: set[str]
+    skipped: list[Notice]
+
+    def of(self, folder: str) -> Iterator[tuple[str, os.stat_result]]:
+        with disk.opened(folder or ".", disk.FOLDER, self.origin) as here, os.scandir(here) as items:
+            for item in items:
+                path = join(folder, item.name)
+                if self.exclusions and self.exclusions.matches(path):
+                    continue
+                try:
+                    status = item.stat(follow_symlinks=False)
+                except FileNotFoundError:
+                    continue
+                if reason := self._why_not(path, status.st_mode):
+                    self.skipped.append(Notice(path, reason))
+                else:
+                    yield path, status
+
+    def _why_not(self, path: str, mode: int) -> str | None:
+        if stat.S_ISREG(mode) or stat.S_ISLNK(mode):
+            return None
+        if not stat.S_ISDIR(mode):
+            return "it is a socket, FIFO or device"
+        if path in self.ours:
+            return "it holds offline-agent's own files"
+        if len(os.fsencode(path)) > MAX_FOLDER_PATH:
+            return "its path is too long"
+        return None if os.access(path, os.R_OK | os.X_OK, dir_fd=self.origin) else "you may not read it"
+
+
+@dataclass
+class _Folder:
+    mode: int = 0
+    mtime: int = 0
+    files: list[str] = field(default_factory=list)
+    links: list[str] = field(default_factory=list)
+
+
+def _survey(source: Path, listing: _Listing, root: Path) -> dict[str, _Folder]:
+    """List everything, parents first, before copying anything: a refusal should be quick."""
+    folders, pending = {"": _Folder()}, [""]
+    count = size = 0
+    while pending:
+        here = folders[folder := pending.pop()]
+        for path, status in listing.of(folder):
+            count += 1
+            if stat.S_ISREG(status.st_mode):
+                size += status.st_size
+                here.files.append(path)
+            elif stat.S_ISLNK(status.st_mode):
+                here.links.append(path)
+            else:
+                folders[path] = _Folder(stat.S_IMODE(status.st_mode) & ~SET_ID, status.st_mtime_ns)
+                pending.append(path)
+            if count > MAX_PATHS:
+                raise UserError(f"{source} holds more than {MAX_PATHS:,} files and folders: {SMALLER}.")
+            if size > MAX_BYTES:
+                raise UserError(f"{source} holds more than {format_size(MAX_BYTES)}: {SMALLER}.")
+    needed, free = 2 * size + count * BLOCK + SPARE_DISK, shutil.disk_usage(root).free
+    if needed > free:
+        raise UserError(
+            f"Working on {source} needs {format_size(needed)} of disk and {format_size(free)} is free: "
+            f"free some space, {SMALLER}."
+        )
+    return folders
+
+
+class _Copier:
+    """Reads each file once, so the copy, the pack and the digest agree even if the user is saving it."""
+
+    def __init__(self, origin: int, root: int, pack: int, pool: ThreadPoolExecutor, copied: Copied) -> None:
+        self.origin, self.root, self.pack, self.pool, self.copied = origin, root, pack, pool, copied
+        self.rows: list[bytes] = []
+        self._packed = 0
+        self._small: list[bytes] = []
+        self._written = 0
+
+    def copy(self, folders: Mapping[str, _Folder]) -> None:
+        for path, folder in folders.items():
+            if path:
+                os.mkdir(path, 0o700, dir_fd=self.root)
+            for file in folder.files:
+                self._file(file)
+            for link in folder.links:
+                self._link(link)
+        self._write_small()
+        for path, folder in reversed(list(folders.items())[1:]):
+            os.utime(path, ns=(folder.mtime, folder.mtime), dir_fd=self.root)
+            os.chmod(path, folder.mode, dir_fd=self.root)
+            self._note(path, Entry("folder", folder.mode, mtime=folder.mtime))
+
+    def _note(self, path: str, entry: Entry) -> None:
+        self.copied.tree[path] = entry
+        self.copied.stamps[path] = stamp(os.lstat(path, dir_fd=self.root))
+
+    def _link(self, path: str) -> None:
+        try:
+            text, mtime = (
+                os.readlink(path, dir_fd=self.origin),
+                os.lstat(path, dir_fd=self.origin).st_mtime_ns,
+            )
+        except FileNotFoundError:
+            return
+        os.symlink(text, path, dir_fd=self.root)
+        os.utime(path, ns=(mtime, mtime), dir_fd=self.root, follow_symlinks=False)
+        self._note(path, Entry("link", data=text, mtime=mtime))
+
+    def _file(self, path: str) -> None:
+        # The hot path of a start: plain try blocks, because context managers cost a tenth of it.
+        try:
+            source = os.open(path, disk.READ, dir_fd=self.origin)
+        except FileNotFoundError:
+            return
+        except PermissionError:
+            self.copied.skipped.append(Notice(path, "you may not read it"))
+            return
+        try:
+            status = os.fstat(source)
+            mode, mtime = status.st_mode & 0o1777, status.st_mtime_ns
+            target = os.open(path, disk.CREATE, mode, dir_fd=self.root)
+            try:
+                start = self._packed
+                digest = self._pour(source, target, status.st_size)
+                os.utime(target, ns=(status.st_atime_ns, mtime))
+                if (made := os.fstat(target)).st_mode & 0o1777 != mode:  # the umask took some bits
+                    os.fchmod(target, mode)
+                    made = os.fstat(target)
+            finally:
+                os.close(target)
+        finally:
+            os.close(source)
+        self.rows.append(INDEX_ROW.pack(digest, start, self._packed - start))
+        self.copied.tree[path] = Entry("file", mode, digest.hex(), self._packed - start, mtime)
+        self.copied.stamps[path] = stamp(made)
+
+    def _pour(self, source: int, target: int, size: int) -> bytes:
+        data = os.read(source, min(size + 1, disk.CHUNK))
+        if len(data) != size:
+            return self._pour_large(source, target, data)
+        disk.write_all(target, data)
+        self._small.append(data)
+        self._packed += size
+        if self._packed - self._written > disk.CHUNK:
+            self._write_small()
+        return hashlib.sha256(data).digest()
+
+    def _write_small(self) -> None:
+        disk.write_all(self.pack, b"".join(self._small))
+        self._small.clear()
+        self._written = self._packed
+
+    def _pour_large(self, source: int, target: int, data: bytes) -> bytes:
+        """Hashing and both writes release the interpreter's lock, so they run side by side."""
+        self._write_small()
+        digest = hashlib.sha256()
+        while data:
+            jobs: list[Future[None]] = [
+                self.pool.submit(digest.update, data),
+                self.pool.submit(disk.write_all, self.pack, data),
+            ]
+            disk.write_all(target, data)
+            self._packed += len(data)
+            data = os.read(source, 4 * disk.CHUNK)
+            for job in jobs:
+                job.result()
+        return digest.digest()

@@ -1,0 +1,242 @@
+"""Changing many files so that a crash leaves the old tree or the new one.
+
+New files are first staged beside their places, and what they displace is set aside, so going either way
+takes only renames. The journal's own name says how far things got, and changes by a rename too, which
+works on a full disk:
+
+    journal.staging   nothing has been moved           recovery removes what was staged
+    journal.moving    everything has been staged       recovery moves it all back, then as above
+    journal.done      everything has been moved        recovery removes what was set aside
+"""
+
+import fcntl
+import os
+import secrets
+import stat
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from itertools import groupby
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from offline_agent.errors import UserError
+from offline_agent.folders import home_dir
+from offline_agent.workspace import disk
+from offline_agent.workspace.entries import Delta, Entry, content, entry_from, is_folder
+from offline_agent.workspace.objects import Objects
+from offline_agent.workspace.paths import join, lineage, parent_of
+from offline_agent.workspace.user_folder import UserFolder, may_change_mode
+
+LEDGER = "applied"
+_NEXT_LEDGER = "applied.next"
+_PHASES = ("staging", "moving", "done")
+
+
+@dataclass
+class Overtaken(Exception):  # noqa: N818
+    """A path is no longer as it was when the moves were planned."""
+
+    path: str
+
+
+class Move(NamedTuple):
+    """A removal, an addition, or the replacement of one file or link by another."""
+
+    path: str
+    before: Entry | None
+    after: Entry | None
+    spare: str  # in the nearest folder that is there throughout
+
+    @property
+    def staged(self) -> str:
+        return f"{self.spare}.new"
+
+    @property
+    def aside(self) -> str:
+        return f"{self.spare}.old"
+
+
+@contextmanager
+def exclusive() -> Iterator[None]:
+    """One lock for all folders, since one run's folder may lie inside another's."""
+    with disk.opened(home_dir() / "apply.lock", os.O_RDWR | os.O_CREAT) as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+
+
+def recover(state: Path) -> str | None:
+    """Finish or revert an interrupted apply or undo, and say what was done."""
+    if _phase(state) is None:
+        return None
+    with exclusive():
+        try:
+            with disk.explained(f"recover the interrupted apply or undo of run {state}"):
+                return settle(state)
+        except UserError as error:  # one run's unplugged drive must not stop every other command
+            return str(error)
+
+
+def settle(state: Path) -> str | None:
+    """The caller holds the lock."""
+    if (phase := _phase(state)) is None:
+        return None
+    record = disk.read_record(state / f"journal.{phase}")
+    journal = Journal(state, UserFolder(Path(record["folder"])))
+    journal.moves = [Move(path, entry_from(a), entry_from(b), spare) for path, a, b, spare in record["moves"]]
+    journal.old_modes, journal.new_modes, journal.phase = record["old_modes"], record["new_modes"], phase
+    left = journal.settle()
+    outcome = "finished" if phase == "done" else "reverted"
+    notes = [f" You changed {move.path} since, so its earlier state is in {move.aside}." for move in left]
+    return f"An interrupted apply or undo in {record['folder']} was {outcome}.{''.join(notes)}"
+
+
+def _phase(state: Path) -> str | None:
+    return next((phase for phase in _PHASES if os.path.exists(state / f"journal.{phase}")), None)
+
+
+class Journal:
+    def __init__(self, state: Path, folder: UserFolder) -> None:
+        self.state, self.folder = state, folder
+        self.phase = "staging"
+        self.moves: list[Move] = []
+        # Modes are set last, either way: until then, whatever is being worked on stays open to its owner.
+        self.old_modes: dict[str, int] = {}
+        self.new_modes: dict[str, int] = {}
+
+    def unlock(self, paths: Iterable[str]) -> None:
+        """Open up the user's own read-only folders and unreadable files, as after a `chmod -R 444`."""
+        needed = sorted({above for path in paths for above in lineage(path)}, key=_depth)
+        for _, level in groupby(needed, _depth):
+            locked = {}
+            for path in level:
+                with suppress(PermissionError):  # in somebody else's folder; the plan reports it
+                    status = self.folder.status(path)
+                    if status and may_change_mode(status.st_uid) and _opened(status) != status.st_mode:
+                        locked[path] = stat.S_IMODE(status.st_mode)
+            if locked:
+                self.old_modes |= locked
+                self._save()
+                self._open_up(locked)
+
+    def commit(self, steps: Delta, objects: Objects, ledger: dict[str, Any]) -> None:
+        self._lay_out(steps)
+        self._save()
+        disk.write_record(self.state / _NEXT_LEDGER, ledger, durable=True)
+        for move in self.moves:
+            if move.after:
+                data = objects.stream(move.after.data, move.path)
+                self.folder.create(move.staged, move.after, data, durable=not self._many)
+        self._enter("moving")
+        for move in self.moves:
+            self._make(move)
+        self._enter("done")
+
+    def settle(self) -> list[Move]:
+        """End on the old tree or the new one. Safe to repeat. Returns what could not be moved back."""
+        os.stat(self.folder.root)  # on an unplugged drive, every path would seem to be gone
+        if self.phase == "moving":
+            for move in reversed(self.moves):
+                self._take_back(move)
+            self._enter("staging")
+        done = self.phase == "done"
+        modes = self.new_modes if done else self.old_modes
+        self._open_up(modes)
+        for move in self.moves:
+            self.folder.discard(move.aside if done else move.staged)
+        left = [move for move in self.moves if self.folder.status(move.aside)]
+        self._flush()
+        for path in sorted(modes, reverse=True):
+            self.folder.set_mode(path, modes[path])
+        if done and (self.state / _NEXT_LEDGER).exists():
+            os.rename(self.state / _NEXT_LEDGER, self.state / LEDGER)
+            disk.flush_path(self.state)
+        (self.state / _NEXT_LEDGER).unlink(missing_ok=True)
+        (self.state / f"journal.{self.phase}").unlink(missing_ok=True)
+        return left
+
+    def _lay_out(self, steps: Delta) -> None:
+        """Removals come first, children before parents, so that a name is free before it is taken."""
+        token = secrets.token_hex(4)
+        removals: list[tuple[str, Entry | None, Entry | None]] = []
+        arrivals: list[tuple[str, Entry | None, Entry | None]] = []
+        self.new_modes = {path: mode for path, mode in self.old_modes.items() if path not in steps}
+        for path, (before, after) in sorted(steps.items()):
+            in_place = content(before) == content(after)
+            if (
+                after
+                and after.kind != "link"
+                and (in_place or is_folder(after) or not after.mode & stat.S_IRUSR)
+            ):
+                self.new_modes[path] = after.mode
+            if in_place:
+                continue
+            if before and after and not is_folder(before) and not is_folder(after):
+                arrivals.append((path, before, after))
+            else:
+                removals += [(path, before, None)] if before else []
+                arrivals += [(path, None, after)] if after else []
+        moving = {path for path, _, _ in removals + arrivals}
+        for number, (path, before, after) in enumerate(removals[::-1] + arrivals):
+            steady = next((above for above in lineage(path) if above not in moving), "")
+            self.moves.append(Move(path, before, after, join(steady, f".offline-agent-{token}-{number}")))
+
+    def _make(self, move: Move) -> None:
+        if not self._holds(move.path, move.before):
+            raise Overtaken(move.path)
+        if move.before and move.after:
+            self.folder.second_name(move.path, move.aside)
+        elif move.before:
+            self.folder.rename(move.path, move.aside)
+        if move.after:
+            self.folder.rename(move.staged, move.path)
+
+    def _take_back(self, move: Move) -> None:
+        """Whatever the user has changed since the crash stays as it is."""
+        placed = move.after and not self.folder.status(move.staged) and self._holds(move.path, move.after)
+        if not move.before:
+            if placed:
+                self.folder.rename(move.path, move.staged)
+        elif aside := self.folder.status(move.aside):
+            there = self.folder.status(move.path)
+            if there and os.path.samestat(there, aside):
+                self.folder.discard(move.aside)
+            elif placed or (not there and is_folder(self.folder.inspect(parent_of(move.path)))):
+                self.folder.rename(move.aside, move.path)
+
+    def _holds(self, path: str, expected: Entry | None) -> bool:
+        if content(self.folder.inspect(path)) != content(expected):
+            return False
+        return not (is_folder(expected) and self.folder.names(path))
+
+    def _open_up(self, paths: Iterable[str]) -> None:
+        for path in sorted(paths):
+            if status := self.folder.status(path):
+                self.folder.set_mode(path, stat.S_IMODE(_opened(status)))
+
+    @property
+    def _many(self) -> bool:
+        return len(self.moves) > disk.FLUSH_SINGLY
+
+    def _flush(self) -> None:
+        folders = {parent_of(path) for move in self.moves for path in (move.path, move.spare)}
+        self.folder.flush(folders, everything=self._many)
+
+    def _save(self) -> None:
+        modes = {"old_modes": self.old_modes, "new_modes": self.new_modes}
+        record = {"folder": str(self.folder.root), "moves": self.moves, **modes}
+        disk.write_record(self.state / "journal.staging", record, durable=True)
+
+    def _enter(self, phase: str) -> None:
+        self._flush()
+        os.rename(self.state / f"journal.{self.phase}", self.state / f"journal.{phase}")
+        self.phase = phase
+        disk.flush_path(self.state)
+
+
+def _depth(path: str) -> int:
+    return path.count("/")
+
+
+def _opened(status: os.stat_result) -> int:
+    return status.st_mode | (stat.S_IRWXU if stat.S_ISDIR(status.st_mode) else stat.S_IRUSR)

@@ -1,0 +1,92 @@
+"""File contents, by SHA-256.
+
+The originals go into one pack while the folder is copied, because appending costs a fraction of making
+a file. Whatever has to outlast the run is a plain file under objects/, and the pack is then dropped.
+"""
+
+import bisect
+import hashlib
+import os
+import struct
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
+from pathlib import Path
+
+from offline_agent.errors import UserError
+from offline_agent.workspace import disk
+
+INDEX_ROW = struct.Struct("<32sQQ")  # digest, offset, size
+
+
+class Objects:
+    def __init__(self, state: Path) -> None:
+        self.folder = state / "objects"
+        self.pack = state / "originals.pack"
+        self.index = state / "originals.index"
+
+    def add(self, descriptor: int) -> str:
+        """Store an open file, unless its content is here already (as after a rename)."""
+        digest = disk.digest_of(descriptor)
+        if not (self.folder / digest).exists() and self._find_packed(digest) is None:
+            os.lseek(descriptor, 0, os.SEEK_SET)
+            disk.write_file(self.folder / digest, disk.chunks(descriptor))
+        return digest
+
+    def stream(self, digest: str, path: str) -> Iterator[bytes]:
+        """The content, checked as it is read. `path` is what to call it in a message."""
+        damaged = UserError(
+            f"The stored copy of {path} is missing or damaged, so nothing was written: "
+            f"name only other paths, or bring {self.folder} back from a backup."
+        )
+        seen = hashlib.sha256()
+        try:
+            for chunk in self._unchecked(digest):
+                seen.update(chunk)
+                yield chunk
+        except OSError as error:
+            raise damaged from error
+        if seen.hexdigest() != digest:
+            raise damaged
+
+    def verify(self, named: Mapping[str, str]) -> None:
+        for digest, path in named.items():
+            for _ in self.stream(digest, path):
+                pass
+
+    def keep(self, digests: Iterable[str]) -> None:
+        """Take these out of the pack. Damage is carried along, to be found by whoever needs the file."""
+        for digest in digests:
+            if not (self.folder / digest).exists() and self._find_packed(digest):
+                disk.write_file(self.folder / digest, self._unchecked(digest))
+
+    def drop_all_but(self, digests: Iterable[str]) -> None:
+        for name in set(os.listdir(self.folder)).difference(digests):
+            (self.folder / name).unlink(missing_ok=True)
+        self.pack.unlink(missing_ok=True)
+        self.index.unlink(missing_ok=True)
+        self._rows = b""
+
+    def _unchecked(self, digest: str) -> Iterator[bytes]:
+        loose = self.folder / digest
+        if loose.exists() or not (span := self._find_packed(digest)):
+            with disk.opened(loose, disk.READ) as descriptor:
+                yield from disk.chunks(descriptor)
+            return
+        start, end = span
+        with disk.opened(self.pack, disk.READ) as descriptor:
+            for offset in range(start, end, disk.CHUNK):
+                yield os.pread(descriptor, min(disk.CHUNK, end - offset), offset)
+
+    @cached_property
+    def _rows(self) -> bytes:
+        return self.index.read_bytes() if self.index.exists() else b""
+
+    def _find_packed(self, digest: str) -> tuple[int, int] | None:
+        """The rows are sorted, so there is no table to build for a run that changes one file."""
+        wanted, rows = bytes.fromhex(digest), self._rows
+        offsets = range(0, len(rows) - INDEX_ROW.size + 1, INDEX_ROW.size)
+        at = bisect.bisect_left(offsets, wanted, key=lambda offset: rows[offset : offset + len(wanted)])
+        if at == len(offsets):
+            return None
+        found, start, size = INDEX_ROW.unpack_from(rows, offsets[at])
+        return (start, start + size) if found == wanted else None

@@ -1,0 +1,182 @@
+"""One run's view of the user's folder. Everything it stores lies under its own `state` folder."""
+
+import errno
+import hashlib
+import os
+import posixpath
+from collections.abc import Sequence
+from dataclasses import astuple
+from pathlib import Path
+
+from offline_agent.errors import UserError
+from offline_agent.workspace import diff, disk, intake, journal, paths
+from offline_agent.workspace.applying import Applier, Ledger
+from offline_agent.workspace.entries import (
+    Change,
+    Delta,
+    Entry,
+    Notice,
+    Report,
+    between,
+    differing,
+    digests,
+    list_changes,
+)
+from offline_agent.workspace.history import ID_LENGTH, History
+from offline_agent.workspace.objects import Objects
+from offline_agent.workspace.private_copy import PrivateCopy
+
+
+class Workspace:
+    def __init__(self, state: Path) -> None:
+        record = disk.read_record(state / "workspace")
+        self.state = state
+        self.root = state / "copy"
+        self.source = Path(record["source"])
+        self.base: str = record["base"]
+        self.skipped = [Notice(*notice) for notice in record["skipped"]]
+        self._skipped_paths = {notice.path for notice in self.skipped}
+        self._exclusions = paths.Exclusions(record["exclude"])
+        self._objects = Objects(state)
+        self._history = History(state, self.base)
+        self._applier = Applier(self.source, state, self._history, self._objects, self._left_out)
+        self._copy: PrivateCopy | None = None
+
+    @classmethod
+    def create(cls, source: Path, state: Path, *, exclude: Sequence[str] = ()) -> "Workspace":
+        """Copy `source` into `state`, which must be missing or empty. A failure leaves nothing behind."""
+        source, state = intake.checked_source(source), state.resolve()
+        exclude = [
+            pattern.removeprefix(str(source)) if pattern.startswith(f"{source}/") else pattern
+            for pattern in exclude
+        ]
+        with disk.explained(f"copy {source}"):
+            existed = state.exists()
+            before = set(state.iterdir()) if existed else set()
+            if state / "workspace" in before:
+                raise UserError(f"{state} already holds a run: use a new folder.")
+            try:
+                return cls._fill(source, state, exclude)
+            except BaseException:
+                for path in set(state.iterdir()) - before if existed else [state]:
+                    disk.remove_tree(path)
+                raise
+
+    @classmethod
+    def _fill(cls, source: Path, state: Path, exclude: list[str]) -> "Workspace":
+        state.mkdir(mode=0o700, parents=True, exist_ok=True)
+        for name in ("copy", "objects", "checkpoints"):
+            (state / name).mkdir(mode=0o700)
+        copied = intake.copy_folder(
+            source, state / "copy", Objects(state), paths.Exclusions(exclude) if exclude else None
+        )
+        listing = "\0".join(
+            [f"{path}\0{entry.kind}{entry.mode} {entry.data}" for path, entry in sorted(copied.tree.items())]
+        )
+        base = hashlib.sha256(os.fsencode(listing)).hexdigest()[:ID_LENGTH]
+        skipped = [astuple(notice) for notice in copied.skipped]
+        record = {"source": str(source), "base": base, "exclude": exclude, "skipped": skipped}
+        disk.write_record(state / "workspace", record)
+        workspace = cls(state)
+        workspace._copy = PrivateCopy(workspace.root, workspace._objects, copied)
+        return workspace
+
+    @classmethod
+    def open(cls, state: Path) -> "Workspace":
+        """An earlier run, for `changes`, `diff`, `apply`, `undo` and `close`."""
+        return cls(state.resolve())
+
+    @property
+    def head(self) -> str:
+        """The checkpoint last taken or restored."""
+        head = self.state / "head"
+        return str(disk.read_record(head)["checkpoint"]) if head.exists() else self.base
+
+    @property
+    def applied(self) -> str | None:
+        """The checkpoint last applied, while any of this run's changes is in the user's folder."""
+        return Ledger.load(self.state).checkpoint
+
+    def checkpoint(self) -> str:
+        """Record the private copy. Equal trees get equal ids, whatever their times."""
+        with disk.explained("keep a checkpoint"):
+            checkpoint = self._history.add(self._live.observe(), self.head)
+            self._set_head(checkpoint)
+        return checkpoint
+
+    def restore(self, checkpoint: str) -> None:
+        """Make the private copy exactly that tree, whatever is in it now."""
+        with disk.explained("roll the private copy back"):
+            self._live.restore(self._history.delta(checkpoint))
+            self._set_head(checkpoint)
+
+    def changes(self, after: str, before: str | None = None) -> list[Change]:
+        return list_changes(self._between(before, after))
+
+    def diff(self, after: str, before: str | None = None) -> str:
+        """Bytes that are not UTF-8 appear as surrogates: encode with `surrogateescape` to get a patch."""
+        return diff.render(self._between(before, after), self._objects)
+
+    def files(self, checkpoint: str | None = None) -> list[str]:
+        """The files and links of a checkpoint (by default the head), while the run is live."""
+        delta = self._history.delta(checkpoint or self.head)
+        tree = self._live.base | {path: after for path, (_, after) in delta.items()}
+        return sorted(path for path, entry in tree.items() if entry and entry.kind in ("file", "link"))
+
+    def read(self, checkpoint: str, path: str) -> bytes:
+        """A file's bytes or a link's text. Once the run is closed, only of paths that it changed."""
+        entry = self._entry(checkpoint, posixpath.normpath(path))
+        if entry is None or entry.kind not in ("file", "link"):
+            raise FileNotFoundError(errno.ENOENT, "No such file in that checkpoint", path)
+        return (
+            os.fsencode(entry.data)
+            if entry.kind == "link"
+            else b"".join(self._objects.stream(entry.data, path))
+        )
+
+    def resolve(self, path: str) -> Path:
+        """Where a path from the model lies on the host. Raises OutsideWorkspace if it leads out."""
+        return paths.resolve(self.root, path)
+
+    def apply(self, checkpoint: str, only: Sequence[str] = ()) -> Report:
+        """Move the user's folder, or only the given paths, to a checkpoint from wherever this run left it."""
+        return self._applier.move_to(checkpoint, only)
+
+    def undo(self, only: Sequence[str] = ()) -> Report:
+        return self._applier.move_to(self.base, only)
+
+    def close(self) -> None:
+        """Keep only what some checkpoint's diff, apply or undo needs. Safe to repeat, also after a kill."""
+        self._copy = None
+        if not self._objects.index.exists():
+            return
+        with disk.explained("tidy up the run"):
+            disk.remove_tree(self.root)  # first, which makes room for the originals that are kept
+            needed = {digest for step in self._history.steps() for digest in digests(differing(step))}
+            with journal.exclusive():
+                self._objects.keep(needed)
+                self._objects.drop_all_but(needed)
+
+    @property
+    def _live(self) -> PrivateCopy:
+        if self._copy is None:
+            raise RuntimeError("This workspace has no private copy: it was closed, or opened after its run.")
+        return self._copy
+
+    def _set_head(self, checkpoint: str) -> None:
+        if checkpoint != self.head:
+            disk.write_record(self.state / "head", {"checkpoint": checkpoint})
+
+    def _between(self, before: str | None, after: str) -> Delta:
+        return between(self._history.delta(before or self.base), self._history.delta(after))
+
+    def _entry(self, checkpoint: str, path: str) -> Entry | None:
+        if pair := self._history.delta(checkpoint).get(path):
+            return pair[1]
+        if self._copy:
+            return self._copy.base.get(path)
+        changed_later = (self._history.delta(record.name).get(path) for record in self._history.records())
+        return next((pair[0] for pair in changed_later if pair), None)
+
+    def _left_out(self, path: str) -> bool:
+        return path in self._skipped_paths or self._exclusions.matches(path)

@@ -1,0 +1,46 @@
+"""Making and comparing real trees, with none of the code under test."""
+
+import os
+import stat
+import subprocess
+from pathlib import Path
+
+
+def write(root, files):
+    for name, data in files.items():
+        path = root / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(data if isinstance(data, bytes) else data.encode())
+
+
+def shell(folder, line):
+    subprocess.run(["sh", "-ec", line], cwd=folder, check=True, capture_output=True)
+
+
+def snapshot(root, *, times=False):
+    """path -> (type and mode, content), and with `times` the mtime of everything but folders."""
+    found = {}
+    for path in Path(root).iterdir():
+        status = path.lstat()
+        mode, data = status.st_mode, None
+        needed = {stat.S_IFDIR: 0o500, stat.S_IFREG: 0o400}.get(stat.S_IFMT(mode), 0)
+        if locked := mode & needed != needed:
+            path.chmod(0o700)
+        if stat.S_ISDIR(mode):
+            found |= {f"{path.name}/{name}": value for name, value in snapshot(path, times=times).items()}
+        elif stat.S_ISLNK(mode):
+            data = os.readlink(path)
+        elif stat.S_ISREG(mode):
+            data = path.read_bytes()
+        if locked:
+            path.chmod(stat.S_IMODE(mode))
+        found[path.name] = (oct(mode), data, status.st_mtime_ns if times and data is not None else None)
+    return found
+
+
+def listed(changes):
+    return {change.path: change.change for change in changes}
+
+
+def paths(notices):
+    return [notice.path for notice in notices]
