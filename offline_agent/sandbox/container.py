@@ -99,16 +99,18 @@ class DockerSandbox(Sandbox):
                 ["/bin/sh", "-c", f"sleep 0 && : >{marker.name if writable else '/dev/null'}"], timeout=30
             )
             if probe.exit_code:
-                said = last_line(probe.stderr or probe.stdout) or probe.limit or "it stopped at once"
-                raise UserError(
-                    f"No command runs in {self._image!r} ({said}): the image needs sh, sleep and rm, "
-                    f"and the engine must be able to write {self._workdir}."
-                )
+                raise self._unusable(last_line(probe.stderr or probe.stdout) or probe.limit or "it stopped")
             if writable and not (marker.exists() and marker.stat().st_uid == os.getuid()):
                 raise self._not_shared()
         finally:
             with contextlib.suppress(OSError):
                 marker.unlink()
+
+    def _unusable(self, cause: str) -> UserError:
+        return UserError(
+            f"No command runs in {self._image!r} ({cause}): the image needs sh, sleep and rm, "
+            f"and the engine must be able to write {self._workdir}."
+        )
 
     def _not_shared(self) -> UserError:
         return UserError(
@@ -200,20 +202,18 @@ class DockerSandbox(Sandbox):
                 self._api.wait(identity, timeout=60, condition="removed")
 
     def _start(self, argv: list[str], stdin: bytes) -> Exec:
-        try:
-            identity = self._prepare(argv)
-        except APIError:
-            # Somebody stopped the container. Nothing has run yet, so trying again is safe.
-            self._discard()
-            identity = self._prepare(argv)
-        return Exec(self._api, identity, stdin, self._discard)
-
-    def _prepare(self, argv: list[str]) -> str:
-        self._container = self._container or self._create()
-        created = self._api.exec_create(
-            self._container.identity, argv, stdin=True, user=self._user(), workdir=WORKSPACE
-        )
-        return str(created["Id"])
+        # Somebody may have stopped the container. Nothing has run yet, so a second try is safe.
+        for _ in range(2):
+            self._container = self._container or self._create()
+            try:
+                created = self._api.exec_create(
+                    self._container.identity, argv, stdin=True, user=self._user(), workdir=WORKSPACE
+                )
+                return Exec(self._api, created["Id"], stdin, self._discard)
+            except APIError as error:
+                said = last_line(str(error.explanation))
+                self._discard()
+        raise self._unusable(said)
 
 
 @dataclass(frozen=True)
