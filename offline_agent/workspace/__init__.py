@@ -2,8 +2,18 @@
 
 from offline_agent.workspace.disk import remove_tree
 from offline_agent.workspace.entries import Change, Notice, Report
+from offline_agent.workspace.intake import checked_source
 from offline_agent.workspace.journal import recover
 from offline_agent.workspace.paths import OutsideWorkspace
 from offline_agent.workspace.workspace import Workspace
 
-__all__ = ["Change", "Notice", "OutsideWorkspace", "Report", "Workspace", "recover", "remove_tree"]
+__all__ = [
+    "Change",
+    "Notice",
+    "OutsideWorkspace",
+    "Report",
+    "Workspace",
+    "checked_source",
+    "recover",
+    "remove_tree",
+]

@@ -82,7 +82,7 @@ class Applier:
     def move_to(self, checkpoint: str, only: Sequence[str]) -> Report:
         if not self.source.is_dir() or self.source.is_symlink():
             raise UserError(f"The folder {self.source} is no longer there: put it back and try again.")
-        with journal.exclusive(), disk.explained(f"change {self.source}"):
+        with disk.explained(f"change {self.source}"), journal.exclusive():
             journal.settle(self.state)
             try:
                 report = self._move(checkpoint, only)

@@ -1,7 +1,6 @@
 """A difference between two trees as a git-style patch."""
 
 import difflib
-import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -74,7 +73,7 @@ def _one(path: str, before: Entry | None, after: Entry | None, objects: Objects)
     if any(entry.size > MAX_TEXT for entry in entries):
         yield f"Large files {old} and {new} differ ({sizes})\n"
         return
-    old_data, new_data = _data(path, before, objects), _data(path, after, objects)
+    old_data, new_data = (objects.read(entry, path) if entry else b"" for entry in (before, after))
     if b"\0" in old_data or b"\0" in new_data:
         yield f"Binary files {old} and {new} differ ({sizes})\n"
     elif old_data != new_data:
@@ -91,12 +90,6 @@ def _modes(before: Entry | None, after: Entry | None) -> Iterator[str]:
         yield f"deleted file mode {old}\n"
     elif old != new:
         yield f"old mode {old}\nnew mode {new}\n"
-
-
-def _data(path: str, entry: Entry | None, objects: Objects) -> bytes:
-    if entry is None:
-        return b""
-    return os.fsencode(entry.data) if entry.kind == "link" else b"".join(objects.stream(entry.data, path))
 
 
 def _lines(data: bytes) -> list[str]:

@@ -4,12 +4,12 @@ import hashlib
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from offline_agent.errors import UserError
 from offline_agent.workspace import disk
-from offline_agent.workspace.entries import Delta, between, differing, identity, pairs_from
+from offline_agent.workspace.entries import Delta, Entry, between, differing, identity, pairs_from
 
 ID_LENGTH = 32
 CACHED = 8
@@ -65,6 +65,14 @@ class History:
         self._cache[checkpoint] = delta
         if len(self._cache) > CACHED:
             del self._cache[next(iter(self._cache))]
+
+
+def base_id(tree: Mapping[str, Entry]) -> str:
+    digest = hashlib.sha256()
+    for path in sorted(tree):
+        kind, mode, data = tree[path][:3]
+        digest.update(f"{path}\0{kind} {mode} {data}\0".encode(errors="surrogateescape"))
+    return digest.hexdigest()[:ID_LENGTH]
 
 
 def advance(delta: Delta, step: Delta) -> None:

@@ -4,7 +4,7 @@ import hashlib
 import os
 import shutil
 import stat
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass, field
@@ -55,8 +55,8 @@ def checked_source(given: Path) -> Path:
     return source
 
 
-def copy_folder(source: Path, root: Path, objects: Objects, exclusions: Exclusions | None) -> Copied:
-    copied = Copied()
+def copy_folder(source: Path, root: Path, objects: Objects, exclude: Sequence[str]) -> Copied:
+    copied, exclusions = Copied(), Exclusions(exclude) if exclude else None
     ours = {
         str(folder.relative_to(source))
         for folder in (home_dir(), models_dir(), root.parent)
@@ -190,7 +190,7 @@ class _Copier:
         self._note(path, Entry("link", data=text, mtime=mtime))
 
     def _file(self, path: str) -> None:
-        # The hot path of a start: plain try blocks, because context managers cost a tenth of it.
+        # The hot path of a start: plain try blocks, which are cheaper than context managers.
         try:
             source = os.open(path, disk.READ, dir_fd=self.origin)
         except FileNotFoundError:

@@ -69,12 +69,11 @@ def recover(state: Path) -> str | None:
     """Finish or revert an interrupted apply or undo, and say what was done."""
     if _phase(state) is None:
         return None
-    with exclusive():
-        try:
-            with disk.explained(f"recover the interrupted apply or undo of run {state}"):
-                return settle(state)
-        except UserError as error:  # one run's unplugged drive must not stop every other command
-            return str(error)
+    try:
+        with disk.explained(f"recover the interrupted apply or undo of run {state}"), exclusive():
+            return settle(state)
+    except UserError as error:  # one run's unplugged drive must not stop every other command
+        return str(error)
 
 
 def settle(state: Path) -> str | None:

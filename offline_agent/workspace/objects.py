@@ -14,6 +14,7 @@ from pathlib import Path
 
 from offline_agent.errors import UserError
 from offline_agent.workspace import disk
+from offline_agent.workspace.entries import Entry
 
 INDEX_ROW = struct.Struct("<32sQQ")  # digest, offset, size
 
@@ -47,6 +48,10 @@ class Objects:
             raise damaged from error
         if seen.hexdigest() != digest:
             raise damaged
+
+    def read(self, entry: Entry, path: str) -> bytes:
+        """A file's bytes or a link's text."""
+        return os.fsencode(entry.data) if entry.kind == "link" else b"".join(self.stream(entry.data, path))
 
     def verify(self, named: Mapping[str, str]) -> None:
         for digest, path in named.items():

@@ -29,9 +29,8 @@ class Plan:
 
     def _inspect(self, path: str) -> Entry | None:
         # Asking for the exact name matters where case is ignored: after `mv A a`, a is not there yet.
-        if path and not (
-            is_folder(self._found(parent_of(path))) and name_of(path) in self._names(parent_of(path))
-        ):
+        parent = parent_of(path)
+        if path and not (is_folder(self._found(parent)) and name_of(path) in self._names(parent)):
             return None
         entry = self._folder.inspect(path)
         return entry._replace(mode=self._true_modes[path]) if entry and path in self._true_modes else entry
@@ -133,7 +132,10 @@ class Plan:
         barred = {content(after): path for path, (_, after) in refused.items()}
         arriving = {content(target) for _, target in self.steps.values()}
         for path, (found, target) in list(self.steps.items()):
-            if found and found.size and not target and (moved := content(found)) not in arriving:
+            deleted = (
+                found and not target and (found.size or found.kind == "link")
+            )  # empty files are all alike
+            if deleted and (moved := content(found)) not in arriving:
                 for places, into in ((blocked, self.conflicts), (barred, self.withheld)):
                     if moved in places and path in self.steps:
                         self._drop(path, into, f"it was moved to {places[moved]}, which was not written")

@@ -1,8 +1,6 @@
 """One run's view of the user's folder. Everything it stores lies under its own `state` folder."""
 
 import errno
-import hashlib
-import os
 import posixpath
 from collections.abc import Sequence
 from dataclasses import astuple
@@ -22,7 +20,7 @@ from offline_agent.workspace.entries import (
     digests,
     list_changes,
 )
-from offline_agent.workspace.history import ID_LENGTH, History
+from offline_agent.workspace.history import History, base_id
 from offline_agent.workspace.objects import Objects
 from offline_agent.workspace.private_copy import PrivateCopy
 
@@ -44,12 +42,9 @@ class Workspace:
 
     @classmethod
     def create(cls, source: Path, state: Path, *, exclude: Sequence[str] = ()) -> "Workspace":
-        """Copy `source` into `state`, which must be missing or empty. A failure leaves nothing behind."""
+        """Copy `source` into `state`, which holds no other run. A failure leaves nothing behind."""
         source, state = intake.checked_source(source), state.resolve()
-        exclude = [
-            pattern.removeprefix(str(source)) if pattern.startswith(f"{source}/") else pattern
-            for pattern in exclude
-        ]
+        exclude = [text.removeprefix(str(source)) if f"{source}/" in text else text for text in exclude]
         with disk.explained(f"copy {source}"):
             existed = state.exists()
             before = set(state.iterdir()) if existed else set()
@@ -67,15 +62,11 @@ class Workspace:
         state.mkdir(mode=0o700, parents=True, exist_ok=True)
         for name in ("copy", "objects", "checkpoints"):
             (state / name).mkdir(mode=0o700)
-        copied = intake.copy_folder(
-            source, state / "copy", Objects(state), paths.Exclusions(exclude) if exclude else None
-        )
-        listing = "\0".join(
-            [f"{path}\0{entry.kind}{entry.mode} {entry.data}" for path, entry in sorted(copied.tree.items())]
-        )
-        base = hashlib.sha256(os.fsencode(listing)).hexdigest()[:ID_LENGTH]
-        skipped = [astuple(notice) for notice in copied.skipped]
-        record = {"source": str(source), "base": base, "exclude": exclude, "skipped": skipped}
+        # Written twice, so that a run which is killed while copying can be opened and closed too.
+        record = {"source": str(source), "base": base_id({}), "exclude": exclude, "skipped": []}
+        disk.write_record(state / "workspace", record)
+        copied = intake.copy_folder(source, state / "copy", Objects(state), exclude)
+        record |= {"base": base_id(copied.tree), "skipped": [astuple(notice) for notice in copied.skipped]}
         disk.write_record(state / "workspace", record)
         workspace = cls(state)
         workspace._copy = PrivateCopy(workspace.root, workspace._objects, copied)
@@ -128,11 +119,7 @@ class Workspace:
         entry = self._entry(checkpoint, posixpath.normpath(path))
         if entry is None or entry.kind not in ("file", "link"):
             raise FileNotFoundError(errno.ENOENT, "No such file in that checkpoint", path)
-        return (
-            os.fsencode(entry.data)
-            if entry.kind == "link"
-            else b"".join(self._objects.stream(entry.data, path))
-        )
+        return self._objects.read(entry, path)
 
     def resolve(self, path: str) -> Path:
         """Where a path from the model lies on the host. Raises OutsideWorkspace if it leads out."""
@@ -148,7 +135,7 @@ class Workspace:
     def close(self) -> None:
         """Keep only what some checkpoint's diff, apply or undo needs. Safe to repeat, also after a kill."""
         self._copy = None
-        if not self._objects.index.exists():
+        if not any(path.exists() for path in (self.root, self._objects.pack, self._objects.index)):
             return
         with disk.explained("tidy up the run"):
             disk.remove_tree(self.root)  # first, which makes room for the originals that are kept

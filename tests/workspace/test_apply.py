@@ -1,7 +1,12 @@
+import errno
+import os
+import threading
+
 import pytest
 
-from offline_agent.workspace import Workspace
-from tests.workspace.trees import listed, shell, snapshot
+from offline_agent.errors import UserError
+from offline_agent.workspace import Change, Report, Workspace, disk, journal, remove_tree, user_folder
+from tests.workspace.trees import listed, paths, shell, snapshot, step, write
 
 FILES = {"a.txt": "one\n", "b.txt": "two\n", "sub/c.txt": "three\n", "sub/deep/d.bin": b"\0\1\2"}
 SHELL_WORK = {
@@ -46,3 +51,184 @@ def test_whatever_a_shell_did_is_restored_applied_undone_and_redone(start, line)
         assert (snapshot(run.source), run.applied) == (new, result)
         assert run.undo().conflicts == []
         assert (snapshot(run.source, times=True), run.applied) == (old, None)
+
+
+def test_undo_restores_an_ignored_binary_and_keeps_what_the_user_added(start):
+    run = start({".gitignore": "*.bin\n", "model.bin": b"\0old"})
+    run.apply(step(run, "echo new > model.bin; mkdir out; echo x > out/made"))
+    write(run.source, {"mine.txt": "mine", "out/also mine": "mine"})
+    report = run.undo()
+    assert paths(report.conflicts) == ["out"]
+    assert set(snapshot(run.source)) == {".gitignore", "model.bin", "mine.txt", "out", "out/also mine"}
+    assert (run.source / "model.bin").read_bytes() == b"\0old"
+
+
+@pytest.mark.parametrize(
+    ("work", "meanwhile", "conflicts"),
+    [
+        ("echo run > a.txt", "echo user > a.txt", ["a.txt"]),
+        ("echo run > a.txt", "cp -p a.txt t; echo eno > a.txt; touch -r t a.txt; rm t", ["a.txt"]),
+        ("echo run > a.txt", "rm a.txt", ["a.txt"]),
+        ("echo run > a.txt", "rm a.txt; mkfifo a.txt", ["a.txt"]),
+        ("rm a.txt", "echo user > a.txt", ["a.txt"]),
+        ("echo run > new", "echo user > new", ["new"]),
+        ("chmod 755 a.txt", "chmod 600 a.txt", ["a.txt"]),
+        ("echo run > sub/new", "rm -r sub", ["sub/new"]),
+        ("mkdir new; echo run > new/x", "echo user > new", ["new", "new/x"]),
+        ("echo run > sub/new; echo run > sub/c.txt", "mv sub real; ln -s real sub", ["sub/c.txt", "sub/new"]),
+        ("mv a.txt new", "echo user > new", ["a.txt", "new"]),
+    ],
+)
+def test_what_the_user_changed_meanwhile_is_kept_and_the_rest_is_applied(start, work, meanwhile, conflicts):
+    run = start(FILES)
+    result = step(run, f"{work}; echo x > unrelated")
+    shell(run.source, meanwhile)
+    theirs = snapshot(run.source)
+    report = run.apply(result)
+    assert (paths(report.conflicts), listed(report.written)) == (conflicts, {"unrelated": "added"})
+    assert run.undo().conflicts == []
+    assert snapshot(run.source) == theirs
+
+
+def test_undo_keeps_a_later_edit_and_works_once_that_is_taken_back(start):
+    run = start(FILES)
+    result = step(run, "echo run > a.txt; echo run > b.txt")
+    run.apply(result)
+    write(run.source, {"a.txt": "user\n"})
+    assert paths(run.undo().conflicts) == ["a.txt"]
+    assert ((run.source / "a.txt").read_text(), run.applied) == ("user\n", result)
+    write(run.source, {"a.txt": "run\n"})
+    assert listed(run.undo().written) == {"a.txt": "modified"}
+    assert ((run.source / "a.txt").read_text(), run.applied) == ("one\n", None)
+
+
+def test_a_change_that_the_user_made_first_is_not_ours_to_undo(start):
+    run = start(FILES)
+    result = step(run, "echo same > new; echo same > a.txt")
+    shell(run.source, "echo same > new; echo same > a.txt")
+    theirs = snapshot(run.source)
+    assert run.apply(result) == run.undo() == Report()
+    assert snapshot(run.source) == theirs
+
+
+def test_an_edit_during_the_apply_is_kept(start, monkeypatch):
+    run = start(FILES)
+    result = step(run, "echo run > a.txt; echo run > b.txt")
+    before, create = snapshot(run.source), user_folder.UserFolder.create
+
+    def create_while_the_user_saves(*args, **options):
+        write(run.source, {"b.txt": "user"})
+        create(*args, **options)
+
+    monkeypatch.setattr(user_folder.UserFolder, "create", create_while_the_user_saves)
+    report = run.apply(result)
+    assert (paths(report.conflicts), report.written, run.applied) == (["b.txt"], [], None)
+    assert snapshot(run.source) == before | {"b.txt": (before["b.txt"][0], b"user", None)}
+
+
+def test_the_users_mode_stays_unless_the_run_changed_it(start):
+    run = start({"tool.sh": "old", "secret": "old"}, "chmod 755 tool.sh")
+    result = step(run, "echo new > tool.sh; echo new > secret")
+    (run.source / "secret").chmod(0o600)
+    for act in (lambda: run.apply(result), run.undo):
+        assert len(act().written) == 2
+        assert [mode for _, (mode, *_) in sorted(snapshot(run.source).items())] == ["0o100600", "0o100755"]
+
+
+def test_a_renamed_file_keeps_its_time(start):
+    run = start({"photo.jpg": "x"}, "touch -t 200102030405 photo.jpg")
+    taken = (run.source / "photo.jpg").stat().st_mtime_ns
+    run.apply(step(run, "mkdir 2001; mv photo.jpg 2001/"))
+    assert (run.source / "2001/photo.jpg").stat().st_mtime_ns == taken
+
+
+def test_a_hard_link_to_an_edited_file_is_not_written_through(start, tmp_path):
+    run = start(FILES, "ln a.txt ../backup")
+    run.apply(step(run, "echo run > a.txt"))
+    assert (tmp_path / "backup").read_text() == "one\n"
+
+
+def test_some_files_can_be_applied_and_undone_alone(start):
+    run = start(FILES)
+    old = snapshot(run.source)
+    result = step(run, "echo run > a.txt; rm -r sub; mkdir -p x/y; echo 1 > x/y/1; echo 2 > x/y/2")
+    assert run.apply(result, ["./x/y/1"]) == Report([Change("x/y/1", "added")])
+    assert run.undo([f"{run.source}/x/y/1"]) == Report([Change("x/y/1", "deleted")])
+    assert snapshot(run.source) == old
+    assert run.apply(result, ["sub/deep/"]) == Report([Change("sub/deep/d.bin", "deleted")])
+    assert set(listed(run.apply(result).written)) == {"a.txt", "sub/c.txt", "x/y/1", "x/y/2"}
+    assert snapshot(run.source) == snapshot(run.root)
+    with pytest.raises(UserError, match="no change at b"):
+        run.undo(["a.txt", "b.txt"])
+
+
+def test_applying_another_checkpoint_moves_the_folder_between_them(start):
+    run = start(FILES)
+    first, tree = step(run, "echo 1 > a.txt; echo 1 > one"), snapshot(run.root)
+    run.apply(step(run, "echo 2 > a.txt; echo 2 > b.txt; rm one"))
+    run.close()
+    assert listed(run.apply(first).written) == {"a.txt": "modified", "b.txt": "modified", "one": "added"}
+    assert (snapshot(run.source), run.applied) == (tree, first)
+
+
+@pytest.mark.parametrize("victim", [b"one\n", b"run\n"], ids=["original", "result"])
+@pytest.mark.parametrize(
+    "damage", [os.unlink, lambda path: path.write_bytes(b"bad\n")], ids=["lost", "altered"]
+)
+def test_a_damaged_object_is_found_before_anything_is_written(start, victim, damage):
+    run = start(FILES)
+    result = step(run, "echo fine > 0.txt; echo run > a.txt")
+    run.close()
+    damage(next(path for path in (run.state / "objects").iterdir() if path.read_bytes() == victim))
+    untouched = run.source.stat().st_mtime_ns
+    with pytest.raises(UserError, match=r"a\.txt is missing or damaged"):
+        run.apply(result)
+    assert run.source.stat().st_mtime_ns == untouched
+    assert listed(run.apply(result, ["0.txt"]).written) == {"0.txt": "added"}
+
+
+def test_a_folder_that_was_moved_away_is_explained(start, tmp_path):
+    run = start(FILES)
+    result = step(run, "rm a.txt")
+    run.source.rename(tmp_path / "elsewhere")
+    with pytest.raises(UserError, match="no longer there"):
+        run.apply(result)
+
+
+def test_two_runs_on_one_folder_take_turns_and_keep_each_others_work(start, tmp_path):
+    first = start(FILES)
+    second = Workspace.create(first.source, tmp_path / "second")
+    step(first, "echo 1 > a.txt; echo 1 > one")
+    step(second, "echo 2 > a.txt; echo 2 > two")
+    reports = []
+    threads = [
+        threading.Thread(target=lambda r=run: reports.append(r.apply(r.head))) for run in (first, second)
+    ]
+    with journal.exclusive():
+        for thread in threads:
+            thread.start()
+        threads[0].join(0.1)
+        assert reports == []
+    for thread in threads:
+        thread.join()
+    assert sorted(paths(report.conflicts) for report in reports) == [[], ["a.txt"]]
+    first.undo()
+    remove_tree(first.state)
+    assert "two" in listed(second.undo().written)
+    assert (second.source / "a.txt").read_text() == "one\n"
+
+
+def test_a_file_system_without_hard_links_works(start, monkeypatch):
+    def refuse(*args, **options):
+        raise OSError(errno.EPERM, "Operation not permitted")
+
+    run = start(FILES)
+    monkeypatch.setattr(os, "link", refuse)
+    run.apply(step(run, "echo run > a.txt"))
+    assert snapshot(run.source) == snapshot(run.root)
+
+
+def test_many_files_are_applied_with_one_flush(start):
+    run = start({f"in/{number}": str(number) for number in range(disk.FLUSH_SINGLY + 1)})
+    run.apply(step(run, "mv in out"))
+    assert snapshot(run.source) == snapshot(run.root)

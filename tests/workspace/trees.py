@@ -17,6 +17,11 @@ def shell(folder, line):
     subprocess.run(["sh", "-ec", line], cwd=folder, check=True, capture_output=True)
 
 
+def step(run, line):
+    shell(run.root, line)
+    return run.checkpoint()
+
+
 def snapshot(root, *, times=False):
     """path -> (type and mode, content), and with `times` the mtime of everything but folders."""
     found = {}
