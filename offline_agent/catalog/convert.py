@@ -75,6 +75,8 @@ def _add_shape(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
     rope = config.get("rope_parameters") or config.get("rope_scaling") or {}
     if rope.get("rope_type", rope.get("type", "default")) != "default":
         raise ValueError("it scales its rotary positions")
+    if any(rotates == (n % 4 == 0) for n, rotates in enumerate(config.get("no_rope_layers", ()), 1)):
+        raise ValueError("llama.cpp expects every fourth layer of a SmolLM3 to have no positions")
     head_size = config.get("head_dim") or config["hidden_size"] // config["num_attention_heads"]
     writer.add_block_count(config["num_hidden_layers"])
     writer.add_context_length(config["max_position_embeddings"])

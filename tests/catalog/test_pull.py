@@ -194,7 +194,9 @@ def test_an_interrupted_conversion_does_not_download_the_weights_again(hub, stag
     assert hub.downloads.count(("a.safetensors", 0)) == 1
 
 
-@pytest.mark.parametrize("change", [{"architectures": ["Other"]}, {"rope_scaling": {"rope_type": "yarn"}}])
+@pytest.mark.parametrize(
+    "change", [{"architectures": ["Other"]}, {"rope_scaling": {"rope_type": "yarn"}}, {"no_rope_layers": [0]}]
+)
 def test_a_model_that_would_convert_wrongly_is_refused_and_its_parts_can_be_removed(hub, models, change):
     offer_originals(hub, **change)
     with pytest.raises(UserError, match="Cannot convert"):
