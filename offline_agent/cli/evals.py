@@ -1,9 +1,11 @@
 """`offline-agent eval`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+from offline_agent.cli.options import AsJson, MaxMemory, MaxSteps, MaxTime, MaxTokens, SandboxKind
 
 if TYPE_CHECKING:
     from offline_agent.evals import Report, Trial
@@ -47,22 +49,18 @@ def evaluate(
     reveal: Annotated[
         bool, typer.Option("--reveal", help="Show and store held-out tasks like any other.")
     ] = False,
-    max_time: Annotated[str, typer.Option(metavar="DURATION", help="For each task.")] = "15m",
-    max_steps: Annotated[int, typer.Option(min=1, help="For each task.")] = 30,
-    max_tokens: Annotated[int, typer.Option(min=1, help="Generated tokens, for each task.")] = 20000,
-    max_memory: Annotated[
-        str | None, typer.Option(metavar="SIZE", help="Default: the memory that is free.")
-    ] = None,
+    max_time: MaxTime = "15m",
+    max_steps: MaxSteps = 30,
+    max_tokens: MaxTokens = 20000,
+    max_memory: MaxMemory = None,
     threads: Annotated[int | None, typer.Option(min=1, help="Default: chosen from the hardware.")] = None,
-    gpu_layers: Annotated[int | None, typer.Option(help="Default: chosen from the hardware.")] = None,
+    gpu_layers: Annotated[int | None, typer.Option(min=0, help="Default: chosen from the hardware.")] = None,
     context: Annotated[
         int | None, typer.Option(min=1, help="Tokens. Default: chosen from the hardware.")
     ] = None,
     seed: Annotated[int, typer.Option(min=0, help="For sampling. The tasks' files do not depend on it.")] = 0,
-    sandbox: Annotated[
-        Literal["auto", "docker", "bubblewrap"], typer.Option(help="Where commands run.")
-    ] = "auto",
-    json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    sandbox: SandboxKind = "auto",
+    json: AsJson = False,
 ) -> None:
     """Measure the agent on a suite of tasks, or compare models and settings."""
     from offline_agent import evals

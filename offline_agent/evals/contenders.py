@@ -45,7 +45,7 @@ def open_contenders(
 
         contenders = []
         for name, effort, without in product(models, efforts, ablations):
-            variant = replace(job, effort=effort, without=without)  # type: ignore[arg-type]
+            variant = replace(job, effort=effort, without=without)
             parts = [name] if len(models) > 1 or len(efforts) * len(ablations) == 1 else []
             parts += [f"effort {effort}"] if len(efforts) > 1 else []
             if len(ablations) > 1:

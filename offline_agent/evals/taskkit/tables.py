@@ -53,6 +53,7 @@ def same_table(
     names, wanted = [_name(name) for name in found], [_name(name) for name in header.split(",")]
     fits = set(wanted) <= set(names) and (others or len(names) == len(wanted))
     assert fits, f"{path} has the columns {found}, not {header}."
+    assert not any(any(row[len(names) :]) for row in body), f"{path} has a row longer than its header."
     padded = [[*row, *[""] * len(names)] for row in body]
     same_rows([[row[names.index(name)] for name in wanted] for row in padded], rows, ordered, path)
 

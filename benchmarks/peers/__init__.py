@@ -1,0 +1,1 @@
+"""Stock agents on the same tasks, judges, model and sandbox as offline-agent."""
