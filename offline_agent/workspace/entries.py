@@ -16,7 +16,7 @@ class Entry(NamedTuple):
 
     kind: Kind
     mode: int = 0
-    data: str = ""  # a file's SHA-256, or a link's text
+    data: str = ""  # a link's text, or a file's SHA-256 (of a large original, only once it is touched)
     size: int = 0
     mtime: int = 0
     uid: int = -1  # the owner is known only for what was seen in the user's folder

@@ -70,7 +70,9 @@ class History:
 def base_id(tree: Mapping[str, Entry]) -> str:
     digest = hashlib.sha256()
     for path in sorted(tree):
-        kind, mode, data = tree[path][:3]
+        kind, mode, data, size, mtime = tree[path][:5]
+        if size and not data:  # a large file, not hashed yet
+            data = f"{size} {mtime}"
         digest.update(f"{path}\0{kind} {mode} {data}\0".encode(errors="surrogateescape"))
     return digest.hexdigest()[:ID_LENGTH]
 

@@ -5,13 +5,14 @@ import os
 import shutil
 import stat
 from collections.abc import Iterator, Mapping, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor, wait
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from offline_agent.errors import UserError
 from offline_agent.folders import home_dir, models_dir
+from offline_agent.linux.files import copy_range
 from offline_agent.units import GIB, KIB, MIB, format_size
 from offline_agent.workspace import disk
 from offline_agent.workspace.entries import SET_ID, Entry, Notice
@@ -20,6 +21,7 @@ from offline_agent.workspace.paths import Exclusions, join
 
 MAX_PATHS = 250_000
 MAX_BYTES = 10 * GIB
+LARGE = MIB
 SPARE_DISK = 64 * MIB
 BLOCK = 4 * KIB
 # Leaves room for one more name under the system's limit on a path.
@@ -32,6 +34,7 @@ class Copied:
     tree: dict[str, Entry] = field(default_factory=dict)
     stamps: dict[str, int] = field(default_factory=dict)
     skipped: list[Notice] = field(default_factory=list)
+    unhashed: dict[str, Path] = field(default_factory=dict)  # large files, and where their originals lie
 
 
 def stamp(status: os.stat_result) -> int:
@@ -69,7 +72,8 @@ def copy_folder(source: Path, root: Path, objects: Objects, exclude: Sequence[st
             origin,
             stack.enter_context(disk.opened(root, disk.FOLDER)),
             stack.enter_context(disk.opened(objects.pack, disk.CREATE)),
-            stack.enter_context(ThreadPoolExecutor(2)),
+            objects.originals,
+            stack.enter_context(ThreadPoolExecutor(1)),
             copied,
         )
         copier.copy(folders)
@@ -150,14 +154,16 @@ def _survey(source: Path, listing: _Listing, root: Path) -> dict[str, _Folder]:
 
 
 class _Copier:
-    """Reads each file once, so the copy, the pack and the digest agree even if the user is saving it."""
+    """Reads each file once, so the copy and the stored original agree even if the user is saving it."""
 
-    def __init__(self, origin: int, root: int, pack: int, pool: ThreadPoolExecutor, copied: Copied) -> None:
-        self.origin, self.root, self.pack, self.pool, self.copied = origin, root, pack, pool, copied
+    def __init__(
+        self, origin: int, root: int, pack: int, large: Path, pool: Executor, copied: Copied
+    ) -> None:
+        self.origin, self.root, self.pack, self.large = origin, root, pack, large
+        self.pool, self.copied = pool, copied
         self.rows: list[bytes] = []
-        self._packed = 0
-        self._small: list[bytes] = []
-        self._written = 0
+        self._unwritten: list[bytes] = []
+        self._packed = self._written = 0
 
     def copy(self, folders: Mapping[str, _Folder]) -> None:
         for path, folder in folders.items():
@@ -167,7 +173,7 @@ class _Copier:
                 self._file(file)
             for link in folder.links:
                 self._link(link)
-        self._write_small()
+        self._write_pack()
         for path, folder in reversed(list(folders.items())[1:]):
             os.utime(path, ns=(folder.mtime, folder.mtime), dir_fd=self.root)
             os.chmod(path, folder.mode, dir_fd=self.root)
@@ -203,8 +209,9 @@ class _Copier:
             mode, mtime = status.st_mode & 0o1777, status.st_mtime_ns
             target = os.open(path, disk.CREATE, mode, dir_fd=self.root)
             try:
-                start = self._packed
-                digest = self._pour(source, target, status.st_size)
+                digest, size = self._small(source, target, status.st_size) or self._large(
+                    source, target, path
+                )
                 os.utime(target, ns=(status.st_atime_ns, mtime))
                 if (made := os.fstat(target)).st_mode & 0o1777 != mode:  # the umask took some bits
                     os.fchmod(target, mode)
@@ -213,38 +220,43 @@ class _Copier:
                 os.close(target)
         finally:
             os.close(source)
-        self.rows.append(INDEX_ROW.pack(digest, start, self._packed - start))
-        self.copied.tree[path] = Entry("file", mode, digest.hex(), self._packed - start, mtime)
+        self.copied.tree[path] = Entry("file", mode, digest, size, mtime)
         self.copied.stamps[path] = stamp(made)
 
-    def _pour(self, source: int, target: int, size: int) -> bytes:
-        data = os.read(source, min(size + 1, disk.CHUNK))
-        if len(data) != size:
-            return self._pour_large(source, target, data)
+    def _small(self, source: int, target: int, size: int) -> tuple[str, int] | None:
+        """The digest and size, or None if the file is large or is being written."""
+        if size > LARGE or len(data := os.read(source, size + 1)) != size:
+            return None
         disk.write_all(target, data)
-        self._small.append(data)
+        digest = hashlib.sha256(data).digest()
+        self.rows.append(INDEX_ROW.pack(digest, self._packed, size))
+        self._unwritten.append(data)
         self._packed += size
         if self._packed - self._written > disk.CHUNK:
-            self._write_small()
-        return hashlib.sha256(data).digest()
+            self._write_pack()
+        return digest.hex(), size
 
-    def _write_small(self) -> None:
-        disk.write_all(self.pack, b"".join(self._small))
-        self._small.clear()
+    def _write_pack(self) -> None:
+        disk.write_all(self.pack, b"".join(self._unwritten))
+        self._unwritten.clear()
         self._written = self._packed
 
-    def _pour_large(self, source: int, target: int, data: bytes) -> bytes:
-        """Hashing and both writes release the interpreter's lock, so they run side by side."""
-        self._write_small()
-        digest = hashlib.sha256()
-        while data:
-            jobs: list[Future[None]] = [
-                self.pool.submit(digest.update, data),
-                self.pool.submit(disk.write_all, self.pack, data),
-            ]
-            disk.write_all(target, data)
-            self._packed += len(data)
-            data = os.read(source, 4 * disk.CHUNK)
-            for job in jobs:
-                job.result()
-        return digest.digest()
+    def _large(self, source: int, target: int, path: str) -> tuple[str, int]:
+        """Hashing takes longer than both copies together, so it waits until a step touches the file."""
+        place = self.copied.unhashed[path] = self.large / str(len(self.copied.unhashed))
+        size, jobs = 0, []
+        with disk.opened(place, os.O_RDWR | os.O_CREAT | os.O_EXCL) as original:
+            try:
+                while count := copy_range(source, original, size, disk.CHUNK):
+                    jobs.append(self.pool.submit(_copy_exactly, original, target, size, size + count))
+                    size += count
+            finally:
+                wait(jobs)  # they use descriptors that are about to be closed
+        for job in jobs:
+            job.result()
+        return "", size
+
+
+def _copy_exactly(source: int, target: int, start: int, end: int) -> None:
+    while start < end:
+        start += copy_range(source, target, start, end - start)

@@ -1,7 +1,8 @@
 """File contents, by SHA-256.
 
-The originals go into one pack while the folder is copied, because appending costs a fraction of making
-a file. Whatever has to outlast the run is a plain file under objects/, and the pack is then dropped.
+While a run is live, originals/ holds all of the user's bytes: small files in one pack, because appending
+costs a fraction of making a file, and large ones by number. Whatever has to outlast the run is a plain
+file under objects/, and originals/ is then dropped.
 """
 
 import bisect
@@ -22,8 +23,16 @@ INDEX_ROW = struct.Struct("<32sQQ")  # digest, offset, size
 class Objects:
     def __init__(self, state: Path) -> None:
         self.folder = state / "objects"
-        self.pack = state / "originals.pack"
-        self.index = state / "originals.index"
+        self.originals = state / "originals"
+        self.pack = self.originals / "pack"
+        self.index = self.originals / "index"
+
+    def adopt(self, original: Path) -> str:
+        """Give a large original its digest."""
+        with disk.opened(original, disk.READ) as descriptor:
+            digest = disk.digest_of(descriptor)
+        os.rename(original, self.folder / digest)
+        return digest
 
     def add(self, descriptor: int) -> str:
         """Store an open file, unless its content is here already (as after a rename)."""
@@ -67,8 +76,7 @@ class Objects:
     def drop_all_but(self, digests: Iterable[str]) -> None:
         for name in set(os.listdir(self.folder)).difference(digests):
             (self.folder / name).unlink(missing_ok=True)
-        self.pack.unlink(missing_ok=True)
-        self.index.unlink(missing_ok=True)
+        disk.remove_tree(self.originals)
         self._rows = b""
 
     def _unchecked(self, digest: str) -> Iterator[bytes]:
@@ -77,10 +85,9 @@ class Objects:
             with disk.opened(loose, disk.READ) as descriptor:
                 yield from disk.chunks(descriptor)
             return
-        start, end = span
+        offset, size = span
         with disk.opened(self.pack, disk.READ) as descriptor:
-            for offset in range(start, end, disk.CHUNK):
-                yield os.pread(descriptor, min(disk.CHUNK, end - offset), offset)
+            yield os.pread(descriptor, size, offset)
 
     @cached_property
     def _rows(self) -> bytes:
@@ -94,4 +101,4 @@ class Objects:
         if at == len(offsets):
             return None
         found, start, size = INDEX_ROW.unpack_from(rows, offsets[at])
-        return (start, start + size) if found == wanted else None
+        return (start, size) if found == wanted else None

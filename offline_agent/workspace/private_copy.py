@@ -28,15 +28,23 @@ class PrivateCopy:
         self.root, self.objects, self.base = root, objects, copied.tree
         self.delta: Delta = {}  # how the copy differed from the base when it was last looked at
         self._stamps = copied.stamps  # a path whose stamp is the same has not changed since then
+        self._unhashed = copied.unhashed
         self._wait_for_tick()
+
+    def original(self, path: str) -> Entry | None:
+        if path in self._unhashed:
+            self.base[path] = self.base[path]._replace(data=self.objects.adopt(self._unhashed[path]))
+            del self._unhashed[path]
+        return self.base.get(path)
 
     def observe(self) -> Delta:
         """Store whatever is new, and return the difference from the base."""
         with self._scan() as (root, stale, gone):
             self._check_limits(stale, gone)
-            step: Delta = {path: (self._entry(path), None) for path in gone}
+            # The old entries first, so that a large file that was renamed is known, and not stored again.
+            step: Delta = {path: (self._entry(path), None) for path in (*gone, *stale)}
             for path, status in stale.items():
-                step[path] = (self._entry(path), self._read(root, path, status))
+                step[path] = (step[path][0], self._read(root, path, status))
         self._record(step, {path: stamp(status) for path, status in stale.items()})
         return self.delta
 
@@ -60,7 +68,7 @@ class PrivateCopy:
         self._record(step, stamps)
 
     def _entry(self, path: str) -> Entry | None:
-        return self.delta[path][1] if path in self.delta else self.base.get(path)
+        return self.delta[path][1] if path in self.delta else self.original(path)
 
     @contextmanager
     def _scan(self, *, restoring: bool = False) -> Iterator[tuple[int, dict[str, os.stat_result], set[str]]]:

@@ -60,14 +60,14 @@ class Workspace:
     @classmethod
     def _fill(cls, source: Path, state: Path, exclude: list[str]) -> "Workspace":
         state.mkdir(mode=0o700, parents=True, exist_ok=True)
-        for name in ("copy", "objects", "checkpoints"):
+        for name in ("copy", "originals", "objects", "checkpoints"):
             (state / name).mkdir(mode=0o700)
         # Written twice, so that a run which is killed while copying can be opened and closed too.
         record = {"source": str(source), "base": base_id({}), "exclude": exclude, "skipped": []}
         disk.write_record(state / "workspace", record)
         copied = intake.copy_folder(source, state / "copy", Objects(state), exclude)
-        record |= {"base": base_id(copied.tree), "skipped": [astuple(notice) for notice in copied.skipped]}
-        disk.write_record(state / "workspace", record)
+        skipped = [astuple(notice) for notice in copied.skipped]
+        disk.write_record(state / "workspace", record | {"base": base_id(copied.tree), "skipped": skipped})
         workspace = cls(state)
         workspace._copy = PrivateCopy(workspace.root, workspace._objects, copied)
         return workspace
@@ -135,7 +135,7 @@ class Workspace:
     def close(self) -> None:
         """Keep only what some checkpoint's diff, apply or undo needs. Safe to repeat, also after a kill."""
         self._copy = None
-        if not any(path.exists() for path in (self.root, self._objects.pack, self._objects.index)):
+        if not self._objects.originals.exists():
             return
         with disk.explained("tidy up the run"):
             disk.remove_tree(self.root)  # first, which makes room for the originals that are kept
@@ -161,7 +161,7 @@ class Workspace:
         if pair := self._history.delta(checkpoint).get(path):
             return pair[1]
         if self._copy:
-            return self._copy.base.get(path)
+            return self._copy.original(path)
         changed_later = (self._history.delta(record.name).get(path) for record in self._history.records())
         return next((pair[0] for pair in changed_later if pair), None)
 

@@ -1,14 +1,16 @@
+import errno
 import json
 import os
 import sys
 import tracemalloc
+from contextlib import suppress
 
 import pytest
 
 from offline_agent.errors import UserError
 from offline_agent.units import MIB
 from offline_agent.workspace import Change, OutsideWorkspace, Workspace, disk, intake
-from tests.workspace.trees import listed, shell, snapshot, step, write
+from tests.workspace.trees import listed, paths, shell, snapshot, step, write
 
 FILES = {"a.txt": "one\n", "sub/b.txt": "two\n"}
 
@@ -149,6 +151,37 @@ def test_a_large_file_is_streamed(start):
         tracemalloc.stop()
     assert peak < 16 * MIB
     assert (run.root / "big").read_bytes() == (run.source / "big").read_bytes() == data
+
+
+@pytest.mark.parametrize("same_disk", [True, False])
+def test_large_files_compare_by_content_and_are_stored_once(start, monkeypatch, same_disk):
+    def refuse(*args):
+        raise OSError(errno.EXDEV, "Invalid cross-device link")
+
+    if not same_disk:
+        monkeypatch.setattr(os, "copy_file_range", refuse, raising=False)
+    files = {name: os.urandom(2 * intake.LARGE + 1) for name in ("a", "b", "c", "d")}
+    run = start(files)
+    assert step(run, "touch a") == run.base
+    assert run.read(run.base, "b") == files["b"]
+    shell(run.root, "rm d")
+    run.restore(run.base)
+    assert snapshot(run.root, times=True) == snapshot(run.source, times=True)
+    result = step(run, "mv c moved")
+    Workspace.open(run.state).close()
+    assert [path.read_bytes() for path in (run.state / "objects").iterdir()] == [files["c"]]
+    assert "rename from c" in run.diff(result)
+
+
+@pytest.mark.parametrize("size", [10, intake.LARGE + 1], ids=["packed", "large"])
+def test_an_original_damaged_during_the_run_never_costs_the_user_their_file(start, size):
+    run = start({"a": b"x" * size})
+    (stored,) = (path for path in (run.state / "originals").iterdir() if path.stat().st_size == size)
+    stored.write_bytes(b"y" * size)
+    result = step(run, "echo new > a")
+    with suppress(UserError):
+        assert paths(run.apply(result).conflicts) == ["a"]
+    assert (run.source / "a").read_bytes() == b"x" * size
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="macOS allows only UTF-8 names")
