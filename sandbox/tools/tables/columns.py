@@ -34,7 +34,7 @@ _MISSING = {
 }
 _MISSING |= {"#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "<na>"}
 _NOT_AMOUNTS = {"phone", "telephone", "tel", "telefon", "fax", "mobile", "version", "ip"}
-_CASE_MATTERS = {"id", "key", "token", "password", "hash", "path", "file", "filename", "url", "sku", "symbol"}
+_VERBATIM = {"id", "key", "token", "password", "hash", "path", "file", "filename", "url", "sku", "symbol"}
 _DATE_WORDS = {"date", "datum", "fecha", "dob", "birthday"}
 
 
@@ -176,19 +176,26 @@ class Column:
 
     def _texts(self) -> pd.Series:
         texts = {cell: _as_text(cell) for cell in self._counts if cell is not None}
+        if not self._words & _VERBATIM:
+            self._unify(texts)
+        return pd.Series(list(map(texts.get, self._cells)), dtype=None if texts else object)
+
+    def _unify(self, texts: dict[Any, str]) -> None:
+        """Give each category its commonest spelling, if the column is one of categories."""
         groups = defaultdict(list)
         for cell, text in texts.items():
-            groups[unicodedata.normalize("NFC", text).casefold()].append(cell)
+            texts[cell] = unicodedata.normalize("NFC", text)
+            folded = unicodedata.normalize("NFKC", text).casefold().replace("\u2019", "'")
+            groups[" ".join(folded.split()).removesuffix(".")].append(cell)
         filled = len(self._cells) - self._counts[None]
         varied = [group for group in groups.values() if len({texts[cell] for cell in group}) > 1]
-        if varied and len(groups) <= 0.7 * filled and not self._words & _CASE_MATTERS:
+        if varied and filled > 2 and len(groups) <= 0.7 * filled:
             for group in varied:
                 group.sort(
                     key=lambda cell: (-self._counts[cell], texts[cell].isupper(), texts[cell].islower())
                 )
                 texts.update(dict.fromkeys(group, texts[group[0]]))
-            self._note(f"is unified in case: {_shown(varied[0][1])} reads as {_shown(varied[0][0])}")
-        return pd.Series(list(map(texts.get, self._cells)), dtype=None if texts else object)
+            self._note(f"is unified in spelling: {_shown(varied[0][1])} reads as {_shown(varied[0][0])}")
 
     def _note(self, text: str) -> None:
         self._notes.append(f"Column {_shown(self.name)} {text}.")

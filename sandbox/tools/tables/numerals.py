@@ -1,6 +1,7 @@
 """Numbers as people write them."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 
 _CURRENCY = (
@@ -42,6 +43,10 @@ def parse(text: str) -> Numeral | None:
     """None for anything else, including the ids and phone numbers that a number would spoil."""
     if plain := _PLAIN.fullmatch(text):
         return Numeral(float(text), None) if plain[1] else Numeral(int(text), int(text))
+    if re.fullmatch(r"[-+]?(inf|Inf|Infinity)", text):
+        return Numeral(float(text), float(text))
+    if re.search("[\uff10-\uff19]", text):  # Full-width digits.
+        text = unicodedata.normalize("NFKC", text)
     match = _NUMERAL.fullmatch(text)
     if not match or ("(" in text) != (")" in text) or re.fullmatch(r"\+[\d ]{8,}", text):
         return None

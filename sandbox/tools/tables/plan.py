@@ -11,7 +11,7 @@ import pandas as pd
 
 from . import dates, numerals
 from .reader import Table
-from .source import Line, New, Row, cell_at
+from .source import Kind, Line, New, Row, cell_at
 
 _EXAMPLES = 50
 
@@ -86,20 +86,30 @@ class Plan:
         for position, match in enumerate(matches):
             while between and match is not None and between[0] < shape.body[match]:
                 lines.append(self._other(between.popleft(), section, position))
-                section = position if lines[-1].total else section
+                section = position if lines[-1].kind == "total" else section
             lines.append(self._record(self._new.rows[position], match))
         for number in range(end, len(self._table.grid.rows)):
             lines.append(self._other(number, section, len(matches)))
-            section = 0 if lines[-1].total else section
+            section = 0 if lines[-1].kind == "total" else section
         return lines
 
     def _match_columns(self) -> list[int | None]:
-        """For each new column, the old one: by name, or by place when it was renamed."""
-        old, new = self._old.names, self._new.names
-        return [
-            old.index(name) if name in old else at if len(old) == len(new) and old[at] not in new else None
-            for at, name in enumerate(new)
-        ]
+        """For each new column, the old one: by name, or by its values when it was renamed."""
+        old, new = self._old, self._new
+        gone = {
+            at: {_key(row[at]) for row in old.rows}
+            for at, name in enumerate(old.names)
+            if name not in new.names
+        }
+        sources: list[int | None] = []
+        for at, name in enumerate(new.names):
+            if name in old.names:
+                sources.append(old.names.index(name))
+                continue
+            values = {_key(row[at]) for row in new.rows}
+            alike = [source for source, known in gone.items() if 2 * len(values & known) > len(values)]
+            sources.append(at if at in alike else next(iter(alike), None))
+        return sources
 
     def _match_rows(self) -> list[int | None]:
         """For each new row, the old one. Index labels are only a hint, since scripts reset them."""
@@ -159,7 +169,7 @@ class Plan:
             self._places[source] if old and source is not None and old[source] == value else spell(value)
             for value, source, spell in zip(row, self._sources, self._spellers, strict=True)
         ]
-        return self._line(None if match is None else self._shape.body[match], cells)
+        return self._line(None if match is None else self._shape.body[match], cells, "record")
 
     def _other(self, number: int, first: int, last: int) -> Line:
         """A row that is not data. A total is taken again, over the new rows from `first` to `last`."""
@@ -176,15 +186,15 @@ class Plan:
                     cells[-1] = self._spellers[at](
                         _plain(sum(v for v in parts if isinstance(v, int | float)))
                     )
-        return Line(number, self._line(number, cells).cells, total=True)
+        return self._line(number, cells, "total")
 
-    def _line(self, origin: int | None, cells: list[int | New]) -> Line:
+    def _line(self, origin: int | None, cells: list[int | New], kind: Kind = "other") -> Line:
         for margin in self._margins:
             # A trailing separator stays at the end when columns are added.
             trailing = margin > max(self._places, default=0)
             cells.insert(len(cells) if trailing else margin, New(None, "") if origin is None else margin)
         unchanged = len(cells) == len(self._places) + len(self._margins) and cells == list(range(len(cells)))
-        return Line(origin, None if unchanged and origin is not None else cells)
+        return Line(origin, None if unchanged and origin is not None else cells, kind)
 
 
 def _key(value: Any) -> Any:

@@ -55,6 +55,7 @@ def find(rows: list[Row]) -> Shape:
         shape.notes.append("There is no header row, so the columns are named column1, column2 and so on.")
     shape.body = [number for number in used if number >= start + shape.has_header]
     _drop_interruptions(rows, shape)
+    _drop_units(rows, shape)
     if _filled(top[start]) > 1:
         _drop_footer(rows, shape)
         _drop_totals(rows, shape)
@@ -110,6 +111,8 @@ def _is_title(number: int, top: dict[int, Row]) -> bool:
         heads = sum(contrasts) > len(contrasts) / 2
         wordy = all(_kind(cell) in ("text", None) for cell in candidate)
         apart, fuller = later - 1 not in top, _filled(candidate) > filled
+        if heads and str(_first(row)).startswith("# ") and _filled(candidate) >= usual:
+            return True
         if fuller and heads and (filled < usual or filled == 1 or apart):
             return True
         if (
@@ -177,6 +180,16 @@ def _drop_interruptions(rows: list[Row], shape: Shape) -> None:
     shape.body = kept
 
 
+def _drop_units(rows: list[Row], shape: Shape) -> None:
+    """A row like `,kg,EUR` under the header: short text over columns of numbers, and nothing else."""
+    if not shape.has_header or len(shape.body) < 3 or _filled(rows[shape.start]) < 2:
+        return
+    row, below = [clean(cell) for cell in rows[shape.body[0]]], [rows[n] for n in shape.body[1:_SAMPLE]]
+    short = all(cell is None or (_kind(cell) == "text" and len(cell) <= 12) for cell in row)
+    if short and sum(_contrasts(row, below)) == _filled(row):
+        shape.notes.append(f"Left out the units in row {shape.body.pop(0) + 1}: {list(filter(None, row))}.")
+
+
 def _drop_footer(rows: list[Row], shape: Shape) -> None:
     """Lone remarks at the end. A record with only its first field filled is not one."""
     body, end = shape.body, len(shape.body)
@@ -187,7 +200,8 @@ def _drop_footer(rows: list[Row], shape: Shape) -> None:
         set_apart = body[place] - body[place - 1] > 1 and body[end - 1] - body[0] < 1.5 * end
         counts_rows = re.search(r"\b\d+ (rows?|records?)\b", _first(row))
         misfit = clean(row[0]) is not None and any(_contrasts([clean(cell) for cell in row], above))
-        if set_apart or counts_rows or misfit or _TOTAL.match(str(_first(above[-1]))):
+        near_total = _TOTAL.fullmatch(_first(row).rstrip(":")) or _TOTAL.match(str(_first(above[-1])))
+        if set_apart or counts_rows or misfit or near_total:
             shape.notes.append(f"Left out the footer from row {body[place] + 1}: {_first(row)[:40]!r}.")
             del body[place:]
             return

@@ -3,9 +3,10 @@
 import codecs
 import re
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 Row = list[Any]
+Kind = Literal["record", "total", "other"]
 _BOMS = {
     codecs.BOM_UTF32_LE: "utf-32-le",
     codecs.BOM_UTF32_BE: "utf-32-be",
@@ -14,7 +15,8 @@ _BOMS = {
     codecs.BOM_UTF16_BE: "utf-16-be",
 }
 _INVISIBLE = " \t\r\n\xa0\u202f\u2009\u3000\u200b\u200e\u200f\ufeff\x1a\0"
-_STRAY_BYTES = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(128, 256)}
+_REPAIRS = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(128, 256)}
+_REPAIRS |= dict.fromkeys((0xA0, 0x202F), " ")
 
 
 class TableError(ValueError):
@@ -66,7 +68,7 @@ class Line:
     """The row of the grid that it comes from."""
     cells: list[int | New] | None = None
     """A number stands for that cell of the origin, as it is spelled. None is the whole origin."""
-    total: bool = False
+    kind: Kind = "other"
 
 
 def decode(data: bytes, name: str) -> Text:
@@ -76,7 +78,7 @@ def decode(data: bytes, name: str) -> Text:
         content = data.decode(encoding, "surrogateescape").removeprefix("\ufeff")
     except UnicodeDecodeError as error:
         raise TableError(f"{name} is not valid {encoding} text: it may be cut off.") from error
-    if "\0" in content.rstrip("\0"):
+    if len(re.findall("[\0-\x08]", content[:4096].rstrip("\0"))) > 2 + len(content[:4096]) // 50:
         raise TableError(f"{name} is not a table: read_table reads csv, tsv, xlsx and JSON records.")
     sample = re.sub(r'"[^"]*"', "", content[:65536])
     crlf = sample.count("\r\n")
@@ -97,11 +99,11 @@ def _unmarked_encoding(data: bytes) -> str:
 
 
 def clean(cell: Any) -> Any:
-    """A cell without its padding; None when that leaves nothing."""
+    """A cell without padding, no-break spaces and stray bytes; None when that leaves nothing."""
     if not isinstance(cell, str):
         return cell
     cell = cell.strip(_INVISIBLE)
-    return (cell if cell.isascii() else cell.translate(_STRAY_BYTES)) or None
+    return (cell if cell.isascii() else cell.translate(_REPAIRS)) or None
 
 
 def cell_at(row: Row, column: int) -> Any:

@@ -4,18 +4,20 @@ import io
 import re
 import zipfile
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
 import openpyxl
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 from openpyxl.formula.translate import Translator, TranslatorError
+from openpyxl.styles.numbers import is_date_format
 from openpyxl.worksheet.cell_range import CellRange
 
-from .source import Grid, Line, New, Row, TableError, clean
+from .source import Grid, Line, New, Row, TableError, cell_at, clean
 
 _MAX_XML_MIB = 40  # openpyxl needs some 15 times as much memory, and a command has 1 GiB.
+_RANGE_END = re.compile(r"((?<![!$\w])\$?[A-Z]{1,3}\$?\d+:\$?[A-Z]{1,3}\$?)(\d+)")
 _UNCALCULATED = re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>")
 
 
@@ -108,19 +110,22 @@ def write(data: bytes, name: str, grid: Grid, lines: list[Line]) -> bytes:
         )
         for c in sheet._cells.values()
     }
+    columns_moved = any(
+        isinstance(cell, int) and cell != at for line in lines for at, cell in enumerate(line.cells or ())
+    )
+    if columns_moved:
+        _freeze_formulas(sheet, grid, saved)
     for (row, column), change in changes.items():
-        cell = sheet.cell(row + 1, column + 1)
+        cell, line = sheet.cell(row + 1, column + 1), lines[row] if row < len(lines) else Line(None)
+        # A new record looks like one from the middle of the table.
+        model = row if row >= len(lines) else len(grid.rows) // 2 if line.origin is None else line.origin
+        before = saved.get((model, column))
         if not isinstance(change, New):
-            _move(saved.get(change), cell)
-            continue
-        origin = lines[row].origin if row < len(lines) else row
-        before = saved.get((len(grid.rows) // 2 if origin is None else origin, column))
-        cell.hyperlink, cell.comment = None, before.comment if before and origin == row < len(lines) else None
-        if before and _same_kind(grid, origin, column, change.value):
-            cell._style = copy(before.style)
-        elif change.value is not None:
-            cell.number_format = "General"
-        _put(cell, change.value)
+            _move(saved.get(change), cell, line)
+        elif line.kind == "total" and before and before.data_type == "f":
+            _move(before, cell, line)
+        else:
+            _replace(before, cell, change.value, line.origin == row)
     _resize_tables(sheet, grid, lines)
     return _save(book)
 
@@ -140,11 +145,26 @@ def _changes(grid: Grid, lines: list[Line]) -> dict[tuple[int, int], New | tuple
     return changes
 
 
-def _same_kind(grid: Grid, origin: int | None, column: int, value: Any) -> bool:
-    """A date's format must not be left on a number, nor the reverse."""
-    row = grid.rows[len(grid.rows) // 2 if origin is None or origin >= len(grid.rows) else origin]
-    old = row[column] if column < len(row) else None
-    return old is None or value is None or isinstance(old, datetime) == isinstance(value, datetime)
+def _freeze_formulas(sheet: Any, grid: Grid, saved: dict[tuple[int, int], _Saved]) -> None:
+    """Once columns have moved, a formula would point at the wrong ones; its result takes its place."""
+    for (row, column), cell in saved.items():
+        if cell.data_type == "f":
+            result = cell_at(grid.rows[row], column) if row < len(grid.rows) else None
+            if result is None:
+                raise TableError(
+                    f"Moving columns would break the formula in {cell.coordinate}: write a new file."
+                )
+            _put(sheet[cell.coordinate], result)
+            saved[row, column] = replace(cell, value=result, data_type=sheet[cell.coordinate].data_type)
+
+
+def _replace(before: _Saved | None, cell: Any, value: Any, same_row: bool) -> None:
+    cell.hyperlink, cell.comment = None, before.comment if before and same_row else None
+    if before:
+        cell._style = copy(before.style)
+    if is_date_format(cell.number_format) and isinstance(value, int | float):
+        cell.number_format = "General"
+    _put(cell, value)
 
 
 def _unmerge(sheet: Any, grid: Grid, changes: dict[tuple[int, int], New | tuple[int, int]]) -> None:
@@ -158,18 +178,23 @@ def _unmerge(sheet: Any, grid: Grid, changes: dict[tuple[int, int], New | tuple[
                     _put(sheet.cell(row + 1, column + 1), grid.rows[row][column])
 
 
-def _move(saved: _Saved | None, cell: Any) -> None:
+def _move(saved: _Saved | None, cell: Any, line: Line) -> None:
     cell.hyperlink, cell.comment = (copy(saved.hyperlink), saved.comment) if saved else (None, None)
     cell.value = saved.value if saved else None
-    if saved:
-        cell.data_type, cell._style = saved.data_type, copy(saved.style)
-        if saved.data_type == "f" and isinstance(saved.value, str):
-            try:
-                cell.value = Translator(saved.value, saved.coordinate).translate_formula(cell.coordinate)
-            except TranslatorError as error:
-                raise TableError(
-                    f"The formula in {saved.coordinate} cannot move: write a new file."
-                ) from error
+    if saved is None:
+        return
+    cell.data_type, cell._style = saved.data_type, copy(saved.style)
+    if saved.data_type != "f" or not isinstance(saved.value, str):
+        return
+    if line.kind != "record":
+        # A formula under the table keeps its start, and its end follows the last row.
+        shift = cell.row - 1 - (line.origin or 0)
+        cell.value = _RANGE_END.sub(lambda end: f"{end[1]}{int(end[2]) + shift}", saved.value)
+        return
+    try:
+        cell.value = Translator(saved.value, saved.coordinate).translate_formula(cell.coordinate)
+    except TranslatorError as error:
+        raise TableError(f"The formula in {saved.coordinate} cannot move: write a new file.") from error
 
 
 def _resize_tables(sheet: Any, grid: Grid, lines: list[Line]) -> None:
@@ -192,7 +217,7 @@ def _put(cell: Any, value: Any) -> None:
         value = str(value)  # Excel keeps 15 digits of a number.
     if isinstance(value, datetime):
         value = value.replace(tzinfo=None)
-        if not cell.is_date and value.time() == datetime.min.time():
+        if not is_date_format(cell.number_format) and value.time() == datetime.min.time():
             cell.number_format = "yyyy-mm-dd"
     cell.value = ILLEGAL_CHARACTERS_RE.sub("", value) if isinstance(value, str) else value
     if isinstance(value, str):
