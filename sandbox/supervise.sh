@@ -2,7 +2,7 @@
 #
 #     sh -c "$(cat supervise.sh)" sandbox KIND FILE_BLOCKS MAX_PROCESSES PROGRAM [ARGUMENT ...]
 #
-# The last thing on stderr is "\036STATUS OOM_KILLS REFUSED_FORKS\036". Exit status 0 says that nothing is left.
+# The last thing on stderr is "\036STATUS\036", the command's exit status. Our own 0 says that nothing is left.
 kind=$1 blocks=$2 processes=$3
 shift 3
 
@@ -24,17 +24,6 @@ exec 3>&2 2>/dev/null
 )
 status=$?
 
-# Sets $count to the value of a key in the first of these cgroup files (v2, v1) that has it.
-counter() {
-    count=0
-    for file in "$2" "$3"; do
-        [ -r "/sys/fs/cgroup/$file" ] || continue
-        while read -r key value; do
-            [ "$key" = "$1" ] && count=$value && return
-        done <"/sys/fs/cgroup/$file"
-    done
-}
-
 others_live() {
     for entry in /proc/[0-9]*; do
         [ "${entry#/proc/}" != $$ ] && kill -0 "${entry#/proc/}" && return 0
@@ -43,13 +32,11 @@ others_live() {
 }
 
 # A container serves many commands. Under bubblewrap we are process 1, and all of this ends with us.
-dirty=0 oom_kills=0 refused_forks=0
+dirty=0
 if [ "$kind" = docker ]; then
     while others_live; do kill -9 -1; done
-    counter oom_kill memory.events memory/memory.oom_control
-    oom_kills=$count
-    counter max pids.events pids/pids.events
-    refused_forks=$count
+    # Podman drops the last of the output if we leave input unread.
+    cat >/dev/null
     for folder in /tmp /dev/shm; do
         for entry in "$folder"/* "$folder"/.[!.]* "$folder"/..?*; do
             [ -e "$entry" ] || [ -L "$entry" ] || continue
@@ -58,5 +45,5 @@ if [ "$kind" = docker ]; then
         done
     done
 fi
-printf '\036%d %d %d\036' "$status" "$oom_kills" "$refused_forks" >&3
+printf '\036%d\036' "$status" >&3
 exit $dirty

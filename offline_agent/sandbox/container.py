@@ -4,11 +4,10 @@ import contextlib
 import math
 import os
 import secrets
-import socket
 import stat
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -27,13 +26,10 @@ from offline_agent.sandbox.contract import (
     environment,
     scratch_size,
 )
-from offline_agent.sandbox.execution import Exec, take_socket
+from offline_agent.sandbox.execution import Container, Exec, take_socket
 from offline_agent.sandbox.image import has_image, image_tag
 from offline_agent.sandbox.steps import last_line
-from offline_agent.sandbox.supervision import KILLED, Supervisor
-
-# The main process ends at its time, or when its stdin does. We hold that, so it ends when we are killed.
-_KEEPER = 'exec 3<&0; (read -r _ <&3; kill $$) & exec sleep "$0"'
+from offline_agent.sandbox.supervision import KILLED, Supervisor, script
 
 
 class DockerSandbox(Sandbox):
@@ -42,7 +38,7 @@ class DockerSandbox(Sandbox):
     def __init__(self, spec: SandboxSpec, workdir: Path) -> None:
         self._spec, self._workdir = spec, workdir
         self._image = spec.image or image_tag()
-        self._container: _Container | None = None
+        self._container: Container | None = None
         self._supervisor = Supervisor(self.name, workdir, spec.disk, 0, self._start)
         self._api = engine.connect()
         try:
@@ -138,6 +134,8 @@ class DockerSandbox(Sandbox):
             "SecurityOpt": ["no-new-privileges", *(["label=disable"] if self._has("selinux") else [])],
             "UsernsMode": "host" if self._has("userns") else "",
             "Init": True,
+            # The keeper reads this container's own counters.
+            "CgroupnsMode": "private" if self._info.get("CgroupVersion") == "2" else "",
             "AutoRemove": True,
             "LogConfig": {"Type": "none"},
             "Memory": spec.memory,
@@ -151,11 +149,11 @@ class DockerSandbox(Sandbox):
             ],
         }
 
-    def _create(self) -> "_Container":
+    def _create(self) -> Container:
         expires, inode = time.monotonic() + self._spec.lifetime, self._workdir.stat().st_ino
         config = {
             "Image": self._image,
-            "Entrypoint": ["/bin/sh", "-c", _KEEPER],
+            "Entrypoint": ["/bin/sh", "-c", script("keeper.sh")],
             "Cmd": [str(math.ceil(self._spec.lifetime))],
             # As another user, it is out of reach of the commands and of the `kill -9 -1` after each.
             "User": "65533:65533" if os.getuid() == 65534 else "65534:65534",
@@ -185,7 +183,7 @@ class DockerSandbox(Sandbox):
         except BaseException:
             self._remove(identity)
             raise
-        return _Container(identity, lifeline, expires, inode)
+        return Container(identity, lifeline, expires, inode)
 
     def _discard(self) -> None:
         if container := self._container:
@@ -209,16 +207,8 @@ class DockerSandbox(Sandbox):
                 created = self._api.exec_create(
                     self._container.identity, argv, stdin=True, user=self._user(), workdir=WORKSPACE
                 )
-                return Exec(self._api, created["Id"], stdin, self._discard)
+                return Exec(self._api, self._container, created["Id"], stdin, self._discard)
             except APIError as error:
                 said = last_line(str(error.explanation))
                 self._discard()
         raise self._unusable(said)
-
-
-@dataclass(frozen=True)
-class _Container:
-    identity: str
-    lifeline: socket.socket
-    expires: float
-    inode: int

@@ -1,4 +1,4 @@
-"""One command in a container, over the engine's raw stream."""
+"""A running container and a command in it, over the engine's raw streams."""
 
 import contextlib
 import os
@@ -7,23 +7,55 @@ import socket
 import struct
 import threading
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 import docker
 from docker.errors import NotFound
 
+from offline_agent.sandbox.contract import Limit
 from offline_agent.units import KIB
 
 _FRAME_HEADER = struct.Struct(">BxxxI")
+_KEEPER_SECONDS = 2
+
+
+@dataclass(frozen=True)
+class Container:
+    identity: str
+    lifeline: socket.socket
+    """The stdin and stdout of keeper.sh."""
+    expires: float
+    inode: int
+    """Of the workspace when it was mounted."""
+
+    def cap_met(self) -> Limit | None:
+        """Asks the keeper. Its letters cannot be confused with the small numbers in a frame's header."""
+        self.lifeline.settimeout(_KEEPER_SECONDS)
+        with contextlib.suppress(OSError):
+            self.lifeline.sendall(b"\n")
+            while answer := self.lifeline.recv(KIB):
+                if b"M" in answer:
+                    return "memory"
+                if b"P" in answer:
+                    return "processes"
+                if b"-" in answer:
+                    break
+        return None
 
 
 class Exec:
     """One command. The library's own reader has no deadline, so we read the engine's frames ourselves."""
 
     def __init__(
-        self, api: docker.APIClient, identity: str, stdin: bytes, discard: Callable[[], None]
+        self,
+        api: docker.APIClient,
+        container: Container,
+        identity: str,
+        stdin: bytes,
+        discard: Callable[[], None],
     ) -> None:
-        self._api, self._identity, self._discard = api, identity, discard
+        self._api, self._container, self._identity, self._discard = api, container, identity, discard
         self._stream = take_socket(api.exec_start(identity, socket=True))
         self._unread = bytearray()
         self._selector = selectors.PollSelector()
@@ -51,8 +83,8 @@ class Exec:
             del self._unread[:end]
         return chunks
 
-    def exceeded(self) -> None:
-        """The kernel holds the caps on memory and processes."""
+    def exceeded(self) -> Limit | None:
+        return self._container.cap_met()
 
     def kill(self) -> None:
         # The engine cannot remove a container while it is stuck writing output that nobody reads.

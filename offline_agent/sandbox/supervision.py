@@ -21,8 +21,8 @@ FLOOD = 256 * MIB
 _POLL_SECONDS = 0.05
 _MAX_ARGUMENT = 128 * KIB - 1  # Linux's own limit
 _MAX_ARGUMENTS = MIB
-_TRAILER = re.compile(rb"\x1e(\d{1,3}) (\d{1,20}) (\d{1,20})\x1e\Z")
-_TRAILER_ROOM = 64
+_TRAILER = re.compile(rb"\x1e(\d{1,3})\x1e\Z")
+_TRAILER_ROOM = 5
 
 
 class Running(Protocol):
@@ -32,7 +32,7 @@ class Running(Protocol):
         """What came within `wait` seconds, as (STDOUT or STDERR, bytes). None once the output has ended."""
 
     def exceeded(self) -> Limit | None:
-        """A cap that the kernel does not hold for this sandbox, if the command is over it."""
+        """The cap on memory or processes, if the command has run into one."""
 
     def kill(self) -> None:
         """Ends every process, so that the output ends."""
@@ -56,20 +56,21 @@ class Supervisor:
         settings = [self.kind, str(-(-disk.cap // 512)), str(self.process_rlimit)]
         streams = _Streams(max_output)
         started = time.monotonic()
-        running = self.start(["/bin/sh", "-c", _script(), "sandbox", *settings, *argv], b"\n" + stdin)
-        report = None
+        running = self.start(
+            ["/bin/sh", "-c", script("supervise.sh"), "sandbox", *settings, *argv], b"\n" + stdin
+        )
+        reusable = False
         try:
             limit = _watch(running, streams, disk, time.monotonic() + timeout)
             if limit:
                 running.kill()
                 while chunks := running.read(_POLL_SECONDS):
                     streams.add(chunks)
-            report = streams.end()
-        finally:
+            exit_code = streams.end()
             # The kernel's counters never go down, so a container that met a cap is not used again.
-            running.finish(reusable=report is not None and report.limit is None)
-        exit_code = report.exit_code if report else KILLED
-        limit = limit or (report.limit if report else None)
+            reusable = not limit
+        finally:
+            running.finish(reusable=reusable)
         if not limit and (exit_code == 128 + signal.SIGXFSZ or disk.exceeded(final=True)):
             limit = "disk"
         return Outcome(
@@ -79,12 +80,6 @@ class Supervisor:
             seconds=time.monotonic() - started,
             limit=limit,
         )
-
-
-@dataclass(frozen=True)
-class _Report:
-    exit_code: int
-    limit: Limit | None
 
 
 class _Streams:
@@ -107,13 +102,11 @@ class _Streams:
     def flooded(self) -> bool:
         return self.stdout.size + self.stderr.size > self._flood
 
-    def end(self) -> _Report | None:
+    def end(self) -> int:
+        """The exit code. With no report, the script was killed along with the command."""
         match = _TRAILER.search(self._held)
         self.stderr.add(self._held[: match.start()] if match else self._held)
-        if not match:
-            return None
-        exit_code, oom_kills, refused_forks = map(int, match.groups())
-        return _Report(exit_code, "memory" if oom_kills else "processes" if refused_forks else None)
+        return int(match[1]) if match else KILLED
 
 
 def _watch(running: Running, streams: _Streams, disk: DiskWatch, deadline: float) -> Limit | None:
@@ -132,7 +125,7 @@ def _watch(running: Running, streams: _Streams, disk: DiskWatch, deadline: float
             if disk.exceeded():
                 return "disk"
             next_poll = time.monotonic() + _POLL_SECONDS
-    return None
+    return running.exceeded()
 
 
 def _refusal(argv: Sequence[str]) -> str | None:
@@ -151,5 +144,5 @@ def _refusal(argv: Sequence[str]) -> str | None:
 
 
 @cache
-def _script() -> str:
-    return (bundled("sandbox") / "supervise.sh").read_text(encoding="utf-8")
+def script(name: str) -> str:
+    return (bundled("sandbox") / name).read_text(encoding="utf-8")

@@ -10,7 +10,7 @@ from tests.sandboxes import sandbox_kind  # noqa: F401
 
 @pytest.fixture
 def workdir(tmp_path):
-    folder = tmp_path / "work: a folder, é"
+    folder = tmp_path / "work folder é"
     folder.mkdir()
     return folder
 

@@ -85,6 +85,13 @@ time.sleep(0.5)
     assert (outcome.exit_code, outcome.limit) == (0, None)
 
 
+def test_a_command_that_waits_at_the_process_cap_is_ended(opened):
+    sandbox = opened(processes=32)
+    assert_capped(
+        sandbox, shell(sandbox, "for i in {1..64}; do sleep 30 & done; wait", timeout=10), "processes"
+    )
+
+
 def test_tmp_is_of_limited_size(opened):
     assert "No space left" in shell(opened(memory=128 * MIB), "head -c 100M /dev/zero > /tmp/big").stderr
 
