@@ -92,9 +92,7 @@ def read_bytes(path: Path) -> bytes:
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise TableError(f"{path.name} is cut off or damaged ({error}).") from error
     if len(data) > _MAX_MIB << 20:
-        raise TableError(
-            f"{path.name} holds over {_MAX_MIB} MiB: use pandas.read_csv, with chunksize if need be."
-        )
+        raise TableError(f"{path.name} holds over {_MAX_MIB} MiB: use pandas.read_csv with chunksize=100000.")
     return data
 
 

@@ -103,7 +103,7 @@ def _is_title(number: int, top: dict[int, Row]) -> bool:
     filled, usual = _filled(row), median_high(map(_filled, below))
     if filled == 1 and row[0] is None and usual == 2 and _contrasts(row, below[:1]) == [True]:
         return False  # The header over an unnamed index and one column.
-    if filled == 1 and usual > 1:
+    if (filled == 1 and usual > 1) or _is_group_row(row, below):
         return True
     for later in [other for other in top if other > number and top[other] != row][:8]:
         candidate, rest = top[later], _below(later, top)
@@ -125,6 +125,14 @@ def _is_title(number: int, top: dict[int, Row]) -> bool:
         if apart and heads and _filled(candidate) == filled and _reads_as_preamble(row, below):
             return True
     return False
+
+
+def _is_group_row(row: Row, below: list[Row]) -> bool:
+    """The upper row of a header in two: the next one is all names too, over several typed columns."""
+    contrasts = _contrasts(below[0], below[1:])
+    # Words in place of every value, such as `Ann,pending,pending`, are a record; names differ.
+    named = all(_kind(cell) == "text" for cell in below[0]) and len(set(below[0])) >= len(row)
+    return named and len(contrasts) > 1 and len(below) > 2 and not any(map(_is_unit, below[0]))
 
 
 def _reads_as_preamble(row: Row, below: list[Row]) -> bool:
@@ -167,12 +175,12 @@ def _drop_interruptions(rows: list[Row], shape: Shape) -> None:
         row, first = rows[number], _first(rows[number])
         if first == header[0] and shape.has_header:
             extra = [cell for cell in map(clean, row) if cell is not None] == header
-        elif not isinstance(first, str) or first[0] not in "#-=:":
+        elif not isinstance(first, str) or first[0] not in "#-=:`":
             extra = False
         elif first.startswith("# "):
             extra = _filled(row) < len(header)
         else:
-            extra = all(re.fullmatch(r"[-=:+]{3,}", str(clean(cell) or "---")) for cell in row)
+            extra = all(re.fullmatch(r"[-=:+`]{3,}", str(clean(cell) or "---")) for cell in row)
         if not extra:
             kept.append(number)
     if dropped := len(shape.body) - len(kept):
@@ -180,14 +188,18 @@ def _drop_interruptions(rows: list[Row], shape: Shape) -> None:
     shape.body = kept
 
 
+def _is_unit(cell: Any) -> bool:
+    return _kind(cell) == "text" and bool(re.fullmatch(r"\S{1,3}|[(\[].+[)\]]|in \S+|\S{1,4}/\S{1,4}", cell))
+
+
 def _drop_units(rows: list[Row], shape: Shape) -> None:
     """A row like `,kg,EUR` under the header: short text over columns of numbers, and nothing else."""
     if not shape.has_header or len(shape.body) < 3 or _filled(rows[shape.start]) < 2:
         return
     row, below = [clean(cell) for cell in rows[shape.body[0]]], [rows[n] for n in shape.body[1:_SAMPLE]]
-    short = all(cell is None or (_kind(cell) == "text" and len(cell) <= 12) for cell in row)
-    if short and sum(_contrasts(row, below)) == _filled(row):
-        shape.notes.append(f"Left out the units in row {shape.body.pop(0) + 1}: {list(filter(None, row))}.")
+    texts = [cell for cell in row if not is_missing(cell)]
+    if texts and all(map(_is_unit, texts)) and sum(_contrasts(row, below)) == len(texts):
+        shape.notes.append(f"Left out the units in row {shape.body.pop(0) + 1}: {texts}.")
 
 
 def _drop_footer(rows: list[Row], shape: Shape) -> None:
