@@ -102,7 +102,8 @@ class Applier:
         self._secure(digests(moves))
 
         changes = journal.Journal(self.state, UserFolder(self.source))
-        changes.unlock(moves)
+        new = {path for path, (expected, _) in moves.items() if not expected}
+        changes.unlock({above for path in moves for above in lineage(path)} - new)
         plan = Plan(changes.folder, moves, changes.old_modes)
         plan.prune(pending, {path: delta[path] for path in refused}, self.left_out)
         held = {git_root(path) or path: why for path, why in refused.items() if path in chosen}

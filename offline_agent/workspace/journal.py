@@ -105,8 +105,7 @@ class Journal:
 
     def unlock(self, paths: Iterable[str]) -> None:
         """Open up the user's own read-only folders and unreadable files, as after a `chmod -R 444`."""
-        needed = sorted({above for path in paths for above in lineage(path)}, key=_depth)
-        for _, level in groupby(needed, _depth):
+        for _, level in groupby(sorted(paths, key=_depth), _depth):
             locked = {}
             for path in level:
                 with suppress(PermissionError):  # in somebody else's folder; the plan reports it
@@ -218,7 +217,9 @@ class Journal:
         return len(self.moves) > disk.FLUSH_SINGLY
 
     def _flush(self) -> None:
-        folders = {parent_of(path) for move in self.moves for path in (move.path, move.spare)}
+        folders = {parent_of(move.spare) for move in self.moves}
+        if self.phase == "moving":
+            folders |= {parent_of(move.path) for move in self.moves}
         self.folder.flush(folders, everything=self._many)
 
     def _save(self) -> None:
