@@ -35,7 +35,8 @@ def _run(code: str, names: dict[str, Any]) -> dict[str, object]:
             if isinstance(statement, ast.Expr):
                 value = eval(compile(ast.Expression(statement.value), "<code>", "eval"), names)
             else:
-                value = exec(compile(ast.Module([statement], []), "<code>", "exec"), names)
+                exec(compile(ast.Module([statement], []), "<code>", "exec"), names)
+                value = None
     except _Final as final:
         return {"output": str(final.args[0]), "final": True}
     except BaseException as error:

@@ -4,10 +4,9 @@ import platform
 from pathlib import Path
 from typing import Any
 
-import yaml
 from jinja2 import Template
-from minisweagent import package_dir
 from minisweagent.agents.default import DefaultAgent
+from minisweagent.config import builtin_config_dir, get_config_from_spec
 from minisweagent.environments.local import LocalEnvironment
 from minisweagent.models.utils.actions_text import format_observation_messages, parse_regex_actions
 
@@ -15,7 +14,7 @@ from benchmarks.peers.chat import Chat, OutOfBudget
 from benchmarks.peers.terms import COMMAND_SECONDS, Terms
 from offline_agent.sandbox import Sandbox, open_sandbox
 
-_STOCK = yaml.safe_load((package_dir / "config" / "mini_textbased.yaml").read_text())
+_STOCK = get_config_from_spec(builtin_config_dir / "mini_textbased.yaml")
 _FENCE = "```mswea_bash_command"
 # Its prompts are about code, and do not say where the answer to a question goes.
 _ANSWERS = "\nGive your final answer in the THOUGHT of the response with which you submit."

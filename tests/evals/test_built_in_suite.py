@@ -1,7 +1,11 @@
+import tempfile
 from collections import Counter
+from functools import cache
+from pathlib import Path
 
 import pytest
 
+from offline_agent.errors import UserError
 from offline_agent.evals import load_suite
 from offline_agent.evals.stage import open_stage
 from offline_agent.sandbox import SandboxSpec, open_sandbox
@@ -11,10 +15,21 @@ DEV, HELD_OUT = load_suite("dev"), load_suite("held-out")
 TASKS = {task.id: task for task in DEV} | {f"held-out-{n}": task for n, task in enumerate(HELD_OUT, 1)}
 
 
+@cache
+def quickest_sandbox():
+    """Each task takes several commands, and bubblewrap starts them several times sooner than Docker."""
+    try:
+        with tempfile.TemporaryDirectory() as folder:
+            open_sandbox(SandboxSpec(kind="bubblewrap"), Path(folder)).close()
+    except UserError:
+        return SandboxSpec()
+    return SandboxSpec(kind="bubblewrap")
+
+
 def faults(task, folder):
     """Failures are put in general words, so that a test report gives no held-out task away."""
     idle, solved = folder / "idle", folder / "solved"
-    with open_stage(task, SandboxSpec()) as stage:
+    with open_stage(task, quickest_sandbox()) as stage:
         stage.hand_out(idle)
         if stage.judge(idle, ending("Done.")).passed:
             yield "An idle agent passes."
@@ -24,7 +39,7 @@ def faults(task, folder):
         if not (verdict := stage.judge(solved, result)).passed:
             yield "The reference solution fails. " + ("" if task.held_out else verdict.reason)
     if task.check:
-        with open_sandbox(SandboxSpec(), idle) as box:
+        with open_sandbox(quickest_sandbox(), idle) as box:
             if box.run(["sh", "-c", task.check], timeout=60).exit_code == 0:
                 yield "The check passes before the work."
 
