@@ -42,13 +42,21 @@ def milliseconds(action: Callable[[], object]) -> float:
     return (time.perf_counter() - start) * 1000
 
 
+def cpu_milliseconds() -> float:
+    """Of this process and its finished children. On a busy machine it is steadier than the clock."""
+    usages = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+    return sum(usage.ru_utime + usage.ru_stime for usage in usages) * 1000
+
+
 def command(*words: str | Path) -> float:
     return milliseconds(lambda: subprocess.run(words, check=True))
 
 
 def one_run(source: Path, state: Path) -> dict[str, float]:
     runs: list[Workspace] = []
+    before = cpu_milliseconds()
     figures = {"start ms": milliseconds(lambda: runs.append(Workspace.create(source, state)))}
+    figures["start CPU ms"] = cpu_milliseconds() - before
     run, finds, checkpoints = runs[0], [], []
     os.sync()
     for _ in range(STEPS):
@@ -70,10 +78,12 @@ def one_round(source: Path, scratch: Path) -> dict[str, float]:
     # Nothing is deleted between the two: ext4 is slower at making files where some were just removed.
     scratch.mkdir()
     os.sync()
+    before = cpu_milliseconds()
     copy = command("cp", "-a", source, scratch / "cp")
+    figures = {"cp -a ms": copy, "cp -a CPU ms": cpu_milliseconds() - before}
     os.sync()
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        figures = {"cp -a ms": copy} | pool.submit(one_run, source, scratch / "state").result()
+        figures |= pool.submit(one_run, source, scratch / "state").result()
     remove_tree(scratch)
     figures["start / cp -a"] = figures["start ms"] / copy
     figures["checkpoint / find"] = figures["checkpoint ms"] / figures["find ms"]
