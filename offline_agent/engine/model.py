@@ -1,0 +1,59 @@
+"""What the agent needs from a model."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+from offline_agent.catalog import Profile
+
+# Called often while the model works, with the reply so far. It stops the work by raising.
+Watcher = Callable[[str], None]
+
+
+@dataclass(frozen=True)
+class EngineSettings:
+    """None leaves a choice to the hardware and the model's profile."""
+
+    threads: int | None = None
+    gpu_layers: int | None = None
+    context: int | None = None
+    max_memory: int | None = None
+    cache_completions: bool = False
+
+
+@dataclass(frozen=True)
+class Message:
+    role: Literal["system", "user", "assistant"]
+    text: str
+
+
+@dataclass(frozen=True)
+class Request:
+    """A system message, then user and assistant in turn. The reply ends as soon as the Lark grammar accepts it."""
+
+    messages: tuple[Message, ...]
+    grammar: str
+    max_tokens: int
+    temperature: float = 0.0
+    seed: int = 0
+
+
+@dataclass(frozen=True)
+class Completion:
+    text: str
+    finished: bool  # False when a token limit cut it off
+    prompt: str  # exactly what the model read
+    prompt_tokens: int  # evaluated, those that the grammar forced included
+    cached_tokens: int
+    generated_tokens: int
+    seconds: float
+
+
+class Model(Protocol):
+    name: str
+    context: int
+    profile: Profile
+
+    def count_tokens(self, messages: Sequence[Message]) -> int: ...
+
+    def complete(self, request: Request, watch: Watcher) -> Completion: ...
