@@ -1,0 +1,28 @@
+"""Each command declared once: its fields give the grammar, the validation and the help."""
+
+from offline_agent.commands.base import Bench, Command, Observation
+from offline_agent.commands.builtin import COMMANDS, Finish, GiveUp, Python, Shell, from_record
+from offline_agent.commands.files import EditFile, ListFiles, ReadFile, WriteFile
+from offline_agent.commands.forms import Form, Offer, grammar, parse, spell, usage
+
+__all__ = [
+    "COMMANDS",
+    "Bench",
+    "Command",
+    "EditFile",
+    "Finish",
+    "Form",
+    "GiveUp",
+    "ListFiles",
+    "Observation",
+    "Offer",
+    "Python",
+    "ReadFile",
+    "Shell",
+    "WriteFile",
+    "from_record",
+    "grammar",
+    "parse",
+    "spell",
+    "usage",
+]

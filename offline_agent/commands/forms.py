@@ -1,0 +1,125 @@
+"""How the model writes a decision, and the grammar that lets it write nothing else.
+
+A decision is one line of JSON. A small model writes worse code inside a JSON string, so a long text field, the
+body, follows raw in a fence:
+
+    {"command": "write_file", "path": "a.txt"}
+    ```
+    hello
+    ```
+"""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Generic, TypeVar
+
+from pydantic import BaseModel, ConfigDict
+
+_SHORT_TEXT = 600
+_THOUGHT = {"type": "string", "maxLength": 160}
+_JSON_STYLE = {"x-guidance": {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}}
+_CONTROL = r"\x00-\x08\x0a-\x1f\x7f"
+
+
+class Form(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    name: ClassVar[str | None] = None  # tells forms apart; one that is only offered alone needs none
+    body: ClassVar[str | None] = None
+
+
+F_co = TypeVar("F_co", bound=Form, covariant=True)
+
+
+@dataclass(frozen=True)
+class Offer(Generic[F_co]):
+    """A form, narrowed to what makes sense now."""
+
+    form: type[F_co]
+    narrow: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # JSON Schema keywords, by field
+    language: str = ""
+    lead: str = ""  # whole lines that the body is made to start with
+    script: bool = False  # thrown away after one run, so comments would only cost time
+    fence: int = 3  # more backticks let the body hold fences of its own
+
+
+def grammar(offers: Sequence[Offer[Form]], *, thought: bool = False) -> str:
+    """A Lark grammar for llguidance."""
+    rules = ["start: " + " | ".join(f"offer{i}" for i in range(len(offers)))]
+    for i, offer in enumerate(offers):
+        # The model's own token for the last character usually has line ends after it.
+        ending = f"{_literal('}' + _opening(offer))} BODY{i}" if offer.form.body else r"/\}\n{0,3}/"
+        rules.append(f"offer{i}: {_head(offer, thought)} {ending}")
+        if offer.form.body:
+            rules.append(rf"BODY{i}: ({_line(offer)} /\n/)* /`{{{offer.fence}}}\n{{0,3}}/")
+    return "\n".join(rules)
+
+
+def parse(reply: str, offers: Sequence[Offer[F_co]]) -> F_co:
+    """The decision in a reply that the grammar of these offers accepted."""
+    head, _, rest = reply.partition("\n")
+    values = json.loads(head)
+    values.pop("thought", None)
+    name = values.pop("command", None)
+    form = next(offer.form for offer in offers if offer.form.name == name)
+    if form.body:
+        values[form.body] = rest.partition("\n")[2].rstrip("\n").rstrip("`")
+    return form.model_validate(values)
+
+
+def spell(decision: Form, *, language: str = "") -> str:
+    """The decision as the model would write it."""
+    values = decision.model_dump(exclude_defaults=True)
+    body = values.pop(decision.body, None) if decision.body else None
+    head = json.dumps(({"command": decision.name} if decision.name else {}) | values, ensure_ascii=False)
+    if body is None:
+        return head
+    fence = "`" * fence_for(body)
+    lines = body if not body or body.endswith("\n") else body + "\n"
+    return f"{head}\n{fence}{language}\n{lines}{fence}"
+
+
+def fence_for(text: str) -> int:
+    return max((len(ticks) + 1 for ticks in re.findall("^`{3,}", text, re.MULTILINE)), default=3)
+
+
+def usage(form: type[Form]) -> str:
+    """One line of help for the prompt."""
+    return f"{form.name}({', '.join(form.model_fields)}): {form.__doc__}"
+
+
+def _head(offer: Offer[Form], thought: bool) -> str:
+    form = offer.form
+    parts = [_literal("{")]
+    if thought:
+        parts += [_literal('"thought": '), _value(_THOUGHT), _literal(", ")]
+    if form.name:
+        parts.append(_literal(f'"command": "{form.name}"'))
+    fields = {key: schema for key, schema in form.model_json_schema()["properties"].items() if key != form.body}
+    for position, (key, schema) in enumerate(fields.items()):
+        separator = ", " if position or form.name else ""
+        bound = {"maxLength": _SHORT_TEXT} if schema.get("type") == "string" else {}
+        pair = _literal(f'{separator}"{key}": ') + " " + _value({**bound, **schema, **offer.narrow.get(key, {})})
+        parts.append(pair if form.model_fields[key].is_required() or not separator else f"({pair})?")
+    return " ".join(parts)
+
+
+def _opening(offer: Offer[Form]) -> str:
+    return f"\n{'`' * offer.fence}{offer.language}\n{offer.lead}"
+
+
+def _line(offer: Offer[Form]) -> str:
+    if offer.script:
+        # Allowed a `try`, a small model hides the error that it was asked to mend.
+        return rf"(/([ \t]{{0,48}}[^#` \t{_CONTROL}][^{_CONTROL}]*)?/ & ~/[ \t]*try([ :].*)?/)"
+    return rf"/`{{0,{offer.fence - 1}}}([^`{_CONTROL}][^{_CONTROL}]*)?/"
+
+
+def _value(schema: Mapping[str, Any]) -> str:
+    return "%json " + json.dumps({**schema, **_JSON_STYLE})
+
+
+def _literal(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)

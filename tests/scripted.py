@@ -1,0 +1,79 @@
+"""The one scripted model. Its replies must pass the real grammar, so a test cannot script what no model could say."""
+
+from dataclasses import dataclass
+from functools import cache
+
+from llguidance import LLMatcher, LLTokenizer, TokenizerWrapper
+
+from offline_agent.catalog import Profile
+from offline_agent.commands import Form, spell
+from offline_agent.engine import Completion
+
+_LANGUAGES = {"python": "python", "shell": "bash"}
+CUT_OFF = object()
+
+
+class _Bytes:
+    eos_token_id, bos_token_id, special_token_ids = 256, None, (256,)
+    tokens = (*(bytes([byte]) for byte in range(256)), b"<eos>")
+
+    def __call__(self, text):
+        return list(text if isinstance(text, bytes) else text.encode())
+
+
+@cache
+def _tokenizer():
+    return LLTokenizer(TokenizerWrapper(_Bytes()))
+
+
+def matcher_for(grammar):
+    matcher = LLMatcher(_tokenizer(), grammar, log_level=0)
+    assert not matcher.is_error(), matcher.get_error()
+    return matcher
+
+
+def accepts(grammar, text):
+    matcher = matcher_for(grammar)
+    return matcher.consume_tokens(list(text.encode())) and matcher.is_accepting()
+
+
+@dataclass(frozen=True)
+class Body:
+    """Whatever the grammar forces, then these lines, then the closing fence."""
+
+    text: str
+
+
+class ScriptedModel:
+    name = "scripted"
+
+    def __init__(self, *replies, loop="open", context=4096):
+        self.profile = Profile(loop=loop)
+        self.context = context
+        self.replies = list(replies)
+        self.requests = []
+
+    def count_tokens(self, messages):
+        return sum(len(message.text) // 3 + 5 for message in messages)
+
+    def complete(self, request, watch):
+        assert self.count_tokens(request.messages) < self.context, "the prompt overflows the context"
+        assert self.replies, f"the script has run out at:\n{request.messages[-1].text}"
+        self.requests.append(request)
+        reply = self.replies.pop(0)
+        watch("")
+        text = self._text(reply(request) if callable(reply) else reply, request.grammar)
+        generated = len(text) // 3
+        finished = reply is not CUT_OFF and generated <= request.max_tokens
+        prompt = "\n".join(message.text for message in request.messages)
+        return Completion(text, finished, prompt, len(prompt) // 3, 0, min(generated, request.max_tokens), 0.0)
+
+    def _text(self, reply, grammar):
+        if reply is CUT_OFF:
+            return '{"command": "write_file", "path": "half.txt"}\n```\nthe first half'
+        if isinstance(reply, Body):
+            reply = matcher_for(grammar).compute_ff_bytes().decode() + reply.text.rstrip("\n") + "\n```"
+        elif isinstance(reply, Form):
+            reply = spell(reply, language=_LANGUAGES.get(reply.name, ""))
+        assert accepts(grammar, reply), f"the grammar does not allow:\n{reply}"
+        return reply
