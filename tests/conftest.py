@@ -1,5 +1,9 @@
+import sys
+
 import pytest
 from hypothesis import settings
+
+from tests.sandboxes import require
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -11,3 +15,16 @@ def home(tmp_path_factory, monkeypatch):
     path = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("OFFLINE_AGENT_HOME", str(path))
     return path
+
+
+@pytest.fixture
+def folder(tmp_path):
+    path = tmp_path / "folder"
+    path.mkdir()
+    return path
+
+
+@pytest.fixture(scope="session")
+def any_sandbox():
+    """The quickest sandbox that works here, for tests that are not about sandboxes."""
+    return require("bubblewrap" if sys.platform == "linux" else "docker")

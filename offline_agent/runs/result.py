@@ -1,8 +1,11 @@
 """The result of a run, as `--json` prints it."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
+
+from offline_agent.workspace import Change, Notice
 
 Status = Literal["done", "failed", "budget", "interrupted"]
 Evidence = Literal["checked", "agreed", "none"]
@@ -15,6 +18,11 @@ class Record(BaseModel):
 class ChangedPath(Record):
     path: str
     change: Literal["added", "modified", "deleted"]
+
+
+class LeftAlone(Record):
+    path: str
+    reason: str
 
 
 class Usage(Record):
@@ -35,3 +43,13 @@ class Result(Record):
     applied: bool
     sandbox: str
     usage: Usage
+    conflicts: list[LeftAlone] = []  # changed by the user meanwhile, and kept
+    withheld: list[LeftAlone] = []  # changes that are never applied
+
+
+def changed_paths(changes: Iterable[Change]) -> list[ChangedPath]:
+    return [ChangedPath(path=change.path, change=change.change) for change in changes]
+
+
+def left_alone(notices: Iterable[Notice]) -> list[LeftAlone]:
+    return [LeftAlone(path=notice.path, reason=notice.reason) for notice in notices]

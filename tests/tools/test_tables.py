@@ -245,9 +245,7 @@ def test_text_that_the_code_page_cannot_hold_is_not_lost(saved):
 
 
 def test_json_keeps_its_wrapper_nesting_and_spelling(saved):
-    text = (
-        '{\n  "v": 1.0,\n  "items": [\n    {"p": 1.50, "u": {"n": "a"}},\n    {"p": 2.00, "t": [1]}\n  ]\n}\n'
-    )
+    text = '{\n  "v": 1.0,\n  "items": [\n    {"p": 1.50, "u": {"n": "a"}},\n    {"p": 2.00, "t": [1]}\n  ]\n}\n'
     path = saved(text, "t.json")
     frame = read_table(path)
     frame.loc[0, "u.n"] = "b"

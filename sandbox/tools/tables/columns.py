@@ -60,9 +60,7 @@ class Column:
         self._present = [cell for cell in self._counts if not is_missing(cell)]
         self._stamps = self._parse_all(self._stamp, "dates")
         self._numerals = {} if self._stamps else self._parse_all(self._numeral, "numbers")
-        if self._words & _NOT_AMOUNTS and not all(
-            re.fullmatch(r"\d{1,5}", str(cell)) for cell in self._present
-        ):
+        if self._words & _NOT_AMOUNTS and not all(re.fullmatch(r"\d{1,5}", str(cell)) for cell in self._present):
             self._numerals = {cell: n for cell, n in self._numerals.items() if not isinstance(cell, str)}
             self._numerals = self._numerals if len(self._numerals) == len(self._present) else {}
 
@@ -112,9 +110,7 @@ class Column:
     def _stamp(self, cell: Any) -> Stamp | None:
         if isinstance(cell, datetime):
             return Stamp(cell, cell)
-        return dates.parse(str(cell)) or (
-            dates.parse_number(str(cell)) if self._words & _DATE_WORDS else None
-        )
+        return dates.parse(str(cell)) or (dates.parse_number(str(cell)) if self._words & _DATE_WORDS else None)
 
     @staticmethod
     def _numeral(cell: Any) -> Numeral | None:
@@ -146,9 +142,7 @@ class Column:
         return amounts
 
     def _moments(self, hints: Hints) -> dict[Any, datetime]:
-        proven = {
-            mark: self.day_orders(mark) for mark in {stamp.mark for stamp in self._stamps.values()} - {""}
-        }
+        proven = {mark: self.day_orders(mark) for mark in {stamp.mark for stamp in self._stamps.values()} - {""}}
         moments = {}
         for cell, stamp in self._stamps.items():
             first, second = stamp.day_first, stamp.month_first
@@ -156,9 +150,7 @@ class Column:
                 orders = proven[stamp.mark]
                 day_first = sole(orders) if orders else stamp.mark == "." or hints.day_first
                 if day_first is None:
-                    self._note(
-                        f"is left as text: {_shown(cell)} could be {first:%Y-%m-%d} or {second:%Y-%m-%d}"
-                    )
+                    self._note(f"is left as text: {_shown(cell)} could be {first:%Y-%m-%d} or {second:%Y-%m-%d}")
                     return {}
                 first = first if day_first else second
             if moment := first or second:
@@ -191,9 +183,7 @@ class Column:
         varied = [group for group in groups.values() if len({texts[cell] for cell in group}) > 1]
         if varied and filled > 2 and len(groups) <= 0.7 * filled:
             for group in varied:
-                group.sort(
-                    key=lambda cell: (-self._counts[cell], texts[cell].isupper(), texts[cell].islower())
-                )
+                group.sort(key=lambda cell: (-self._counts[cell], texts[cell].isupper(), texts[cell].islower()))
                 texts.update(dict.fromkeys(group, texts[group[0]]))
             self._note(f"is unified in spelling: {_shown(varied[0][1])} reads as {_shown(varied[0][0])}")
 

@@ -32,9 +32,7 @@ def write(grid: Grid, lines: list[Line]) -> bytes:
         fields, spelled, end = ([], "", "") if line.origin is None else records[line.origin]
         if line.cells is not None:
             spelled = separator.join(
-                quote(cell.text, separator, quote_all)
-                if isinstance(cell, New)
-                else "".join(fields[cell : cell + 1])
+                quote(cell.text, separator, quote_all) if isinstance(cell, New) else "".join(fields[cell : cell + 1])
                 for cell in line.cells
             )
         written += [spelled, end or grid.text.newline]

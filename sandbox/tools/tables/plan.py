@@ -96,11 +96,7 @@ class Plan:
     def _match_columns(self) -> list[int | None]:
         """For each new column, the old one: by name, or by its values when it was renamed."""
         old, new = self._old, self._new
-        gone = {
-            at: {_key(row[at]) for row in old.rows}
-            for at, name in enumerate(old.names)
-            if name not in new.names
-        }
+        gone = {at: {_key(row[at]) for row in old.rows} for at, name in enumerate(old.names) if name not in new.names}
         sources: list[int | None] = []
         for at, name in enumerate(new.names):
             if name in old.names:
@@ -156,9 +152,7 @@ class Plan:
 
     def _header(self) -> Line:
         cells = [
-            self._places[source]
-            if source is not None and name == self._old.names[source]
-            else New(name, name)
+            self._places[source] if source is not None and name == self._old.names[source] else New(name, name)
             for name, source in zip(self._new.names, self._sources, strict=True)
         ]
         return self._line(self._shape.start if self._shape.has_header else None, cells)
@@ -183,9 +177,7 @@ class Plan:
                 values = [row[at] for row in self._new.rows]
                 if values != [row[source] for row in self._old.rows]:
                     parts = values if grand else values[first:last]
-                    cells[-1] = self._spellers[at](
-                        _plain(sum(v for v in parts if isinstance(v, int | float)))
-                    )
+                    cells[-1] = self._spellers[at](_plain(sum(v for v in parts if isinstance(v, int | float))))
         return self._line(number, cells, "total")
 
     def _line(self, origin: int | None, cells: list[int | New], kind: Kind = "other") -> Line:

@@ -103,9 +103,7 @@ def _grid(data: bytes, name: str, sheet: str | int | None) -> tuple[Format, Grid
 
         return "xlsx", workbook.read(data, name, sheet)
     if data.startswith(b"\xd0\xcf\x11\xe0"):
-        raise TableError(
-            f"{name} is an old or password-protected workbook: it has to be saved as xlsx first."
-        )
+        raise TableError(f"{name} is an old or password-protected workbook: it has to be saved as xlsx first.")
     text = decode(data, name)
     if name.lower().endswith((".json", ".jsonl", ".ndjson")) or re.match(r'\s*\[?\s*\{\s*"', text.content):
         return "json", records.read(text, name)
@@ -134,9 +132,7 @@ def _table(form: Format, grid: Grid) -> Table:
         columns={name: str(dtype) for name, dtype in frame.dtypes.items()},
         notes=notes,
     )
-    return Table(
-        grid, shape, frame, layout, {name: sole(own) or layout.decimal for name, own in marks.items()}
-    )
+    return Table(grid, shape, frame, layout, {name: sole(own) or layout.decimal for name, own in marks.items()})
 
 
 def _hints(form: Format, grid: Grid, marks: set[str], orders: set[bool]) -> Hints:

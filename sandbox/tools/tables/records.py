@@ -52,9 +52,7 @@ def write(grid: Grid, name: str, lines: list[Line]) -> bytes:
 def create(names: list[str], rows: list[list[New]], line_each: bool) -> bytes:
     records = [{name: _value(cell) for name, cell in zip(names, row, strict=True)} for row in rows]
     if line_each:
-        return "".join(
-            json.dumps(record, ensure_ascii=False, default=str) + "\n" for record in records
-        ).encode()
+        return "".join(json.dumps(record, ensure_ascii=False, default=str) + "\n" for record in records).encode()
     return (json.dumps(records, ensure_ascii=False, indent=2, default=str) + "\n").encode()
 
 
@@ -72,9 +70,7 @@ def _load(content: str, name: str, number: Any = float) -> tuple[Any, list[dict[
             documents.append(document)
     except (ValueError, RecursionError) as error:
         raise TableError(f"{name} is not valid JSON: {error}.") from error
-    line_each = len(documents) != 1 or (
-        isinstance(documents[0], dict) and name.lower().endswith((".jsonl", ".ndjson"))
-    )
+    line_each = len(documents) != 1 or (isinstance(documents[0], dict) and name.lower().endswith((".jsonl", ".ndjson")))
     document = documents if line_each else documents[0]
     if (records := _find_records(document)) is None:
         raise TableError(f"{name} holds no list of records: read it with json.load.")

@@ -115,12 +115,7 @@ def _is_title(number: int, top: dict[int, Row]) -> bool:
             return True
         if fuller and heads and (filled < usual or filled == 1 or apart):
             return True
-        if (
-            fuller
-            and wordy
-            and filled < usual
-            and (apart or len(row) < len(candidate) or 2 * filled <= usual)
-        ):
+        if fuller and wordy and filled < usual and (apart or len(row) < len(candidate) or 2 * filled <= usual):
             return True
         if apart and heads and _filled(candidate) == filled and _reads_as_preamble(row, below):
             return True
@@ -138,9 +133,7 @@ def _is_group_row(row: Row, below: list[Row]) -> bool:
 def _reads_as_preamble(row: Row, below: list[Row]) -> bool:
     """Such as `Exported:,2024-03-01`, or a sentence over a single column."""
     first = str(_first(row))
-    return (
-        first.endswith(":") or first.startswith("#") or _filled(row) == 1 or not any(_contrasts(row, below))
-    )
+    return first.endswith(":") or first.startswith("#") or _filled(row) == 1 or not any(_contrasts(row, below))
 
 
 def _is_header(row: Row, below: list[Row]) -> bool:
@@ -233,9 +226,7 @@ def _drop_totals(rows: list[Row], shape: Shape) -> None:
         else:
             kept.append(number)
             if labelled and number == shape.body[-1]:
-                shape.notes.append(
-                    f"The last row, {label[:40]!r}, is kept: it is not the sum of those above."
-                )
+                shape.notes.append(f"The last row, {label[:40]!r}, is kept: it is not the sum of those above.")
     if shape.totals:
         places = ", ".join(str(number + 1) for number in islice(shape.totals, 5))
         shape.notes.append(f"Left out the total in row {places}: it is the sum of the rows above.")
@@ -279,9 +270,7 @@ def _name_columns(rows: list[Row], shape: Shape) -> None:
                 continue
             cell = f"column{len(shape.columns) + 1}"
             if column >= len(header) > 0:
-                shape.notes.append(
-                    f"Row {first + 1} has more cells than the header; the extra is in {cell!r}."
-                )
+                shape.notes.append(f"Row {first + 1} has more cells than the header; the extra is in {cell!r}.")
         name = base = dates.spell(cell) if isinstance(cell, datetime) else " ".join(str(cell).split())
         copies = 1
         while name in shape.columns:

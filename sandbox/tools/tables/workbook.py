@@ -105,9 +105,7 @@ def write(data: bytes, name: str, grid: Grid, lines: list[Line]) -> bytes:
     sheet, changes = book[grid.sheet], _changes(grid, lines)
     _unmerge(sheet, grid, changes)
     saved = {
-        (c.row - 1, c.column - 1): _Saved(
-            c.value, c.data_type, copy(c._style), c.hyperlink, c.comment, c.coordinate
-        )
+        (c.row - 1, c.column - 1): _Saved(c.value, c.data_type, copy(c._style), c.hyperlink, c.comment, c.coordinate)
         for c in sheet._cells.values()
     }
     columns_moved = any(
@@ -151,9 +149,7 @@ def _freeze_formulas(sheet: Any, grid: Grid, saved: dict[tuple[int, int], _Saved
         if cell.data_type == "f":
             result = cell_at(grid.rows[row], column) if row < len(grid.rows) else None
             if result is None:
-                raise TableError(
-                    f"Moving columns would break the formula in {cell.coordinate}: write a new file."
-                )
+                raise TableError(f"Moving columns would break the formula in {cell.coordinate}: write a new file.")
             _put(sheet[cell.coordinate], result)
             saved[row, column] = replace(cell, value=result, data_type=sheet[cell.coordinate].data_type)
 

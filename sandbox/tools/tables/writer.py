@@ -40,9 +40,7 @@ def _as_frame(table: Any) -> pd.DataFrame:
     if isinstance(table, str | os.PathLike):
         raise TableError("The table comes first: write_table(frame, path).")
     if isinstance(table, pd.Series):
-        table = table.to_frame(
-            "value" if table.name is None or table.name in table.index.names else table.name
-        )
+        table = table.to_frame("value" if table.name is None or table.name in table.index.names else table.name)
     frame = table.copy(deep=False) if isinstance(table, pd.DataFrame) else pd.DataFrame(table)
     if isinstance(frame.columns, pd.MultiIndex):
         frame.columns = ["_".join(filter(None, map(str, parts))) for parts in frame.columns]
@@ -76,6 +74,4 @@ def _created(name: str, data: Data, sheet: str | None) -> bytes:
         raise TableError(f"write_table writes .csv, .tsv, .txt, .xlsx, .json and .jsonl files, not {name}.")
     separator = "\t" if suffix == ".tsv" else ","
     texts = [data.names, *([cell.text for cell in row] for row in rows)]
-    return "".join(
-        separator.join(delimited.quote(text, separator) for text in row) + "\n" for row in texts
-    ).encode()
+    return "".join(separator.join(delimited.quote(text, separator) for text in row) + "\n" for row in texts).encode()

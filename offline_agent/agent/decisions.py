@@ -1,0 +1,88 @@
+"""Asking the model for one decision."""
+
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from offline_agent.agent.job import Job, Person
+from offline_agent.agent.meter import Meter
+from offline_agent.commands import Form, Offer, grammar, parse
+from offline_agent.engine import Message, Model, Request
+from offline_agent.runs.events import Decided, Event, Writing
+
+F = TypeVar("F", bound=Form)
+_SURVEY_CHARACTERS, _LEAST_CHARACTERS = 3200, 100
+
+
+@dataclass(frozen=True)
+class Reply(Generic[F]):
+    text: str
+    decision: F | None  # None when a token limit cut the reply off
+
+
+class Decider:
+    def __init__(self, job: Job, model: Model, meter: Meter, person: Person, emit: Callable[[Event], None]) -> None:
+        self.model = model
+        self._meter, self._person, self._emit = meter, person, emit
+        self._seed = job.seed
+        self._last_prompt = ""
+
+    def room(self, messages: Sequence[Message]) -> int:
+        """The tokens that the context has left for a reply."""
+        return self.model.context - self.model.count_tokens(messages)
+
+    def fitted(self, build: Callable[[int], tuple[Message, ...]], reply: int) -> tuple[Message, ...]:
+        """The messages that `build` makes from the most characters of survey that leave room for the reply."""
+        characters = _SURVEY_CHARACTERS
+        while self.room(messages := build(characters)) < reply and characters > _LEAST_CHARACTERS:
+            characters //= 2
+        return messages
+
+    def ask(
+        self,
+        purpose: str,
+        messages: Sequence[Message],
+        offers: Sequence[Offer[F]],
+        *,
+        max_tokens: int,
+        sample: int = 0,
+        thought: bool = False,
+    ) -> Reply[F]:
+        """`sample` 0 is the model's likeliest reply; each other number is a fresh draw."""
+        self._meter.require_step()
+        self._meter.require_tokens()
+        if self.room(messages) <= 0:
+            return Reply("", None)
+        request = Request(
+            messages=tuple(messages),
+            grammar=grammar(offers, thought=thought),
+            max_tokens=min(max_tokens, self._meter.tokens_left),
+            temperature=self.model.profile.temperature if sample else 0.0,
+            seed=self._seed * 1000 + sample,
+        )
+        completion = self.model.complete(request, self._watch)
+        self._meter.add(completion)
+        kept = len(os.path.commonprefix([self._last_prompt, completion.prompt]))  # noqa: RUF071 (text, not paths)
+        self._last_prompt = completion.prompt
+        self._emit(
+            Decided(
+                purpose=purpose,
+                prompt_kept=kept,
+                prompt_added=completion.prompt[kept:],
+                reply=completion.text,
+                finished=completion.finished,
+                prompt_tokens=completion.prompt_tokens,
+                cached_tokens=completion.cached_tokens,
+                generated_tokens=completion.generated_tokens,
+                seconds=completion.seconds,
+            )
+        )
+        if not completion.finished:
+            self._meter.require_tokens()
+            return Reply(completion.text, None)
+        return Reply(completion.text, parse(completion.text, offers))
+
+    def _watch(self, text: str) -> None:
+        self._meter.require_time()
+        self._person.show(Writing(text=text))

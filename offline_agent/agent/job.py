@@ -1,0 +1,82 @@
+"""What the user asks for, and how the agent reaches the user."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from offline_agent.commands import Command
+from offline_agent.errors import UserError
+from offline_agent.runs.events import Event, Writing
+from offline_agent.runs.result import Evidence, Result, Status
+from offline_agent.sandbox import SandboxSpec
+
+MAX_GOALS = 5
+# What an evaluation can switch off, to see what each is worth.
+MECHANISMS = ("guide", "survey", "plan", "tables", "checks", "attempts")
+
+
+@dataclass(frozen=True)
+class Budget:
+    steps: int | None = 30
+    seconds: float = 900.0
+    tokens: int = 20_000
+    memory: int | None = None
+
+
+@dataclass(frozen=True)
+class Job:
+    goals: tuple[str, ...]
+    workspace: Path
+    role: str | None = None
+    check: str | None = None
+    exclude: tuple[str, ...] = ()
+    effort: Literal["low", "normal", "high"] = "normal"
+    without: frozenset[str] = frozenset()
+    seed: int = 0
+    budget: Budget = field(default_factory=Budget)
+    sandbox: SandboxSpec = field(default_factory=SandboxSpec)
+    command_timeout: float = 60.0
+    approve: Literal["each", "risky", "none"] = "risky"
+    apply: Literal["ask", "yes", "no"] = "ask"
+    require_evidence: bool = False
+
+    def __post_init__(self) -> None:
+        if not all(goal.strip() for goal in self.goals):
+            raise UserError('The goal is empty: say what to do, as in `offline-agent run "Count the PDF files"`.')
+        if len(self.goals) > MAX_GOALS:
+            raise UserError(f"That is {len(self.goals)} goals and the most is {MAX_GOALS}: put each goal in quotes.")
+        if self.check is not None and not self.check.strip():
+            raise UserError("--check is empty, so it would always pass: give a command, or leave the option out.")
+
+    def uses(self, mechanism: str) -> bool:
+        return mechanism not in self.without
+
+
+@dataclass(frozen=True)
+class Ending:
+    status: Status
+    answer: str
+    evidence: Evidence = "none"
+
+
+class StopRun(Exception):  # noqa: N818
+    """The run cannot go on, wherever it is."""
+
+    def __init__(self, status: Status, why: str) -> None:
+        self.ending = Ending(status, why)
+
+
+class Person:
+    """Whoever watches the run. This one is nobody: it sees nothing, and agrees to nothing."""
+
+    def show(self, event: Event | Writing) -> None:
+        pass
+
+    def approves(self, command: Command) -> bool:
+        return False
+
+    def review(self, result: Result, diff: str) -> None:
+        pass
+
+    def wants_applied(self) -> bool:
+        return False

@@ -1,0 +1,57 @@
+"""Reading Python without running it: syntax, undefined names, and the imports that would define them."""
+
+import ast
+import warnings
+
+from pyflakes import checker, messages
+
+# Only modules whose names are unlikely names for a forgotten variable.
+_MODULES = """collections csv glob gzip hashlib itertools json math openpyxl os re shutil sqlite3 statistics sys
+tarfile zipfile"""
+_IMPORTS = {module: f"import {module}" for module in _MODULES.split()} | {
+    "pd": "import pandas as pd",
+    "np": "import numpy as np",
+    "Path": "from pathlib import Path",
+    "Counter": "from collections import Counter",
+    "defaultdict": "from collections import defaultdict",
+    "Decimal": "from decimal import Decimal",
+    "ZipFile": "from zipfile import ZipFile",
+    "timedelta": "from datetime import timedelta",
+}
+# The sandbox's own modules, which code that is delivered to the user never imports.
+_TOOLS = {"tables": "read_table write_table", "chores": "all_files rename move copy delete add_to_zip"}
+_UNPARSEABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
+
+
+def parsed(source: str | bytes) -> ast.Module | None:
+    try:
+        return _parse(source)
+    except _UNPARSEABLE:
+        return None
+
+
+def python_fault(source: str | bytes) -> str | None:
+    try:
+        tree = _parse(source)
+    except _UNPARSEABLE as error:
+        return f"{type(error).__name__}: {error}"
+    return next((f"NameError: name {name!r} is not defined" for name in undefined_names(tree)), None)
+
+
+def undefined_names(tree: ast.Module) -> list[str]:
+    found = checker.Checker(tree, builtins=["__file__"]).messages
+    return list(dict.fromkeys(item.message_args[0] for item in found if isinstance(item, messages.UndefinedName)))
+
+
+def missing_imports(source: str, *, tools: bool = False) -> list[str]:
+    as_module = "datetime.date" in source or "datetime.timedelta" in source
+    known = _IMPORTS | {"datetime": "import datetime" if as_module else "from datetime import datetime"}
+    if tools:
+        known |= {name: f"from {tool} import {name}" for tool, names in _TOOLS.items() for name in names.split()}
+    tree = parsed(source)
+    return [known[name] for name in undefined_names(tree) if name in known] if tree else []
+
+
+def _parse(source: str | bytes) -> ast.Module:
+    with warnings.catch_warnings(action="ignore"):
+        return ast.parse(source, "script")

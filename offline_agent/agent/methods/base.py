@@ -1,0 +1,45 @@
+"""What the methods have in common."""
+
+from dataclasses import dataclass
+
+from offline_agent.agent.state import Agent, Brief
+from offline_agent.agent.steps import Inspector
+from offline_agent.commands import Command
+from offline_agent.engine import Message
+from offline_agent.runs.events import Stepped
+
+Messages = tuple[Message, ...]
+
+
+@dataclass(frozen=True)
+class Trial:
+    messages: Messages = ()  # the conversation, if showing the model its fault there could help
+    fault: str | None = None
+    answer: str = ""
+    facts: frozenset[str] = frozenset()  # what two answers must share to agree
+    doubt: str = ""  # why this is the kind of result that a mistake gives too, such as zero
+    gave_up: bool = False
+
+
+class Method:
+    # Whether two right attempts would have the same effect. Two right programs seldom have the same text.
+    repeatable = True
+
+    def __init__(self, agent: Agent, brief: Brief) -> None:
+        self.agent, self.brief = agent, brief
+
+    def opening(self, variant: int, lesson: str) -> Messages:
+        """A clean context. Variants differ, so that their attempts are less likely to share a mistake."""
+        raise NotImplementedError
+
+    def play(self, messages: Messages, variant: int, repair: bool) -> Trial:
+        raise NotImplementedError
+
+    def step(self, command: Command, inspect: Inspector) -> Stepped:
+        """Run a command, unless it has already run on these very files."""
+        steps = self.agent.steps
+        if (earlier := steps.earlier(command)) is None:
+            return steps.run(command, inspect)
+        if earlier.ok:
+            steps.move(earlier.step, "this attempt came to the same command")
+        return earlier

@@ -1,0 +1,125 @@
+"""Which methods suit a task, from its words and the files that it is about."""
+
+from collections.abc import Sequence
+
+from offline_agent.agent.methods.base import Method
+from offline_agent.agent.methods.chore import Chore
+from offline_agent.agent.methods.lookup import Lookup
+from offline_agent.agent.methods.query import Query
+from offline_agent.agent.methods.replace import Replace, replacement_in
+from offline_agent.agent.methods.revise import Revise
+from offline_agent.agent.methods.rewrite import Rewrite
+from offline_agent.agent.methods.script import Script
+from offline_agent.agent.methods.settings import Settings, settings_in
+from offline_agent.agent.methods.splice import functions
+from offline_agent.agent.methods.targets import text_of, turns
+from offline_agent.agent.state import Agent, Brief
+from offline_agent.agent.survey import DATA, EDITABLE, PROSE, Source
+from offline_agent.agent.wording import says
+
+# Cues, each a pattern of whole words.
+_CHORES = (
+    "rename|move|copy|delete|remove|zip|unzip|archive|compress|unpack|extract|organi[sz]e|tidy|flatten|sort|clean"
+    "|get rid|prefix|back up|gather|collect|put"
+)
+_THINGS = (
+    "files?|(?:sub-?)?folders?|director(?:y|ies)|photos?|pictures?|images?|pdfs|logs|copies|duplicates|screenshots"
+)
+_INSIDES = (
+    "rows?|columns?|lines?|functions?|methods?|class(?:es)?|variables?|imports?|keys?|settings?|sections?|headers?"
+    "|entries|records?|words?"
+)
+_ON_ONE_FILE = r"(?:rename|move|copy|delete|remove|unzip|unpack|extract) (?:the )?(?:file )?[\w./-]+\.\w+"
+_UNPACKS = "unzip|unpack|extract|untar|out of"
+_COUNTING = r"(?:how many|count|number of) (?:\S+ ){0,3}"
+_ABOUT_FILES = (
+    rf"{_COUNTING}(?:files|folders)|(?:largest|biggest|smallest|newest|oldest|longest) (?:\S+ )?(?:files?|folders?)"
+    r"|(?:file|folder) is the \w+est|(?:disk|total) (?:size|space)"
+)
+_MEASURES = rf"{_ABOUT_FILES}|{_COUNTING}(?:lines|words|times|pages|photos|images|pdfs|documents|notes)"
+_BULK = (
+    r"sort|duplicates?|de-?dup\w*|count|merge|concatenate|combine|extract|split|convert|(?:every|each) line|total|sum"
+    "|lines (?:that|with|containing)"
+)
+_SETS = "set|change|turn|switch|bump|update|raise|lower|increase|decrease|enable|disable|point|make|use"
+_NOT_ONLY_VALUES = r"add|insert|append|remove|delete|drop|rename|new (?:\w+ )?(?:section|key)|\w*comment"
+_RESHAPES = r"(?:move|remove|delete|drop) (?:\S+ ){0,3}(?:functions?|methods?|class|imports?)|rename|inline|comments?"
+
+_CODE_TYPES = (".py", ".js", ".ts", ".sh", ".sql", ".html", ".css", ".ini", ".cfg", ".conf", ".toml")
+_ALL = DATA | PROSE | EDITABLE
+
+
+def choose(agent: Agent, brief: Brief) -> Sequence[Method]:
+    """Attempts take these in turn."""
+    text, wording, survey = brief.task.text, brief.wording, brief.survey
+    focus = survey.focus(_ALL)
+    kind = focus[0].kind if focus else None
+    data = survey.focus(DATA) if any(source.kind in DATA for source in focus) else []
+    if wording.asks and not wording.changes:
+        return _answering(agent, brief, focus, data)
+    if kind in EDITABLE and (replacement := replacement_in(agent, brief)):
+        return [Replace(agent, brief, replacement)]
+    writes_code = any(name.endswith(_CODE_TYPES) for name in wording.outputs)
+    if _is_chore(brief) and not (writes_code and says(text, "new|script|program|import")):
+        archives = [source for source in data if source.kind == "archive" and says(text, _UNPACKS)]
+        return [Script(agent, brief, archives) if archives else Chore(agent, brief)]
+    if writes_code or (kind in ("code", "config") and not (data and wording.outputs)):
+        return _editing(agent, brief)
+    if data:
+        return [Script(agent, brief, data)]
+    if says(text, f"{_BULK}|{_MEASURES}") or not wording.changes or (not focus and survey.count):
+        return [_on_named_or_all(agent, brief, focus)]
+    return _editing(agent, brief)
+
+
+def _answering(agent: Agent, brief: Brief, focus: Sequence[Source], data: Sequence[Source]) -> Sequence[Method]:
+    text = brief.task.text
+    about_files = says(text, _ABOUT_FILES) and not any(s.named or s.kind == "archive" for s in data)
+    if data and not about_files and (focus[0].kind in DATA or says(text, "how many|how much|total|average|most|count")):
+        script, kinds = Script(agent, brief, data), {source.loader for source in data}
+        if kinds == {"database"}:
+            return [Query(agent, brief, data[:1])]
+        return [script, Query(agent, brief, data)] if kinds == {"table"} and agent.job.uses("tables") else [script]
+    if says(text, _MEASURES) or not focus:
+        return [_on_named_or_all(agent, brief, focus)]
+    return [Lookup(agent, brief)]
+
+
+def _on_named_or_all(agent: Agent, brief: Brief, focus: Sequence[Source]) -> Method:
+    named = [source for source in focus if source.named]
+    return Script(agent, brief, named) if named or not brief.survey.count else Chore(agent, brief)
+
+
+def _editing(agent: Agent, brief: Brief) -> Sequence[Method]:
+    targets = turns(agent, brief)
+    whole = Rewrite(agent, brief, targets)
+    texts = {path: text_of(agent, path) or "" for turn in targets for path in turn}
+    configs = {source.path for source in brief.survey.sources if source.kind == "config"}
+    settings = {path: text for path, text in texts.items() if path in configs and settings_in(text, path)}
+    if settings and says(brief.task.text, _SETS) and not says(brief.task.text, _NOT_ONLY_VALUES):
+        return [Settings(agent, brief, settings), whole]
+    texts = {path: text for path, text in texts.items() if path.endswith(".py") and functions(text)}
+    if len(targets) > 1 or not texts or says(brief.task.text, _RESHAPES):
+        return [whole]
+    revise = Revise(agent, brief, texts)
+    return [revise, revise, revise, whole]
+
+
+def _is_chore(brief: Brief) -> bool:
+    """Whether the task is about files as wholes, and not about what is in them."""
+    text = brief.task.text
+    if says(text, "file ?names?") and not brief.wording.outputs:
+        return True
+    if any(name.endswith((".zip", ".tar", ".gz", ".tgz")) for name in brief.wording.outputs):
+        return True
+    if says(text, _INSIDES):
+        return False
+    named = [source for source in brief.survey.sources if source.named]
+    if named and says(text, _ON_ONE_FILE):
+        return True
+    return (
+        says(text, _CHORES)
+        and not named
+        and not brief.wording.outputs
+        and (says(text, _THINGS) or bool(brief.wording.folders))
+    )

@@ -1,0 +1,89 @@
+"""A script about files as wholes. The harness writes the loop and the moving; the model says what goes where."""
+
+import posixpath
+import re
+
+from offline_agent.agent import prompts
+from offline_agent.agent.methods.loading import quoted
+from offline_agent.agent.methods.script import Script
+from offline_agent.agent.state import Agent, Brief
+from offline_agent.agent.steps import Effect
+from offline_agent.agent.wording import says
+
+# The model is told only of what the task's words call for, because it uses whatever it is shown.
+_FACTS = {
+    "date": r"years?|months?|dates?|dated",
+    "age_in_days": r"older|newer|days|weeks",
+    "modified": r"modified|newest|oldest|latest|recent\w*",
+    "size": r"size|empty|larger?|largest|bigg\w+|small\w*|[kmg]b|bytes",
+    "is_duplicate": r"duplicat\w+|identical|de-?dup\w*|same content",
+    "text": r"contain\w*|mention\w*|lines?|words?",
+}
+_ACTIONS = {
+    "rename": r"rename|prefix|(?:lower|upper)[- ]?case|(?:change|replace|add|strip|fix|remove)\b.* (?:file ?)?names",
+    "move": r"move|sort|organi[sz]e|tidy|flatten|put|gather|collect",
+    "copy": r"copy(?! of)|back ?up (?:the|all|every)",
+    "add_to_zip": r"(?<!\.)zip|(?:to|as|called) \S+\.zip|compress",
+    "delete": r"delete|remove(?!.* from .*names)|rid|clean|purge|de-?dup\w*",
+}
+# Work that looks at all the files together, and not at each alone.
+_ALL_AT_ONCE = r"empty (?:sub-?)?(?:folders|directories)|number\w*|in order|newest|oldest|latest|largest|smallest"
+_PLACE = re.compile(
+    r"\b(?:in|from|under|inside|tidy up|clean up|organi[sz]e|flatten|sort)\s+(?:the |my )?([\w./-]+)( and [\w./-]+)?",
+    re.IGNORECASE,
+)
+
+
+class Chore(Script):
+    def __init__(self, agent: Agent, brief: Brief) -> None:
+        super().__init__(agent, brief, [])
+        text = brief.task.text
+        self._facts = [fact for fact, cue in _FACTS.items() if says(text, cue)]
+        self._actions = [action for action, cue in _ACTIONS.items() if says(text, cue) and brief.wording.changes]
+        if {"add_to_zip", "copy"} & set(self._actions) and not says(text, "move"):
+            self._actions = [action for action in self._actions if action != "move"]
+        self._scope = self._find_scope()
+
+    def lead(self, variant: int) -> str:
+        text, wording = self.brief.task.text, self.brief.wording
+        arguments = [quoted(self._scope)] * (self._scope != ".")
+        arguments += [f"skip=[{', '.join(map(quoted, wording.ruled_out))}]"] * bool(wording.ruled_out)
+        lines = prompts.render(
+            "load_files",
+            actions=self._actions,
+            arguments=arguments,
+            per_file=self._actions and not wording.asks and variant != 2 and not says(text, _ALL_AT_ONCE),
+            by_date=says(text, "years?|months?"),
+            facts=self._facts,
+        )
+        return lines + "\n"
+
+    def request(self, variant: int, lesson: str, room: int) -> str:
+        sample = self.brief.survey.sample
+        inside = [path for path in sample if path.startswith(f"{self._scope}/")] or sample
+        return prompts.render(
+            "chore", brief=self.brief, sample=inside, facts=self._facts, actions=self._actions, lesson=lesson, room=room
+        )
+
+    def inspect(self, effect: Effect) -> str | None:
+        return super().inspect(effect) or (self._strays(effect) if self.agent.job.uses("checks") else None)
+
+    def _strays(self, effect: Effect) -> str | None:
+        """A file that turned up where the task sent none."""
+        files = [change for change in effect.changes if change.kind == "file"]
+        added = [change.path for change in files if change.change == "added"]
+        left = {posixpath.dirname(change.path) for change in files if change.change == "deleted"}
+        if self._actions == ["delete"] and added and not self.brief.wording.outputs:
+            return prompts.render("only_deletes", path=added[0])
+        elsewhere = [path for path in added if posixpath.dirname(path) not in left]
+        if self._actions == ["rename"] and elsewhere and not says(self.brief.task.text, "folders?|director(?:y|ies)"):
+            return prompts.render("left_its_folder", path=elsewhere[0])
+        return None
+
+    def _find_scope(self) -> str:
+        """The one folder in which the task looks for files, if it names one."""
+        folders = {folder.lower(): folder for folder in self.brief.wording.folders}
+        for place, second in _PLACE.findall(self.brief.task.text):
+            if folder := folders.get(place.strip("./").lower()):
+                return "." if second.removeprefix(" and ").strip("./").lower() in folders else folder
+        return "."

@@ -1,0 +1,76 @@
+"""Mending the slips in a throwaway script that are not worth a model's time. What is logged is what runs."""
+
+import ast
+import difflib
+
+from offline_agent.agent.lint import missing_imports, parsed, undefined_names
+
+_READERS = {"read_csv", "read_excel", "read_table"}
+_OWN_READING = {"names", "usecols", "index_col", "nrows", "dtype", "chunksize"}
+_WRITERS = {"to_csv": (".csv", ".tsv"), "to_excel": (".xlsx",)}
+_PLAIN_WRITING = {"index", "encoding", "engine"}
+
+
+def mended(code: str, *, prints: bool, tolerant: bool, respells: bool = False) -> str:
+    """In one standard layout, so that a script which differs only in its blank lines is known for a repeat."""
+    tree = parsed(code)
+    if tree is None or not tree.body:
+        return code
+    if tolerant:
+        tree = _Tables(respells).visit(tree)
+    if prints and not any(_calls(node, "print") for node in ast.walk(tree)):
+        _print_last_value(tree)
+    _respell_names(ast.fix_missing_locations(tree))
+    code = ast.unparse(tree) + "\n"
+    return "".join(f"{line}\n" for line in missing_imports(code, tools=True)) + code
+
+
+class _Tables(ast.NodeTransformer):
+    """Send the reading and writing of tables through the tolerant reader, which knows each file's dialect."""
+
+    def __init__(self, respells: bool) -> None:
+        self._writing = [ast.keyword("keep_spelling", ast.Constant(False))] * respells
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        self.generic_visit(node)
+        if not isinstance(node.func, ast.Attribute) or len(node.args) != 1:
+            return node
+        method, target = node.func.attr, node.args[0]
+        options = {option.arg: option.value for option in node.keywords}
+        if method in _READERS and not options.keys() & _OWN_READING and not isinstance(target, ast.Call):
+            sheet = options.get("sheet_name")
+            if sheet is None or isinstance(getattr(sheet, "value", None), str):
+                return ast.Call(ast.Name("read_table", ast.Load()), [target, *filter(None, [sheet])], [])
+        writes = isinstance(target, ast.Constant) and str(target.value).endswith(_WRITERS.get(method, ()))
+        header = getattr(options.pop("header", ast.Constant(True)), "value", None)
+        if writes and header is True and options.keys() <= _PLAIN_WRITING:
+            return ast.Call(ast.Name("write_table", ast.Load()), [node.func.value, target], self._writing)
+        return node
+
+
+def _respell_names(tree: ast.Module) -> None:
+    """A long variable name with a letter missing is the one that it nearly is."""
+    names = [node for node in ast.walk(tree) if isinstance(node, ast.Name)]
+    assigned = {node.id for node in names if isinstance(node.ctx, ast.Store)}
+    for unknown in undefined_names(tree):
+        for meant in difflib.get_close_matches(unknown, assigned, n=1, cutoff=0.93):
+            for node in names:
+                node.id = meant if node.id == unknown else node.id
+
+
+def _print_last_value(tree: ast.Module) -> None:
+    """As a notebook would."""
+    last, show = tree.body[-1], ast.Name("print", ast.Load())
+    if isinstance(last, ast.Expr) and not (isinstance(last.value, ast.Call) and _is_action(last.value)):
+        last.value = ast.Call(show, [last.value], [])
+    elif isinstance(last, ast.Assign) and isinstance(last.targets[0], ast.Name):
+        tree.body.append(ast.Expr(ast.Call(show, [ast.Name(last.targets[0].id, ast.Load())], [])))
+
+
+def _is_action(call: ast.Call) -> bool:
+    name = getattr(call.func, "attr", getattr(call.func, "id", ""))
+    return name.startswith(("write", "to_", "close", "dump", "commit", "save"))
+
+
+def _calls(node: ast.AST, name: str) -> bool:
+    return isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and node.func.id == name

@@ -1,0 +1,67 @@
+"""A throwaway Python script: for questions about data, and for new tables."""
+
+import re
+from collections.abc import Sequence
+
+from offline_agent.agent import prompts
+from offline_agent.agent.effects import harm, shortfall
+from offline_agent.agent.facts import facts, numbers
+from offline_agent.agent.methods import loading
+from offline_agent.agent.methods.base import Messages, Method, Trial
+from offline_agent.agent.methods.mend import mended
+from offline_agent.agent.state import Agent, Brief
+from offline_agent.agent.steps import Effect
+from offline_agent.agent.survey import Source
+from offline_agent.agent.wording import says
+from offline_agent.commands import Offer, Python
+from offline_agent.engine import Message
+
+_MAX_TOKENS = 300
+_LONG_ANSWER = 1500
+# The reader evens these out, and the writer would put the old spelling back.
+_RESPELLS = r"trim|strip|whitespace|spaces|\w*case|capitali[sz]\w*|format\w*|iso|yyyy\S*|normali[sz]e|standardi[sz]e"
+
+
+class Script(Method):
+    def __init__(self, agent: Agent, brief: Brief, sources: Sequence[Source]) -> None:
+        super().__init__(agent, brief)
+        self.sources = sources
+        self._tolerant = agent.job.uses("tables")
+
+    def lead(self, variant: int) -> str:
+        return loading.lead(self.sources, tolerant=self._tolerant)
+
+    def request(self, variant: int, lesson: str, room: int) -> str:
+        return prompts.render("script", brief=self.brief, sources=self.sources, room=room, lesson=lesson)
+
+    def opening(self, variant: int, lesson: str) -> Messages:
+        system = self.agent.system("script_system")
+        return self.agent.decider.fitted(
+            lambda room: (system, Message("user", self.request(variant, lesson, room))), _MAX_TOKENS
+        )
+
+    def play(self, messages: Messages, variant: int, repair: bool) -> Trial:
+        offer = Offer(Python, language="python", lead=self.lead(variant), script=True)
+        reply = self.agent.decider.ask("script", messages, [offer], max_tokens=_MAX_TOKENS, sample=variant)
+        if reply.decision is None:
+            return Trial(fault=prompts.render("cut_off"))
+        respells = says(self.brief.task.text, _RESPELLS)
+        code = mended(reply.decision.code, prints=self.brief.wording.asks, tolerant=self._tolerant, respells=respells)
+        return self.run(code, (*messages, Message("assistant", reply.text)))
+
+    def run(self, code: str, messages: Messages) -> Trial:
+        step = self.step(Python(code=code), self.inspect)
+        if not step.ok:
+            # Shown an exception, the model mends its script. Shown a wrong result, it writes the same again.
+            return Trial(messages if "Error" in step.output else (), fault=step.output)
+        if step.changes and not self.brief.wording.asks:
+            return Trial()
+        said = facts(step.output, besides=f"{self.brief.task.text} {code}") - numbers(self.brief.task.text)
+        answer = re.sub(r"\d+\.\d{9,}", lambda long: f"{float(long[0]):.12g}", step.output.strip())
+        doubt = prompts.render("zero") if said == {"0.00"} else ""
+        return Trial(answer=answer, facts=said or frozenset([answer.lower()]), doubt=doubt)
+
+    def inspect(self, effect: Effect) -> str | None:
+        if self.brief.wording.asks and len(effect.output or "") > _LONG_ANSWER and self.agent.job.uses("checks"):
+            return prompts.render("too_much_output")
+        return harm(self.agent, self.brief, effect) or shortfall(self.agent, self.brief, effect)

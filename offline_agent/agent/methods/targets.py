@@ -1,0 +1,39 @@
+"""Which files an edit is about."""
+
+from offline_agent.agent.check import is_test_file
+from offline_agent.agent.state import Agent, Brief
+from offline_agent.agent.survey import EDITABLE
+from offline_agent.agent.wording import says
+from offline_agent.commands.files import read_text
+from offline_agent.commands.text import RefusedError
+from offline_agent.workspace import OutsideWorkspace
+
+
+def turns(agent: Agent, brief: Brief) -> list[list[str]]:
+    """For each turn, the files among which the model picks the one to write. With none, it names a new one."""
+    text = brief.task.text
+    guards = agent.check.owns if agent.check else is_test_file
+    writes_tests = says(text, "(?:add|write) (?:an? |some )?(?:unit )?tests?")
+    sources = [
+        source
+        for source in brief.survey.sources
+        if source.kind in EDITABLE
+        and source.path not in brief.wording.ruled_out
+        and (writes_tests or not guards(source.path))
+    ]
+    named = [[source.path] for source in sources if source.named]
+    if new := [[name] for name in brief.wording.outputs]:
+        return new + (named if says(text, "move|import|update|change|use it|refactor") else [])
+    if named:
+        return named
+    if not sources or (says(text, "write|create|save") and says(text, r"an? \S* ?file")):
+        return [[]]
+    close = [source.path for source in brief.survey.model_copy(update={"sources": sources}).focus(EDITABLE, 6)]
+    return [[path] for path in close] if says(text, "all|every|each|everywhere|both") else [close[:3]]
+
+
+def text_of(agent: Agent, path: str) -> str | None:
+    try:
+        return read_text(agent.steps.workspace.resolve(path)).text
+    except (OSError, RefusedError, OutsideWorkspace):
+        return None

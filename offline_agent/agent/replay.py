@@ -1,0 +1,25 @@
+"""Running recorded commands, with no model."""
+
+from collections.abc import Sequence
+
+from offline_agent.agent.check import Check
+from offline_agent.agent.job import Ending
+from offline_agent.agent.steps import Stepper
+from offline_agent.commands import Command, Finish, GiveUp
+
+
+def replay(commands: Sequence[Command], steps: Stepper, check: Check | None) -> Ending:
+    answer = ""
+    for command in commands:
+        step = steps.run(command)
+        if not step.ok:
+            return Ending("failed", f"Step {step.step} ({command.name}) failed: {step.output[-2000:]}")
+        if isinstance(command, GiveUp):
+            return Ending("failed", command.reason)
+        if isinstance(command, Finish):
+            answer = command.answer
+            break
+        answer = step.output
+    if check and not (seen := check.run()).ok:
+        return Ending("failed", f"The check does not pass: {seen.text[-2000:]}")
+    return Ending("done", answer)

@@ -1,0 +1,133 @@
+"""A run from start to end: private copy, sandbox, the work, evidence, diff, apply."""
+
+import time
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+from offline_agent.agent.check import Check
+from offline_agent.agent.decisions import Decider
+from offline_agent.agent.job import Ending, Job, Person, StopRun
+from offline_agent.agent.loop import require_fit, work
+from offline_agent.agent.meter import Meter
+from offline_agent.agent.replay import replay
+from offline_agent.agent.state import Agent
+from offline_agent.agent.steps import Stepper
+from offline_agent.commands import Bench, Command
+from offline_agent.engine import Model
+from offline_agent.runs.events import Ended, Event, Noted, Started
+from offline_agent.runs.log import RunFolder
+from offline_agent.runs.result import Result, changed_paths, left_alone
+from offline_agent.runs.store import RunStore
+from offline_agent.sandbox import open_sandbox
+from offline_agent.workspace import Workspace
+
+_NOBODY = Person()
+
+
+@dataclass(frozen=True)
+class _Run:
+    job: Job
+    folder: RunFolder
+    meter: Meter
+    person: Person
+
+    def emit(self, event: Event) -> None:
+        self.folder.append(event)
+        self.person.show(event)
+
+
+_Work = Callable[[_Run, Stepper, Check | None], Ending]
+
+
+def run_job(
+    job: Job,
+    model: Model,
+    person: Person = _NOBODY,
+    *,
+    started: float | None = None,
+    runs_dir: Path | None = None,
+) -> Result:
+    """`started` is the `time.monotonic()` from which the budget counts, so that it can cover loading the model."""
+    require_fit(job, model)
+
+    def with_model(run: _Run, steps: Stepper, check: Check | None) -> Ending:
+        decider = Decider(job, model, run.meter, person, run.emit)
+        return work(Agent(job, steps, decider, check, run.meter, run.emit))
+
+    return _perform(job, model.name, with_model, person, Meter(job.budget, started or time.monotonic()), runs_dir)
+
+
+def replay_job(job: Job, commands: Sequence[Command], person: Person = _NOBODY) -> Result:
+    meter = Meter(job.budget, time.monotonic())
+    return _perform(job, None, lambda _, steps, check: replay(commands, steps, check), person, meter, None)
+
+
+def _perform(job: Job, model: str | None, do: _Work, person: Person, meter: Meter, runs_dir: Path | None) -> Result:
+    with RunStore(runs_dir).new() as folder:
+        run = _Run(job, folder, meter, person)
+        workspace = Workspace.create(job.workspace, folder.checkpoints, exclude=job.exclude)
+        with closing(workspace), open_sandbox(job.sandbox, workspace.root) as sandbox:
+            _announce(run, workspace, model, sandbox.name)
+            steps = Stepper(job, Bench(workspace, sandbox, job.command_timeout), meter, person, run.emit)
+            ending = _work(run, steps, do)
+        result = Result(
+            run_id=folder.id,
+            status=ending.status,
+            evidence=ending.evidence,
+            answer=ending.answer,
+            steps=meter.steps,
+            changes=changed_paths(workspace.changes(steps.checkpoint)),
+            applied=False,
+            sandbox=sandbox.name,
+            usage=meter.usage(),
+        )
+        run.emit(Ended(result=result))
+        person.review(result, workspace.diff(steps.checkpoint))
+        if result.changes and _to_be_applied(run, result):
+            report = workspace.apply(steps.checkpoint)
+            left = {"conflicts": left_alone(report.conflicts), "withheld": left_alone(report.withheld)}
+            result = result.model_copy(update={"applied": workspace.applied is not None, **left})
+        return result
+
+
+def _announce(run: _Run, workspace: Workspace, model: str | None, sandbox: str) -> None:
+    job = run.job
+    run.emit(
+        Started(
+            at=datetime.now(UTC),
+            run_id=run.folder.id,
+            goals=list(job.goals),
+            workspace=str(workspace.source),
+            model=model,
+            sandbox=sandbox,
+            check=job.check,
+            exclude=list(job.exclude),
+            seed=job.seed,
+        )
+    )
+    for notice in workspace.skipped:
+        run.emit(Noted(text=f"Left out {notice.path}: {notice.reason}"))
+
+
+def _work(run: _Run, steps: Stepper, do: _Work) -> Ending:
+    try:
+        check = Check(run.job, run.job.check, steps, run.emit) if run.job.check else None
+        ending = do(run, steps, check)
+        if ending.status == "done" and check and check.is_evidence():
+            ending = replace(ending, evidence="checked")
+    except StopRun as stop:
+        return stop.ending
+    except KeyboardInterrupt:
+        return Ending("interrupted", "Interrupted. The steps that had ended are kept.")
+    if ending.status == "done" and ending.evidence == "none" and run.job.require_evidence:
+        return Ending("failed", f"--require-evidence is set, and there is none for this result: {ending.answer}")
+    return ending
+
+
+def _to_be_applied(run: _Run, result: Result) -> bool:
+    if run.job.apply == "ask":
+        return result.status != "interrupted" and run.person.wants_applied()
+    return run.job.apply == "yes" and result.status == "done"

@@ -1,0 +1,44 @@
+"""The parts of a run that the loop works with."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from offline_agent.agent import prompts
+from offline_agent.agent.check import Check
+from offline_agent.agent.decisions import Decider
+from offline_agent.agent.job import Job
+from offline_agent.agent.meter import Meter
+from offline_agent.agent.plan import Task
+from offline_agent.agent.steps import Stepper
+from offline_agent.agent.survey import Survey
+from offline_agent.agent.wording import Wording
+from offline_agent.engine import Message
+from offline_agent.runs.events import Event
+
+
+@dataclass(frozen=True)
+class Agent:
+    job: Job
+    steps: Stepper
+    decider: Decider
+    check: Check | None
+    meter: Meter
+    emit: Callable[[Event], None]
+
+    def system(self, template: str, **values: object) -> Message:
+        return Message("system", prompts.render(template, role=self.job.role, **values))
+
+
+@dataclass(frozen=True)
+class Brief:
+    """One part of the plan, and what is known about it."""
+
+    task: Task
+    wording: Wording
+    survey: Survey
+    check: Check | None  # only for the last part, which is the first that could make it pass
+
+    @property
+    def failure(self) -> str:
+        """What the check printed before the work, if it failed."""
+        return self.check.before.text if self.check and not self.check.before.ok else ""

@@ -1,0 +1,74 @@
+"""The survey of the folder, which the sandbox's `survey` tool makes, and the files in it that a task is about."""
+
+import json
+from collections.abc import Sequence
+
+from offline_agent.agent.steps import Stepper
+from offline_agent.commands import Bench, Command, Observation
+from offline_agent.runs.result import Record
+
+DATA = frozenset({"table", "json", "database", "archive", "log"})
+PROSE = frozenset({"text", "document"})
+EDITABLE = frozenset({"code", "config", "text"})
+# Run from the tools' folder, so that no module of the user's can stand in for one of ours.
+_START = "import json, sys; sys.path[0] = '/opt/agent'; import survey; survey.main(*json.load(sys.stdin))"
+_REPORT_SIZE = 1 << 20
+
+
+class Source(Record):
+    """One file, or several of one shape."""
+
+    paths: list[str]
+    count: int
+    kind: str
+    named: bool
+    titled: bool
+    score: float
+    about: str
+    passages: str
+    loader: str
+    encoding: str
+    sheets: list[str]
+    notes: list[str]
+
+    @property
+    def path(self) -> str:
+        return self.paths[0]
+
+
+class Survey(Record):
+    count: int
+    sample: list[str]
+    sources: Sequence[Source] = ()  # best first
+    tools: Sequence[str] = ()
+
+    def focus(self, kinds: frozenset[str], limit: int = 3, closeness: float = 0.65) -> Sequence[Source]:
+        """Of these kinds, the files that the task names, or else those that match it about as well as the best."""
+        sources = [source for source in self.sources if source.kind in kinds]
+        if named := [source for source in sources if source.named]:
+            return named
+        return [source for source in sources if source.score >= closeness * sources[0].score][:limit]
+
+
+class _Look(Command):
+    goal: str
+    background: str
+
+    def run(self, bench: Bench) -> Observation:
+        words = json.dumps([self.goal, self.background]).encode()
+        outcome = bench.sandbox.run(
+            ["python", "-c", _START], stdin=words, timeout=bench.timeout, max_output=_REPORT_SIZE
+        )
+        return Observation(outcome.exit_code == 0, outcome.stdout)
+
+
+def survey(steps: Stepper, goal: str, background: str = "") -> Survey:
+    try:
+        return Survey.model_validate(json.loads(steps.aside(_Look(goal=goal, background=background)).text))
+    except ValueError:
+        return bare_survey(steps)  # a file too large for the sandbox's caps must not end the run
+
+
+def bare_survey(steps: Stepper) -> Survey:
+    files = steps.workspace.files()
+    return Survey(count=len(files), sample=sorted(files, key=lambda path: path.count("/"))[:16])

@@ -1,0 +1,135 @@
+"""What a task's own words say about it. A small model classifies goals badly, so these rules do it.
+
+The cues are English. A task that shows none is simply held to less: any result will do.
+"""
+
+import posixpath
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+
+def _pattern(*alternatives: str) -> re.Pattern[str]:
+    return re.compile("|".join(alternatives), re.IGNORECASE | re.DOTALL)
+
+
+CHANGE_VERBS = (
+    r"add|append|archive|bump|change|clean|combine|comment|compress|convert|copy|correct|create|de-?dup\w+|delete"
+    "|disable|drop|enable|export|extract|filter|fix|flatten|format|generate|get rid|implement|increase|insert|join"
+    "|lower|lowercase|make|merge|move|normali[sz]e|organi[sz]e|pack|point|prefix|produce|pull|put|raise|refactor"
+    "|reformat|remove|rename|replace|rewrite|save|set|sort|split|store|strip|swap|switch|tidy|translate|trim|turn"
+    "|uncomment|unpack|unzip|update|write|zip"
+)
+_FILE_TYPES = (
+    "csv|tsv|xlsx?|jsonl?|txt|md|log|db|sqlite3?|zip|tar|gz|tgz|py|js|ts|sh|sql|html|css|xml|ya?ml|toml|ini|cfg|conf"
+    "|env|pdf|docx|rst"
+)
+_FILE_NAME = _pattern(rf"(?<![\w./*<{{-])((?:[\w-][\w.-]*/)*[\w-][\w.-]*\.(?:{_FILE_TYPES}))(?![\w/(>}}-]|\.\w)")
+# Where a verb is an order, and not a noun or a part of a question.
+_CLAUSE = r"(?:^|[.;:,!?\n]\s*|\b(?:and|then|but|please|you|to|just|also|now|should)\s+)"
+_QUESTION = r"(?:what|which|who|whose|when|where|why|how|is there|are there|do (?:we|i)|did|does)\b"
+
+_CHANGES = _pattern(rf"{_CLAUSE}(?:{CHANGE_VERBS})\b")
+_ONE_QUESTION = _pattern(rf"{_QUESTION}(?!.*[.?!]\s+(?:then |also |please )?(?:{CHANGE_VERBS})\b)")
+_ASKS = _pattern(rf"(?:^|[.,:;!?]\s+|\band\s+){_QUESTION}", r"\b(?:show|give) me\b")
+_TO_BE_TOLD = _pattern(r"\b(?:tell me|let me know|and (?:say|report))\b")
+_REPORTS = _pattern(r"^\W*(?:please )?(?:count|list|find|sum|total|average|calculate|compute|work out)\b", r"\?")
+_REMOVES = _pattern(r"delet|remov|clean|clear|purge|prune|rid of|de-?dup|duplicat|erase|wipe|trash|drop|keep only")
+_NEGATION = _pattern(
+    r"\b(?:don'?t|do not|never|without) (?:touch|chang|modif|edit|delet|remov|mov|renam|overwrit)(?:[^.;,\n]|\.\w)*",
+    r"\b(?:except|apart from|other than|but not)\b(?:[^.;,\n]|\.\w)*",
+    r"\bleave\b(?:[^.;,\n]|\.\w)*?\b(?:alone|untouched|unchanged|as is|(?:as|where) (?:it is|they are))",
+)
+_NETWORK = _pattern(
+    rf"{_CLAUSE}(?:download|upload|e-?mail|send|post|deploy|scrape) (?:it|the|this|them|me|an?|each|every|all|\S+\.\w)",
+    r"\b(?:look\w* up|fetch|get|check|find|search)\b[^.]*\bonline(?:[.,]| and|$)",
+    r"\b(?:on|from) the (?:internet|web)(?:[.,]| and|$)",
+    r"\b(?:fetch|get|open|call)\b[^.]*\bhttps?://",
+)
+# What stands before a file's name tells whether it is to be made, to be read, or only an example.
+_BEFORE_OUTPUT = _pattern(
+    r"\b(?:to|into|as|called|named|create|make|write|new|generate|produce|save|build|want|need)"
+    r"(?: (?:an?|one|the|me|single|new|file|zip|csv|json|text|script|it))*\s+\W?$",
+    r"\b(?:put|write|save|store|list|record|collect)\b.*\bin(?: an?| the)?(?: file)? \W?$",
+)
+_BEFORE_INPUT = _pattern(r"\b(?:from|of|in|convert|read|open|merge|sort|clean|up|fix|summari[sz]e|unzip|unpack) \W?$")
+_BEFORE_EXAMPLE = _pattern(r"\b(?:like|e\.g\.|such as|for example|so|becomes?)(?!\w)(?:[^.]|\.\w){0,40}$", r"[>→] *$")
+
+
+@dataclass(frozen=True)
+class Wording:
+    changes: bool  # files are to change
+    asks: bool  # the user wants to be told something
+    may_delete: bool
+    needs_network: bool
+    outputs: tuple[str, ...]  # files that it promises
+    missing: tuple[str, ...]  # files that it relies on, and that are not there
+    ruled_out: tuple[str, ...]  # files and folders to leave alone
+    folders: tuple[str, ...]  # other folders that it names, in its order
+
+
+def read(task: str, files: Sequence[str], background: str = "") -> Wording:
+    allowed = _NEGATION.sub("", task)
+    outputs, missing = _new_names(allowed, files)
+    only_asks = bool(_ONE_QUESTION.match(task)) and not outputs
+    changes = bool(outputs or _CHANGES.search(allowed)) and not only_asks
+    asks = _TO_BE_TOLD.search(task) or (not outputs and _ASKS.search(task)) or (not changes and _REPORTS.search(task))
+    folders = sorted({path[: slash.start()] for path in files for slash in re.finditer("/", path)})
+    ruled_out = _ruled_out(f"{background}\n{task}", [*folders, *files])
+    return Wording(
+        changes=changes,
+        asks=bool(asks),
+        may_delete=bool(_REMOVES.search(allowed)) or not changes,
+        needs_network=bool(_NETWORK.search(allowed)) and not only_asks and not says(task, "script|function|code"),
+        outputs=outputs,
+        missing=missing,
+        ruled_out=tuple(ruled_out),
+        folders=tuple(folder for folder in _mentioned(allowed, folders) if folder not in ruled_out),
+    )
+
+
+def says(text: str, pattern: str) -> bool:
+    """Whether the text has these whole words, outside of what it forbids."""
+    return bool(re.search(rf"\b(?:{pattern})\b", _NEGATION.sub("", text), re.IGNORECASE))
+
+
+def file_names(text: str) -> set[str]:
+    return set(_FILE_NAME.findall(text))
+
+
+def gives_order(text: str) -> bool:
+    return bool(_CHANGES.search(text) or _ASKS.search(text) or _TO_BE_TOLD.search(text) or _REPORTS.search(text))
+
+
+def _new_names(task: str, files: Sequence[str]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """Of the names that no file has: those to be made, and those to be read."""
+    # A name with a space in it is found by its last word.
+    present = "".join(f"/{path.lower().replace(' ', '/')}\0" for path in files)
+    outputs, inputs = [], []
+    for match in _FILE_NAME.finditer(task):
+        name, before = match[1], task[: match.start()]
+        if f"/{name.lower()}\0" in present or _BEFORE_EXAMPLE.search(before) or re.search("YY|NN|XX|MM", name):
+            continue
+        if _BEFORE_OUTPUT.search(before):
+            outputs.append(name)
+        elif _BEFORE_INPUT.search(before) and name not in outputs:
+            inputs.append(name)
+    return tuple(dict.fromkeys(outputs)), tuple(inputs)
+
+
+def _ruled_out(text: str, paths: Sequence[str]) -> list[str]:
+    # "Don't change anything else in app.ini" rules out no file.
+    clauses = [
+        clause for clause in _NEGATION.findall(text) if not re.search(r"\b(?:else|others?|rest) (?!than)", clause)
+    ]
+    return _mentioned(" ".join(clauses), paths)
+
+
+def _mentioned(text: str, paths: Sequence[str]) -> list[str]:
+    lowered = text.lower()
+    found = []
+    for path in paths:
+        name = posixpath.basename(path).lower()
+        if name in lowered and (match := re.search(rf"(?<![\w.-]){re.escape(name)}(?![\w-]|\.\w)", lowered)):
+            found.append((match.start(), path))
+    return [path for _, path in sorted(found)]

@@ -1,0 +1,131 @@
+"""One run on disk: its event log, a JSON object a line, beside its checkpoints."""
+
+import fcntl
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import TypeAdapter
+
+from offline_agent.errors import UserError
+from offline_agent.runs.events import LOG_VERSION, Ended, Event, Moved, Started, Stepped
+from offline_agent.runs.result import Result
+
+_EVENT: TypeAdapter[Event] = TypeAdapter(Event)
+
+
+class BusyError(UserError):
+    """Another process holds the run."""
+
+
+@dataclass(frozen=True)
+class History:
+    events: list[Event]
+    started: Started
+
+    @property
+    def result(self) -> Result | None:
+        """None for a run that is still going, or was killed."""
+        return next((event.result for event in reversed(self.events) if isinstance(event, Ended)), None)
+
+    @property
+    def steps(self) -> dict[int, Stepped]:
+        return {event.step: event for event in self.events if isinstance(event, Stepped)}
+
+    @property
+    def kept(self) -> list[Stepped]:
+        """The steps that lead to the files as they are now: none that failed or was rolled back."""
+        head = 0
+        for event in self.events:
+            if isinstance(event, Stepped) and event.ok:
+                head = event.step
+            elif isinstance(event, Moved):
+                head = event.to_step
+        steps, path = self.steps, []
+        while head:
+            path.append(steps[head])
+            head = steps[head].parent
+        return path[::-1]
+
+    @property
+    def checkpoint(self) -> str | None:
+        """Where the kept steps lead. None when there are none."""
+        return kept[-1].checkpoint if (kept := self.kept) else None
+
+
+@dataclass(frozen=True)
+class RunFolder:
+    path: Path
+
+    @property
+    def id(self) -> str:
+        return self.path.name
+
+    @property
+    def checkpoints(self) -> Path:
+        return self.path / "workspace"
+
+    @property
+    def log(self) -> Path:
+        return self.path / "events.jsonl"
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """Keep other processes from changing or deleting the run. The system lets go if we are killed."""
+        descriptor = os.open(self.path, os.O_RDONLY)
+        try:
+            try:
+                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise BusyError(f"Run {self.id} is in use by another process: wait for that to end.") from None
+            yield
+        finally:
+            os.close(descriptor)
+
+    def is_held(self) -> bool:
+        try:
+            with self.held():
+                return False
+        except BusyError:
+            return True
+
+    def append(self, event: Event) -> None:
+        # The standard encoder, because it can write a file name that is not UTF-8.
+        line = json.dumps(event.model_dump(), default=str).encode() + b"\n"
+        with self.log.open("a+b") as log:
+            if log.tell() and os.pread(log.fileno(), 1, log.tell() - 1) != b"\n":
+                log.seek(0)
+                log.truncate(log.read().rfind(b"\n") + 1)
+            log.write(line)
+
+    def started(self) -> Started:
+        return self._started(next(self._events(), None))
+
+    def history(self) -> History:
+        events = list(self._events())
+        return History(events, self._started(events[0] if events else None))
+
+    def _started(self, first: Event | None) -> Started:
+        if not isinstance(first, Started):
+            raise UserError(f"Run {self.id} never started: remove it with `offline-agent delete {self.id}`.")
+        return first
+
+    def _events(self) -> Iterator[Event]:
+        if not self.log.exists():
+            return
+        with self.log.open("rb") as log:
+            for number, line in enumerate(log, 1):
+                if not line.endswith(b"\n"):
+                    return  # cut off by a kill or a full disk
+                try:
+                    record = json.loads(line)
+                    if record.get("version", LOG_VERSION) > LOG_VERSION:
+                        raise UserError(f"Run {self.id} was made by a newer offline-agent: upgrade to open it.")
+                    yield _EVENT.validate_python(record)
+                except (ValueError, AttributeError) as error:
+                    raise UserError(
+                        f"Line {number} of {self.log} is damaged: restore it, or delete the run."
+                    ) from error

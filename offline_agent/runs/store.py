@@ -1,0 +1,123 @@
+"""All the runs in a home folder: making, finding and expiring them."""
+
+import os
+import secrets
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from offline_agent.errors import UserError
+from offline_agent.folders import home_dir
+from offline_agent.runs.log import BusyError, RunFolder
+from offline_agent.units import GIB
+from offline_agent.workspace import Workspace, is_unsettled, recover, remove_tree
+
+MAX_AGE_DAYS = 30
+MAX_SIZE = 5 * GIB
+_DAY = 86400
+# A folder is made, then locked: one this young with no log may be between the two.
+_STARTING = 60
+
+
+@dataclass(frozen=True)
+class Collected:
+    removed: list[str]
+    freed: int
+    kept_for_undo: int
+
+
+class RunStore:
+    def __init__(self, root: Path | None = None) -> None:
+        self._root = root or home_dir() / "runs"
+
+    @contextmanager
+    def new(self) -> Iterator[RunFolder]:
+        """A held folder for a run. If the run is refused, nothing is left of it."""
+        run = RunFolder(self._root / f"{secrets.token_hex(3)}-{datetime.now():%Y%m%d}")
+        run.path.mkdir(mode=0o700, parents=True)
+        with run.held():
+            try:
+                yield run
+            finally:
+                if not run.log.exists():
+                    remove_tree(run.path)
+
+    def started(self) -> list[RunFolder]:
+        """The runs that can be opened, oldest first."""
+        dated = []
+        for run in self._folders():
+            with suppress(UserError, FileNotFoundError):
+                dated.append((run.started().at, run))
+        return [run for _, run in sorted(dated, key=lambda pair: pair[0])]
+
+    def find(self, name: str) -> RunFolder:
+        matches = self.started()[-1:] if name == "last" else [r for r in self._folders() if r.id.startswith(name)]
+        if not matches or not name:
+            raise UserError(f"There is no run {name!r}: `offline-agent runs` lists them.")
+        if len(matches) > 1:
+            raise UserError(f"{name!r} could be {len(matches)} runs: give more of the id from `offline-agent runs`.")
+        return matches[0]
+
+    def recover(self) -> list[str]:
+        """Finish or revert every apply and undo that was cut short, and say what was done."""
+        return [message for run in self._folders() if (message := recover(run.checkpoints))]
+
+    def delete(self, run: RunFolder) -> None:
+        with run.held():
+            if is_unsettled(run.checkpoints):
+                raise UserError(
+                    f"An apply or undo of run {run.id} is half done: make its folder reachable, and try again."
+                )
+            # Without its log it is no longer a run, so a kill cannot leave one whose undo is half gone.
+            run.log.unlink(missing_ok=True)
+            remove_tree(run.path)
+
+    def collect(self, max_age: float = MAX_AGE_DAYS * _DAY, max_size: int = MAX_SIZE) -> Collected:
+        """Expire runs, oldest first. One that is applied stays, for its undo; so does one from today, by size."""
+        spare: list[tuple[float, int, RunFolder]] = []
+        applied = 0
+        for run in self._folders():
+            with suppress(UserError, FileNotFoundError):
+                if not run.log.exists() and _age(run) < _STARTING:
+                    continue
+                with run.held():
+                    if _tidied_and_applied(run):
+                        applied += 1
+                    else:
+                        spare.append((_age(run), _size(run.path), run))
+        total = remaining = sum(size for _, size, _ in spare)
+        removed = []
+        for age, size, run in sorted(spare, key=lambda entry: -entry[0]):
+            if age > max_age or not run.log.exists() or (remaining > max_size and age > _DAY):
+                with suppress(BusyError, FileNotFoundError), run.held():
+                    if not _tidied_and_applied(run):
+                        run.log.unlink(missing_ok=True)
+                        remove_tree(run.path)
+                        removed.append(run.id)
+                        remaining -= size
+        return Collected(removed, total - remaining, applied)
+
+    def _folders(self) -> list[RunFolder]:
+        return [RunFolder(path) for path in self._root.glob("*") if path.is_dir()]
+
+
+def _tidied_and_applied(run: RunFolder) -> bool:
+    """Drop the private copy that a killed run left, and say whether the run's changes are in the user's folder."""
+    if not run.log.exists():
+        return False
+    run.started()  # refuses a run of a newer release, which is not ours to judge
+    workspace = Workspace.open(run.checkpoints)
+    workspace.close()
+    return workspace.applied is not None or is_unsettled(run.checkpoints)
+
+
+def _age(run: RunFolder) -> float:
+    """Seconds since it ran, or was last applied or undone."""
+    return time.time() - (run.log if run.log.exists() else run.path).stat().st_mtime
+
+
+def _size(folder: Path) -> int:
+    return sum(os.lstat(os.path.join(parent, name)).st_size for parent, _, names in os.walk(folder) for name in names)

@@ -1,0 +1,152 @@
+"""Chores on files, for throwaway scripts: they make the folders that they need, and never overwrite."""
+
+import datetime
+import hashlib
+import os
+import re
+import shutil
+import zipfile
+from collections.abc import Sequence
+from pathlib import Path, PosixPath
+from typing import Any
+
+from survey.folder import encoding_of, kind_of, text_of, walk
+
+_DATE = re.compile(r"(?<!\d)((?:19|20)\d\d)(?:[-_. ]?(0[1-9]|1[0-2])(?:[-_. ]?(0[1-9]|[12]\d|3[01]))?)?(?!\d)")
+_listed: list["File"] = []
+_copies: set["File"] | None = None
+
+
+class _Suffix(str):
+    """To people, PHOTO.JPG is a .jpg file."""
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, str) and self.lower() == other.lower()
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __hash__(self) -> int:
+        return hash(self.lower())
+
+
+class File(PosixPath):
+    """A path that also answers what a small model tends to ask of one."""
+
+    @property
+    def suffix(self) -> str:
+        return _Suffix(super().suffix)
+
+    @property
+    def size(self) -> int:
+        return self.stat().st_size
+
+    @property
+    def text(self) -> str:
+        return text_of(str(self))
+
+    @property
+    def modified(self) -> datetime.datetime:
+        return datetime.datetime.fromtimestamp(self.stat().st_mtime)
+
+    @property
+    def age_in_days(self) -> float:
+        return (datetime.datetime.now() - self.modified) / datetime.timedelta(days=1)
+
+    @property
+    def date(self) -> datetime.datetime:
+        """The date in its name, or else the time of its last change."""
+        found = max(_DATE.findall(self.name), key=lambda parts: len("".join(parts)), default=None)
+        return datetime.datetime(*(int(part or 1) for part in found[:3])) if found else self.modified  # type: ignore[arg-type]
+
+    @property
+    def is_duplicate(self) -> bool:
+        """Whether another listed file has the same bytes and is the one to keep: the first, of the shortest name."""
+        global _copies
+        if _copies is None:
+            files = sorted((file for file in _listed if file.exists()), key=lambda file: len(file.name))
+            first: dict[bytes, File] = {}
+            _copies = {file for file in files if first.setdefault(_digest(file), file) != file}
+        return self in _copies
+
+    def rename(self, target: Any) -> "File":
+        """A bare name stays in this file's folder."""
+        bare = os.sep not in str(target) and str(target) != self.name
+        return _place(self, self.with_name(str(target)) if bare else Path(target))
+
+    def endswith(self, endings: Any) -> bool:
+        return str(self).endswith(endings)
+
+    def startswith(self, starts: Any) -> bool:
+        return self.name.startswith(starts)
+
+
+def all_files(folder: str = ".", skip: Sequence[str] = ()) -> list[File]:
+    """Every file in the folder and below, but for those in or under `skip`."""
+    files = [File(path) for path in walk(hidden={".git"})]
+    _listed[:] = [file for file in files if file.is_relative_to(folder) and not any(map(file.is_relative_to, skip))]
+    return list(_listed)
+
+
+def rename(file: str | Path, name: str | Path) -> File:
+    """A name that was built from the stem alone gets the extension back, in the case that the stem now has."""
+    old, new = Path(file), str(name)
+    if not re.search(r"\.[A-Za-z][A-Za-z0-9]{0,5}$", new):
+        new += old.suffix.lower() if new.islower() and not old.name.islower() else old.suffix
+    return File(file).rename(new)
+
+
+def move(file: str | Path, folder: str | Path) -> File:
+    return _place(Path(file), _inside(Path(folder), Path(file)))
+
+
+def copy(file: str | Path, folder: str | Path) -> File:
+    return File(shutil.copy2(file, _vacant(_inside(Path(folder), Path(file)))))
+
+
+def delete(file: str | Path) -> None:
+    shutil.rmtree(file) if Path(file).is_dir() else Path(file).unlink()
+
+
+def add_to_zip(file: str | Path, archive: str | Path) -> None:
+    Path(archive).parent.mkdir(parents=True, exist_ok=True)
+    with zipfile.ZipFile(archive, "a", zipfile.ZIP_DEFLATED, strict_timestamps=False) as opened:
+        opened.write(file)
+
+
+def replace_word(old: str, new: str, within: Sequence[str], skip: Sequence[str]) -> None:
+    """Replace `old` wherever it is not part of a longer word, and keep every other byte."""
+    pattern = re.compile(r"(?<!\w)" * old[0].isalnum() + re.escape(old) + r"(?!\w)" * old[-1].isalnum())
+    for name in walk():
+        path = Path(name)
+        if not any(map(path.is_relative_to, within)) or any(map(path.is_relative_to, skip)) or path.is_symlink():
+            continue
+        if kind_of(name) in ("code", "config", "text"):
+            encoding = encoding_of(name)
+            text, count = pattern.subn(lambda _: new, path.read_bytes().decode(encoding, "surrogateescape"))
+            if count:
+                path.write_bytes(text.encode(encoding, "surrogateescape"))
+
+
+def _inside(folder: Path, file: Path) -> Path:
+    """A model passes the whole new path about as often as the folder."""
+    is_path = folder.name == file.name or (file.suffix and folder.suffix.lower() == file.suffix.lower())
+    return folder if is_path and not folder.is_dir() else folder / file.name
+
+
+def _place(file: Path, target: Path) -> File:
+    if target.resolve() != file.resolve():
+        os.rename(file, _vacant(target))
+    return File(target)
+
+
+def _vacant(target: Path) -> Path:
+    if os.path.lexists(target):
+        raise FileExistsError(f"{target} exists, and would be overwritten")
+    target.parent.mkdir(parents=True, exist_ok=True)
+    return target
+
+
+def _digest(file: Path) -> bytes:
+    with file.open("rb") as opened:
+        return hashlib.file_digest(opened, "sha256").digest()

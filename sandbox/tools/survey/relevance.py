@@ -1,0 +1,114 @@
+"""Which files matter to the goal."""
+
+import math
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+
+from survey.folder import kind_of, text_of
+
+_COMMON = """about according add after all also and any are been but can could create did does each every file files
+find folder for from get give had has have here how into its just keep like make many much need new not one only our
+out per please put save should show some somewhere tell than that the their them then there these they this those
+use using want was were what when where which who whose why will with would write you your"""
+_TYPE_WORDS = {
+    "table": {"spreadsheet", "sheet", "excel", "workbook", "export", "table"},
+    "database": {"database", "sqlite"},
+    "archive": {"archive", "backup"},
+    "config": {"config", "configuration", "setting"},
+    "code": {"code", "function", "bug", "script", "class", "method", "test"},
+    "text": {"note"},
+}
+_DATA = {"table", "json", "database"}
+_READ_AT_MOST = 400
+
+
+def stems(text: str) -> set[str]:
+    """Words without their common endings, so that `groceries` meets `grocery`."""
+    words = re.findall(r"[^\W\d_]{2,}|\d+", re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", text).lower())
+    return {re.sub(r"(?<=\w{3})(ies|ing|ed|es|s|e|y)$", "", word) for word in words if len(word) > 2}
+
+
+class Words:
+    """The words of the task, and those of what was said before it."""
+
+    def __init__(self, goal: str, background: str) -> None:
+        self.goal, self.background = goal, background
+        self.own = stems(goal) - stems(_COMMON)
+        self.earlier = stems(background) - stems(_COMMON) - self.own
+
+    def hits(self, text: str) -> int:
+        return len(stems(text) & self.own)
+
+
+@dataclass(frozen=True)
+class Group:
+    """One file, or several of one shape that the goal does not tell apart."""
+
+    paths: list[str]
+    kind: str
+    named: bool
+    titled: bool  # the goal uses a word of its name
+    score: float
+
+
+def rank(files: list[str], words: Words) -> list[Group]:
+    by_name = {path: _name_score(path, words) for path in files}
+    read = sorted(files, key=lambda path: (-by_name[path], path.count("/")))[:_READ_AT_MOST]
+    wanted = words.own | words.earlier
+    found = {path: stems(text_of(path)[:200_000]) & wanted for path in read}
+    spread = Counter(word for present in found.values() for word in present)
+
+    def score(path: str) -> float:
+        weights = ((4 if word in words.own else 1) / (1 + math.log(spread[word]) / 2) for word in found[path])
+        return by_name[path] + sum(weights) + 2 * (kind_of(path) in _DATA)
+
+    alike: dict[object, list[str]] = defaultdict(list)
+    for path in read:
+        shape = None if _is_named(path, words.goal) else _shape(path)
+        alike[(shape, by_name[path]) if shape else path].append(path)
+    groups = [
+        Group(
+            paths=sorted(paths),
+            kind=kind_of(paths[0]),
+            named=_is_named(paths[0], words.goal),
+            titled=bool(words.hits(Path(paths[0]).stem)),
+            score=round(max(map(score, paths)), 2),
+        )
+        for paths in alike.values()
+    ]
+    return sorted((group for group in groups if group.named or group.kind != "other"), key=lambda group: -group.score)
+
+
+def _is_named(path: str, text: str) -> bool:
+    folders, _, name = path.rpartition("/")
+    if "." not in name and name not in text:
+        return False
+    mentions = re.findall(rf"(?<![\w.-])((?:[\w.-]+/)*){re.escape(name)}(?!\w|\.\w)", text, re.IGNORECASE)
+    return any(f"/{folders}/".endswith("/" + prefix.removeprefix("./")) for prefix in mentions)
+
+
+def _name_score(path: str, words: Words) -> float:
+    file, kind = Path(path), kind_of(path)
+    of_its_type = words.hits(" ".join([file.suffix, *_TYPE_WORDS.get(kind, ())])) > 0
+    return (
+        100 * _is_named(path, words.goal)
+        + 6 * _is_named(path, words.background)
+        + (3 if kind in ("text", "document") else 6) * words.hits(file.stem)
+        + 5 * words.hits(str(file.parent))
+        + 4 * of_its_type
+    )
+
+
+def _shape(path: str) -> object:
+    kind = kind_of(path)
+    if kind == "log":
+        return kind, Path(path).suffix
+    if kind in ("table", "json"):
+        return (
+            kind,
+            Path(path).suffix,
+            re.sub(r"\d+", "", text_of(path).lstrip().split("\n", 1)[0][:200]).strip()[:60],
+        )
+    return None

@@ -1,0 +1,47 @@
+from dataclasses import dataclass
+
+import pytest
+
+from offline_agent.agent import Job, Person, run_job
+from offline_agent.runs.log import History
+from offline_agent.runs.result import Result
+from offline_agent.runs.store import RunStore
+from offline_agent.sandbox import SandboxSpec
+from tests.scripted import ScriptedModel
+
+
+@dataclass
+class Ran:
+    result: Result
+    model: ScriptedModel
+    history: History
+
+    def told(self, turn):
+        """The last thing that the model read before its reply of that number."""
+        return self.model.requests[turn].messages[-1].text
+
+    @property
+    def commands(self):
+        return [step.command["command"] for step in self.history.steps.values()]
+
+
+@pytest.fixture
+def files(folder):
+    def write(contents):
+        for name, content in contents.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+
+    return write
+
+
+@pytest.fixture
+def run(folder, any_sandbox):
+    def run(goal, *replies, loop="open", context=4096, person=None, **options):
+        model = ScriptedModel(*replies, loop=loop, context=context)
+        goals = (goal,) if isinstance(goal, str) else tuple(goal)
+        job = Job(goals, folder, **{"sandbox": SandboxSpec(kind=any_sandbox), "apply": "yes"} | options)
+        result = run_job(job, model, person or Person())
+        return Ran(result, model, RunStore().find(result.run_id).history())
+
+    return run

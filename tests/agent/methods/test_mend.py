@@ -1,0 +1,22 @@
+import pytest
+
+from offline_agent.agent.methods.mend import mended
+
+
+@pytest.mark.parametrize(
+    ("written", "run"),
+    [
+        ("json.dumps(1)", "import json\nprint(json.dumps(1))\n"),
+        ("x = 1 + 1", "x = 1 + 1\nprint(x)\n"),
+        ("total_of_orders = 1\n\nprint(total_of_order)", "total_of_orders = 1\nprint(total_of_orders)\n"),
+        ("print(pd.read_csv('a.csv', sep=','))", "from tables import read_table\nprint(read_table('a.csv'))\n"),
+        (
+            "df = 1\ndf.to_csv('b.csv', index=False)",
+            "from tables import write_table\ndf = 1\nwrite_table(df, 'b.csv')\n",
+        ),
+        ("df = 1\ndf.to_csv('b.csv', sep=';')", "df = 1\ndf.to_csv('b.csv', sep=';')\n"),
+        ("print(", "print("),
+    ],
+)
+def test_slips_are_mended_and_choices_are_kept(written, run):
+    assert mended(written, prints=True, tolerant=True) == run

@@ -1,0 +1,50 @@
+from offline_agent.agent.methods.excerpts import excerpt
+from offline_agent.agent.methods.splice import spliced, with_imports, with_layout
+
+OLD = '''"""Shapes."""
+
+LIMIT = 3
+
+
+def area(r):  # keep me
+    return r * r
+
+
+class Box:
+    def size(self):
+        return 1
+
+
+print(area(2))
+'''
+
+
+def test_a_function_replaces_its_namesake_and_brings_its_import():
+    new = spliced(OLD, "import math, os\ndef area(r):\n    return math.pi * r * r\nprint('demo')\n")
+    assert new == OLD.replace(
+        "def area(r):  # keep me\n    return r * r", "def area(r):\n    return math.pi * r * r"
+    ).replace('"""\n\n', '"""\n\nimport math, os\n\n', 1)
+
+
+def test_a_function_that_was_only_copied_keeps_its_comments():
+    assert spliced(OLD, "def area(r):\n    return (r * r)\n") == OLD
+
+
+def test_a_method_goes_back_into_its_class_and_a_new_function_before_the_code_that_runs():
+    new = spliced(OLD, "def size(self):\n    return 2\n\ndef double(x):\n    return 2 * x\n")
+    assert "    def size(self):\n        return 2\n\n\ndef double(x):\n    return 2 * x\n\n\nprint(" in new
+
+
+def test_delivered_code_gets_a_forgotten_import_but_never_one_of_the_sandboxs_tools():
+    assert with_imports("x = re.escape(read_table('a'))\n") == "import re\n\n\nx = re.escape(read_table('a'))\n"
+
+
+def test_dropped_comments_and_blank_lines_come_back():
+    old = "# ports\nweb = 80\n\n; db\nname = x\nport = 1\n"
+    assert with_layout(old, "web = 80\nname = x\nport = 2\n") == old.replace("= 1", "= 2")
+
+
+def test_of_a_long_file_only_the_block_in_question_is_shown():
+    text = "".join(f"[part{n}]\nport = {n}\nname = x\n\n" for n in range(100))
+    shown = excerpt(text, "set the port of part57 to 9")
+    assert (shown.text, shown.whole) == ("[part57]\nport = 57\nname = x\n", False)

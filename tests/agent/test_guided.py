@@ -1,0 +1,149 @@
+from functools import partial
+
+import pytest
+
+from offline_agent.agent import Budget
+from offline_agent.commands import Finish, GiveUp
+from offline_agent.runs.events import Planned
+from tests.scripted import Body
+
+SALES = "Sales, 2024\r\n\r\nshop;amount\r\nNorth;1,50\r\nSouth;2,25\r\nNorth;1.000,00\r\n".encode("cp1252")
+TOTAL = "What is the total amount in sales.csv?"
+SUM, SQL_SUM = Body("print(df.amount.sum())"), Body("SELECT SUM(amount) FROM sales")
+
+
+@pytest.fixture
+def guided(run):
+    return partial(run, loop="guided")
+
+
+def test_two_ways_to_one_answer_are_evidence_and_the_answer_is_the_output(guided, files):
+    files({"sales.csv": SALES, "other.csv": "a,b\n1,2\n"})
+    ran = guided(TOTAL, SUM, SQL_SUM)
+    assert (ran.result.status, ran.result.evidence, ran.result.answer) == ("done", "agreed", "1003.75")
+    assert '"shop": one of "North", "South"' in ran.told(0) and "other.csv" not in ran.told(0)
+
+
+def test_the_majority_wins(guided, files):
+    files({"sales.csv": SALES})
+    result = guided(TOTAL, Body("print(df.amount.max())"), SQL_SUM, SUM).result
+    assert (result.answer, result.evidence) == ("1003.75", "agreed")
+
+
+def test_attempts_that_differ_are_no_evidence(guided, files):
+    files({"sales.csv": SALES})
+    assert guided(TOTAL, SUM, Body("SELECT MIN(amount) FROM sales"), Body("print(len(df))")).result.evidence == "none"
+
+
+def test_a_crash_is_shown_to_the_model_once_and_then_the_context_is_clean(guided, files):
+    files({"sales.csv": SALES})
+    ran = guided(TOTAL, Body("print(df['price'])"), Body("print(df['cost'])"), SQL_SUM, effort="low")
+    assert "KeyError: 'price'" in ran.told(1)
+    assert len(ran.model.requests[2].messages) == 2 and "earlier try" in ran.told(2)
+    assert ran.result.answer == "1003.75"
+
+
+def test_attempts_start_from_the_same_files_and_only_the_kept_one_is_left(guided, files, folder):
+    files({"sales.csv": SALES})
+    north = "df[df.shop == 'North'].to_csv('north.csv', index=False)"
+    littering = Body("df.to_csv('north.csv'); open('litter', 'w')")
+    ran = guided("Save the North rows of sales.csv as north.csv", Body(north), littering, Body(f"x = 1\n{north}"))
+    assert (ran.result.evidence, ran.result.answer) == ("agreed", "Added north.csv.")
+    assert [step.step for step in ran.history.kept] == [1, 4] and not (folder / "litter").exists()
+
+
+@pytest.mark.parametrize(
+    ("script", "fault"),
+    [("x = 1", "north.csv was not written"), ("df[df.shop == 'north'].to_csv('north.csv')", "has no data")],
+)
+def test_an_empty_result_is_no_success(guided, files, script, fault):
+    files({"sales.csv": SALES})
+    result = guided("Save the North rows of sales.csv as north.csv", *[Body(script)] * 4, effort="low").result
+    assert (result.status, result.changes) == ("failed", []) and fault in result.answer
+
+
+def test_a_result_in_hand_is_not_lost_to_the_budget(guided, files):
+    files({"sales.csv": SALES})
+    result = guided(TOTAL, SUM, SQL_SUM, budget=Budget(steps=2)).result
+    assert (result.status, result.answer) == ("done", "1003.75")
+
+
+def test_a_chore_keeps_to_its_folder_and_off_what_is_ruled_out(guided, files, folder):
+    files({"in/a.txt": "a", "in/keep/b.txt": "b", "c.txt": "c"})
+    goal = "Move the files in in/ to done, but don't touch the keep folder"
+    guided(goal, Body("    move(p, 'done')"), effort="low")
+    assert {str(path.relative_to(folder)) for path in folder.rglob("*.txt")} == {"done/a.txt", "in/keep/b.txt", "c.txt"}
+
+
+@pytest.mark.parametrize(
+    ("script", "fault"),
+    [
+        ("    rename(p, 'same.txt')", "overwritten"),
+        ("    p.unlink()", "would be lost"),
+        ("    p.rename(f'x/{p}')", "wrong folder"),
+    ],
+)
+def test_a_rename_may_lose_and_misplace_nothing(guided, files, script, fault):
+    files({"a.txt": "a", "b.txt": "b"})
+    result = guided("Rename the files to upper case", *[Body(script)] * 4, effort="low").result
+    assert (result.status, result.changes) == ("failed", []) and fault in result.answer
+
+
+def test_the_check_chooses_among_fixes(guided, files, folder):
+    files(
+        {
+            "calc.py": "def add(a, b):\r\n    return a - b\r\n\r\n\r\nX = 1\r\n",
+            "test_calc.py": "from calc import add\ndef test():\n    assert add(2, 3) == 5\n",
+        }
+    )
+    fix = '{"path": "calc.py", "function": "add", "mistake": "sign"}\n```python\ndef add(a, b):\n    return a %s b\n```'
+    result = guided("fix the bug", fix % "*", fix % "+", check="pytest -q").result
+    assert result.evidence == "checked"
+    assert (folder / "calc.py").read_bytes() == b"def add(a, b):\r\n    return a + b\r\n\r\n\r\nX = 1\r\n"
+
+
+def test_a_rewrite_that_breaks_a_file_is_rolled_back(guided, files, folder):
+    files({"app.toml": "# web\nport = 80\n"})
+    ran = guided("set the port to 90 in app.toml", Body("port = = 90"), Body("port = 90"), effort="low")
+    assert "not valid" in ran.told(1) and (folder / "app.toml").read_text() == "# web\nport = 90\n"
+
+
+def test_a_name_is_replaced_in_every_file_with_no_model(guided, files, folder):
+    files({"a.py": "def tax(): ...\nsyntax = tax\n", "pkg/b.py": "from a import tax\r\n"})
+    assert guided("Rename the function tax to levy everywhere").result.usage.generated_tokens == 0
+    assert (folder / "a.py").read_text() == "def levy(): ...\nsyntax = levy\n"
+    assert (folder / "pkg/b.py").read_bytes() == b"from a import levy\r\n"
+
+
+def test_a_fact_must_be_in_the_notes(guided, files):
+    files({"home.md": "The alarm code is 4417.\n", "recipes.md": "Soup needs salt.\n"})
+    ran = guided("What is the alarm code?", Finish(answer="1234"), Finish(answer="4417"), Finish(answer="It is 4417."))
+    assert (ran.result.answer, ran.result.evidence) == ("4417", "agreed") and "Soup" not in ran.told(0)
+    assert guided("What is the safe's code?", *[GiveUp(reason="not there")] * 2).result.status == "failed"
+
+
+@pytest.mark.parametrize(
+    ("goal", "why"), [("Convert gone.csv to b.json", "no gone.csv"), ("Send it to my boss", "network")]
+)
+def test_a_goal_that_cannot_be_met_costs_no_tokens(guided, goal, why):
+    result = guided(goal).result
+    assert result.status == "failed" and why in result.answer
+
+
+def test_each_part_sees_only_its_own_task_and_what_the_last_one_made(guided, files):
+    files({"sales.csv": SALES})
+    goals = ["Save the North rows of sales.csv as north.csv", "How many rows are in north.csv?"]
+    ran = guided(
+        goals, Body("df[df.shop == 'North'].to_csv('north.csv')"), Body("print(len(df))"), effort="low", role="a clerk"
+    )
+    assert ran.result.answer == "2" and "How many" not in ran.told(0) and "north.csv: 2 rows" in ran.told(1)
+    assert ran.model.requests[0].messages[0].text.startswith("You are a clerk. ")
+
+
+def test_a_part_that_fails_is_joined_to_the_next_and_tried_again(guided, files):
+    files({"sales.csv": SALES})
+    both = Body("df.to_csv('a.csv'); df.to_csv('b.csv')")
+    goal = "1. Save sales.csv as a.csv\n2. Save sales.csv as b.csv"
+    ran = guided(goal, Body("x = 1"), Body("x = 2"), both, effort="low")
+    assert ran.result.status == "done"
+    assert [len(event.tasks) for event in ran.history.events if isinstance(event, Planned)] == [2, 1]

@@ -1,0 +1,59 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from offline_agent.agent.plan import plan
+from offline_agent.agent.wording import read
+
+FILES = ["stock.csv", "Old Notes.txt", "app.ini", "raw/a.jpg", "keep/b.jpg"]
+
+
+@pytest.mark.parametrize(
+    ("task", "expected"),
+    [
+        ("How many rows does stock.csv have?", {"asks": True, "changes": False}),
+        ("what did we set the port to?", {"asks": True, "changes": False}),
+        ("Which supplier did we email the most?", {"needs_network": False}),
+        ("Can you sort Stock.CSV by price?", {"asks": False, "changes": True, "missing": ()}),
+        ("What is the total? Write it to total.txt", {"asks": False, "outputs": ("total.txt",)}),
+        ("Put the cheap items in cheap.csv", {"outputs": ("cheap.csv",), "missing": ()}),
+        ("Convert prices.xlsx to out.csv", {"outputs": ("out.csv",), "missing": ("prices.xlsx",)}),
+        ("Count the words in Old Notes.txt", {"asks": True, "missing": ()}),
+        ("Split stock.csv by shop, into files like north.csv", {"outputs": ()}),
+        ("Delete the jpg files, but don't touch the keep folder", {"may_delete": True, "ruled_out": ("keep",)}),
+        ("Move the photos to done and do not delete anything", {"may_delete": False, "ruled_out": ()}),
+        ("Set the port in app.ini. Don't change anything else in app.ini", {"ruled_out": ()}),
+        ("Upload stock.csv to the shared drive", {"needs_network": True}),
+        ("Write a script that can download a page", {"needs_network": False}),
+        ("Zähle die Zeilen", {"asks": False, "changes": False}),
+    ],
+)
+def test_what_a_task_says(task, expected):
+    assert vars(read(task, FILES)).items() >= expected.items()
+
+
+@pytest.mark.parametrize(
+    ("goal", "parts"),
+    [
+        ("Sort a.csv by name and save it as b.csv", 1),
+        ("In a.csv, drop the empty rows, add a total column, and write the result to b.csv", 1),
+        ("Convert a.csv to a.json, then delete the .tmp files", 2),
+        ("Please:\n1. set the version in a.py\n2. add a line to b.md\n3. delete c.txt", 3),
+        ("The columns are:\n- name\n- price\nSave them as b.csv", 1),
+    ],
+)
+def test_a_goal_is_split_only_where_its_parts_stand_alone(goal, parts):
+    assert len(plan([goal])) == parts
+
+
+@given(
+    st.lists(
+        st.sampled_from(["sort", "a.csv", "b.csv", "and", "then", ",", ".", "1.", "\n-", "it", "delete", "files"]),
+        min_size=1,
+    )
+)
+def test_no_file_that_a_goal_names_drops_out_of_the_plan(words):
+    goal = " ".join(words)
+    kept = " ".join(f"{task.background} {task.text}" for task in plan([goal]))
+    assert all(name in kept for name in ("a.csv", "b.csv") if name in goal)
+    assert all(read(task.text, FILES) for task in plan([goal]))

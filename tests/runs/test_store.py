@@ -1,0 +1,79 @@
+import os
+import time
+from contextlib import closing
+from datetime import UTC, datetime
+
+import pytest
+
+from offline_agent.errors import UserError
+from offline_agent.folders import home_dir
+from offline_agent.runs.events import Noted, Started
+from offline_agent.runs.store import RunStore
+from offline_agent.workspace import Workspace
+
+
+@pytest.fixture
+def make(folder):
+    def make(days_old=0, applied=False):
+        with RunStore().new() as run:
+            with closing(Workspace.create(folder, run.checkpoints)) as workspace:
+                (workspace.root / run.id).write_bytes(os.urandom(10_000))
+                checkpoint = workspace.checkpoint()
+            details = {
+                "goals": [],
+                "workspace": "",
+                "model": None,
+                "sandbox": "",
+                "check": None,
+                "exclude": [],
+                "seed": 0,
+            }
+            run.append(Started(at=datetime.now(UTC), run_id=run.id, **details))
+            if applied:
+                workspace.apply(checkpoint)
+        os.utime(run.log, (time.time() - days_old * 86400,) * 2)
+        return run
+
+    return make
+
+
+def test_runs_expire_by_age_but_never_one_that_an_undo_needs(make, folder):
+    old, _, applied = make(31), make(29), make(400, applied=True)
+    collected = RunStore().collect()
+    assert (collected.removed, collected.kept_for_undo) == ([old.id], 1)
+    Workspace.open(applied.checkpoints).undo()
+    assert not list(folder.iterdir())
+
+
+def test_past_the_size_the_oldest_go_first_and_todays_stay(make):
+    oldest, older, _ = make(5), make(3), make(0)
+    assert RunStore().collect(max_size=25_000).removed == [oldest.id]
+    assert RunStore().collect(max_size=1).removed == [older.id]
+
+
+def test_a_run_in_use_is_left_alone(make):
+    with make(100).held():
+        assert RunStore().collect().removed == []
+
+
+def test_a_line_cut_off_by_a_kill_is_passed_over_and_then_mended(make):
+    run = make()
+    with run.log.open("ab") as log:
+        log.write(b'{"event": "no')
+    assert len(run.history().events) == 1
+    run.append(Noted(text="later"))
+    assert run.history().events[1:] == [Noted(text="later")]
+
+
+def test_a_log_from_a_newer_release_is_refused_and_never_collected(make):
+    run = make()
+    run.log.write_text(run.log.read_text().replace('"version": 1', '"version": 2'))
+    os.utime(run.log, (0, 0))
+    with pytest.raises(UserError, match="upgrade"):
+        run.history()
+    assert RunStore().collect().removed == []
+
+
+def test_the_home_folder_is_private(home):
+    home.chmod(0o755)
+    assert home_dir().stat().st_mode & 0o777 == 0o700
