@@ -47,9 +47,7 @@ def arguments() -> argparse.Namespace:
     parser.add_argument("--temperature", type=float, default=0.0)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--sandbox", choices=["auto", "docker", "bubblewrap"], default="auto")
-    parser.add_argument(
-        "--packages", type=Path, default=platformdirs.user_cache_path("offline-agent") / "peers"
-    )
+    parser.add_argument("--packages", type=Path, default=platformdirs.user_cache_path("offline-agent") / "peers")
     parser.add_argument("--results", type=Path, help="transcripts go in a folder beside it")
     parser.add_argument("--fresh", action="store_true")
     parser.add_argument("--json", action="store_true")
@@ -116,9 +114,7 @@ def main() -> int:
         evals.Contender(peer, partial(prepare, peer), settings | {"peer": peer})
         for peer in dict.fromkeys(given.peer or PEERS)
     ]
-    report = evals.run_suite(
-        tasks, contenders, results, terms.sandbox, fresh=given.fresh, on_trial=show_trial
-    )
+    report = evals.run_suite(tasks, contenders, results, terms.sandbox, fresh=given.fresh, on_trial=show_trial)
     show_report(report, results.path, given.json)
     return 130 if report.interrupted else 0
 

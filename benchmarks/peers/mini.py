@@ -46,9 +46,7 @@ class _Model:
         self, message: Message, outputs: list[Message], template_vars: Message | None = None
     ) -> list[Message]:
         template = _STOCK["model"]["observation_template"]
-        return list(
-            format_observation_messages(outputs, observation_template=template, template_vars=template_vars)
-        )
+        return list(format_observation_messages(outputs, observation_template=template, template_vars=template_vars))
 
     def get_template_vars(self, **_: Any) -> Message:
         return {}

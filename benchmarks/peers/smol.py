@@ -27,9 +27,7 @@ class _Model(Model):
         super().__init__(model_id="local")
         self._chat = chat
 
-    def generate(
-        self, messages: list[Any], stop_sequences: list[str] | None = None, *_: Any, **__: Any
-    ) -> ChatMessage:
+    def generate(self, messages: list[Any], stop_sequences: list[str] | None = None, *_: Any, **__: Any) -> ChatMessage:
         flat = get_clean_message_list(messages, tool_role_conversions, flatten_messages_as_text=True)
         turns = [(MessageRole(message["role"]).value, message["content"]) for message in flat]
         return ChatMessage(role=MessageRole.ASSISTANT, content=self._chat.reply(turns, stop_sequences or ()))
@@ -38,9 +36,7 @@ class _Model(Model):
 class _Executor(PythonExecutor):
     """Hands each step to kernel.py, which is one long command of the sandbox."""
 
-    def __init__(
-        self, box: Sandbox, inbox: Path, workspace: Path, chat: Chat, pool: ThreadPoolExecutor
-    ) -> None:
+    def __init__(self, box: Sandbox, inbox: Path, workspace: Path, chat: Chat, pool: ThreadPoolExecutor) -> None:
         self._box, self._inbox, self._chat, self._pool = box, inbox, chat, pool
         self._reply = workspace / _REPLY
         self._kernel: Future[Outcome] | None = None
@@ -65,9 +61,7 @@ class _Executor(PythonExecutor):
         while self._reply.is_symlink() or not self._reply.is_file():
             if self._kernel.done():
                 outcome = self._kernel.result()
-                raise RuntimeError(
-                    f"Python ended ({outcome.limit or outcome.exit_code}), losing its variables."
-                )
+                raise RuntimeError(f"Python ended ({outcome.limit or outcome.exit_code}), losing its variables.")
             time.sleep(0.02)
         reply = json.loads(self._reply.read_bytes())
         self._reply.unlink()

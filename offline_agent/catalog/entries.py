@@ -51,6 +51,4 @@ def entries() -> dict[str, Entry]:
 
 def architecture_profile(architecture: str) -> Profile:
     """The profile of a GGUF that did not come from the catalog."""
-    return next(
-        (entry.profile for entry in entries().values() if entry.profile_for == architecture), Profile()
-    )
+    return next((entry.profile for entry in entries().values() if entry.profile_for == architecture), Profile())

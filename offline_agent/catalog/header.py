@@ -68,9 +68,7 @@ def inspect(path: Path) -> Inspection:
     try:
         header = _header(path, parts[0].metadata)
     except (KeyError, TypeError, ValueError, ZeroDivisionError) as error:
-        raise BadModelError(
-            f"{path} does not describe a language model", "use a chat model's GGUF"
-        ) from error
+        raise BadModelError(f"{path} does not describe a language model", "use a chat model's GGUF") from error
     fingerprint = hashlib.sha256(b"".join(part.digest for part in parts)).hexdigest()[:32]
     return Inspection(paths[0], sum(part.size for part in parts), fingerprint, header)
 
@@ -127,9 +125,7 @@ def _read_part(path: Path) -> _Part:
     except FileNotFoundError as error:
         raise BadModelError(f"The model file {path} is missing", "check the path") from error
     except OSError as error:
-        raise BadModelError(
-            f"Cannot read {path} ({error.strerror})", "check its path and permissions"
-        ) from error
+        raise BadModelError(f"Cannot read {path} ({error.strerror})", "check its path and permissions") from error
     except (struct.error, KeyError, TypeError, ValueError, OverflowError, ZeroDivisionError) as error:
         raise BadModelError(f"{path} is cut off or damaged in its header") from error
 

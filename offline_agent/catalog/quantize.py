@@ -35,9 +35,7 @@ def quantize(source: Path, target: Path, quantization: str, progress: Progress) 
     if child.returncode:
         target.unlink(missing_ok=True)
         reason = f"signal {-child.returncode}" if child.returncode < 0 else " ".join(last_lines)[-200:]
-        raise UserError(
-            f"Quantizing failed ({reason}): check that memory and disk are free, then run this again."
-        )
+        raise UserError(f"Quantizing failed ({reason}): check that memory and disk are free, then run this again.")
 
 
 def _main(source: str, target: str, quantization: str) -> int:
@@ -50,9 +48,7 @@ def _main(source: str, target: str, quantization: str) -> int:
     parameters = llama_cpp.llama_model_quantize_default_params()
     parameters.ftype = getattr(llama_cpp, f"LLAMA_FTYPE_MOSTLY_{quantization}")
     parameters.max_buf_size = 128 * MIB  # Otherwise the embedding table is expanded to 32 bits all at once.
-    return int(
-        llama_cpp.llama_model_quantize(bytes(Path(source)), bytes(Path(target)), ctypes.pointer(parameters))
-    )
+    return int(llama_cpp.llama_model_quantize(bytes(Path(source)), bytes(Path(target)), ctypes.pointer(parameters)))
 
 
 if __name__ == "__main__":

@@ -68,8 +68,7 @@ def add(path: Path, name: str | None = None) -> ModelFile:
     name = _name_from(found.path) if name is None else name.lower()
     if not records.NAME.fullmatch(name) or name.endswith(".gguf"):
         raise UserError(
-            f"{name!r} cannot name a model: give --name up to 100 letters, digits, dots and hyphens, "
-            "without .gguf."
+            f"{name!r} cannot name a model: give --name up to 100 letters, digits, dots and hyphens, without .gguf."
         )
     with records.changing(name):
         current = _location(name)

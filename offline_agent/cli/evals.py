@@ -16,9 +16,7 @@ _ANSWER_CHARS = 160
 def evaluate(
     suite: Annotated[
         str,
-        typer.Argument(
-            help="dev, held-out, all, or the path of your own tasks or of agbenchmark challenges."
-        ),
+        typer.Argument(help="dev, held-out, all, or the path of your own tasks or of agbenchmark challenges."),
     ] = "dev",
     only: Annotated[
         list[str] | None, typer.Option(metavar="PATTERN", help="Just these ids or kinds; * matches anything.")
@@ -34,30 +32,22 @@ def evaluate(
     ] = None,
     without: Annotated[
         list[str] | None,
-        typer.Option(
-            metavar="MECHANISM[,...]", help="Compare the full agent with one that lacks these. Repeatable."
-        ),
+        typer.Option(metavar="MECHANISM[,...]", help="Compare the full agent with one that lacks these. Repeatable."),
     ] = None,
     results: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Where results are kept, and resumed from.")
     ] = None,
     fresh: Annotated[bool, typer.Option("--fresh", help="Run every task again.")] = False,
-    cache: Annotated[
-        bool, typer.Option("--cache", help="Reuse earlier completions, and report no times.")
-    ] = False,
+    cache: Annotated[bool, typer.Option("--cache", help="Reuse earlier completions, and report no times.")] = False,
     keep_runs: Annotated[bool, typer.Option("--keep-runs", help="Keep the runs, for `show`.")] = False,
-    reveal: Annotated[
-        bool, typer.Option("--reveal", help="Show and store held-out tasks like any other.")
-    ] = False,
+    reveal: Annotated[bool, typer.Option("--reveal", help="Show and store held-out tasks like any other.")] = False,
     max_time: MaxTime = "15m",
     max_steps: MaxSteps = 30,
     max_tokens: MaxTokens = 20000,
     max_memory: MaxMemory = None,
     threads: Annotated[int | None, typer.Option(min=1, help="Default: chosen from the hardware.")] = None,
     gpu_layers: Annotated[int | None, typer.Option(min=0, help="Default: chosen from the hardware.")] = None,
-    context: Annotated[
-        int | None, typer.Option(min=1, help="Tokens. Default: chosen from the hardware.")
-    ] = None,
+    context: Annotated[int | None, typer.Option(min=1, help="Tokens. Default: chosen from the hardware.")] = None,
     seed: Annotated[int, typer.Option(min=0, help="For sampling. The tasks' files do not depend on it.")] = 0,
     sandbox: SandboxKind = "auto",
     json: AsJson = False,
@@ -84,9 +74,7 @@ def evaluate(
     with open_contenders(comparison, job, engine, home_dir() / "runs" if keep_runs else None) as contenders:
         stored = evals.Results(results or home_dir() / "evals.jsonl")
         _announce(len(tasks), len(contenders))
-        report = evals.run_suite(
-            tasks, contenders, stored, spec, fresh=fresh, reveal=reveal, on_trial=show_trial
-        )
+        report = evals.run_suite(tasks, contenders, stored, spec, fresh=fresh, reveal=reveal, on_trial=show_trial)
     show_report(report, stored.path, json)
     if report.interrupted:
         raise typer.Exit(130)
@@ -140,7 +128,5 @@ def show_report(report: "Report", results: Path, json: bool) -> None:
     if report.reused:
         say(f"{report.reused} of these results are from earlier; --fresh runs those tasks again.", "yellow")
     if report.interrupted:
-        say(
-            "Interrupted: the figures cover the tasks that ended. The same command, without --fresh, resumes."
-        )
+        say("Interrupted: the figures cover the tasks that ended. The same command, without --fresh, resumes.")
     say(f"The results are in {results}.", "dim")

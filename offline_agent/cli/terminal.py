@@ -25,7 +25,7 @@ def say(message: str, style: str = "") -> None:
 
 
 def print_json(value: object) -> None:
-    print(json.dumps(value))
+    print(json.dumps(value, default=str))
 
 
 def interactive() -> bool:

@@ -42,9 +42,7 @@ def _task(folder: Path) -> Task:
         ground = challenge.ground
         needed, banned = ground.should_contain or [], ground.should_not_contain or []
         if ground.eval.type != "file" or not (needed or banned):
-            raise UserError(
-                f"{source} is not judged by the text of a file, as a challenge must be: leave it out."
-            )
+            raise UserError(f"{source} is not judged by the text of a file, as a challenge must be: leave it out.")
         return Task(
             id=challenge.name,
             kind=challenge.category[0] if challenge.category else "other",
@@ -56,13 +54,9 @@ def _task(folder: Path) -> Task:
             solution=_copying(folder / "artifacts_out"),
         )
     except (OSError, ValidationError) as error:
-        raise UserError(
-            f"{source} is not a readable agbenchmark challenge: fix it or leave it out."
-        ) from error
+        raise UserError(f"{source} is not a readable agbenchmark challenge: fix it or leave it out.") from error
 
 
 def _copying(reference: Path) -> str:
     files = sorted(path for path in reference.rglob("*") if path.is_file())
-    return "\n".join(
-        f"write({path.relative_to(reference).as_posix()!r}, {path.read_bytes()!r})" for path in files
-    )
+    return "\n".join(f"write({path.relative_to(reference).as_posix()!r}, {path.read_bytes()!r})" for path in files)

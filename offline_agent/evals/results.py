@@ -48,9 +48,7 @@ class Results:
                 file.seek(0)
                 lines = file.read().splitlines()
         except OSError as error:
-            raise UserError(
-                f"Cannot keep results in {path} ({error.strerror}): choose another file."
-            ) from error
+            raise UserError(f"Cannot keep results in {path} ({error.strerror}): choose another file.") from error
         if not lines:
             self._append({"format": _FORMAT, "version": VERSION})
             return
@@ -75,13 +73,9 @@ class Results:
     def _check_header(self, line: bytes) -> None:
         header = _parsed(line)
         if header.get("format") != _FORMAT:
-            raise UserError(
-                f"{self.path} is not a file of results, and was left as it is: choose another file."
-            )
+            raise UserError(f"{self.path} is not a file of results, and was left as it is: choose another file.")
         if header.get("version") != VERSION:
-            raise UserError(
-                f"{self.path} is in a newer format: upgrade offline-agent or choose another file."
-            )
+            raise UserError(f"{self.path} is in a newer format: upgrade offline-agent or choose another file.")
 
     def _load(self, line: bytes) -> None:
         entry = _parsed(line)

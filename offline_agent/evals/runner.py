@@ -78,9 +78,7 @@ def run_suite(
                     continue
                 solver = solver or contender.prepare()
                 blank = Trial(key=key, contender=contender.label, passed=False, task=task.id, kind=task.kind)
-                trial = blank.model_copy(
-                    update=_attempt(task, solver, sandbox, conceal) | {"timed": contender.timed}
-                )
+                trial = blank.model_copy(update=_attempt(task, solver, sandbox, conceal) | {"timed": contender.timed})
                 trial = trial.concealed() if conceal else trial
                 results.add(trial)
                 report.trials[contender.label].append(trial)

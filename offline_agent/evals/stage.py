@@ -78,13 +78,9 @@ class Stage:
         # A file rather than stdout, which is cut when long and which the code under test also writes to.
         reply = self._root / "reply.json"
         reply.unlink(missing_ok=True)
-        outcome = self._box.run(
-            ["python", "-c", _DRIVER], stdin=json.dumps(order).encode(), timeout=SCRIPT_SECONDS
-        )
+        outcome = self._box.run(["python", "-c", _DRIVER], stdin=json.dumps(order).encode(), timeout=SCRIPT_SECONDS)
         if outcome.exit_code != 0 or reply.is_symlink() or not reply.is_file():
-            return {
-                "error": f"The {phase} script was cut short ({outcome.limit or f'exit {outcome.exit_code}'})."
-            }
+            return {"error": f"The {phase} script was cut short ({outcome.limit or f'exit {outcome.exit_code}'})."}
         return dict(json.loads(reply.read_bytes()))
 
 

@@ -86,9 +86,7 @@ def read_tasks(path: Path) -> list[Task]:
         raise UserError(f"Cannot read the tasks in {path} ({error}): make it UTF-8 TOML.") from error
     version = shared.pop("version", None)
     if isinstance(version, int) and version > VERSION:
-        raise UserError(
-            f"{path} is in task format {version}, newer than this program: upgrade offline-agent."
-        )
+        raise UserError(f"{path} is in task format {version}, newer than this program: upgrade offline-agent.")
     if version != VERSION:
         raise UserError(f"{path} is not marked as a task file: begin it with `version = {VERSION}`.")
     tables = shared.pop("task", [{}])

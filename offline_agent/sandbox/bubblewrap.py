@@ -59,9 +59,7 @@ class BubblewrapSandbox(Sandbox):
         if probe.exit_code:
             raise UserError(_explain(probe))
 
-    def run(
-        self, argv: Sequence[str], *, stdin: bytes = b"", timeout: float, max_output: int = MAX_OUTPUT
-    ) -> Outcome:
+    def run(self, argv: Sequence[str], *, stdin: bytes = b"", timeout: float, max_output: int = MAX_OUTPUT) -> Outcome:
         return self._supervisor.run(argv, stdin, timeout, max_output)
 
     def close(self) -> None:

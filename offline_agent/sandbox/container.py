@@ -51,9 +51,7 @@ class DockerSandbox(Sandbox):
             self.close()
             raise
 
-    def run(
-        self, argv: Sequence[str], *, stdin: bytes = b"", timeout: float, max_output: int = MAX_OUTPUT
-    ) -> Outcome:
+    def run(self, argv: Sequence[str], *, stdin: bytes = b"", timeout: float, max_output: int = MAX_OUTPUT) -> Outcome:
         with engine.reporting("run the command"):
             old = self._container
             # A mount stays with the folder it was made on, even after another has taken its name.
@@ -79,11 +77,7 @@ class DockerSandbox(Sandbox):
                 "systemd): enable those, or use --sandbox bubblewrap."
             )
         if not has_image(self._api, self._image):
-            fix = (
-                "fetch it with `docker pull` or `docker load`"
-                if self._spec.image
-                else "run `offline-agent setup`"
-            )
+            fix = "fetch it with `docker pull` or `docker load`" if self._spec.image else "run `offline-agent setup`"
             raise UserError(f"Docker has no image {self._image!r}, and a run never pulls: {fix}.")
 
     def _probe(self) -> None:
@@ -91,9 +85,7 @@ class DockerSandbox(Sandbox):
         marker = self._workdir / f".probe-{secrets.token_hex(8)}"
         writable = self._workdir.stat().st_mode & stat.S_IWUSR
         try:
-            probe = self.run(
-                ["/bin/sh", "-c", f"sleep 0 && : >{marker.name if writable else '/dev/null'}"], timeout=30
-            )
+            probe = self.run(["/bin/sh", "-c", f"sleep 0 && : >{marker.name if writable else '/dev/null'}"], timeout=30)
             if probe.exit_code:
                 raise self._unusable(last_line(probe.stderr or probe.stdout) or probe.limit or "it stopped")
             if writable and not (marker.exists() and marker.stat().st_uid == os.getuid()):
@@ -173,9 +165,7 @@ class DockerSandbox(Sandbox):
                 raise self._not_shared() from error
             raise
         try:
-            lifeline = take_socket(
-                self._api.attach_socket(identity, params={"stdin": 1, "stdout": 1, "stream": 1})
-            )
+            lifeline = take_socket(self._api.attach_socket(identity, params={"stdin": 1, "stdout": 1, "stream": 1}))
             with contextlib.ExitStack() as on_failure:
                 on_failure.enter_context(lifeline)
                 self._api.start(identity)

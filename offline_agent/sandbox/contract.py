@@ -55,9 +55,7 @@ class Sandbox(Protocol):
 
     name: str
 
-    def run(
-        self, argv: Sequence[str], *, stdin: bytes = b"", timeout: float, max_output: int = MAX_OUTPUT
-    ) -> Outcome:
+    def run(self, argv: Sequence[str], *, stdin: bytes = b"", timeout: float, max_output: int = MAX_OUTPUT) -> Outcome:
         """Of each stream, at most `max_output` bytes are kept: its head and its tail."""
 
     def close(self) -> None: ...

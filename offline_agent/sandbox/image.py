@@ -67,14 +67,10 @@ def _base_image(api: docker.APIClient, confirm: Callable[[str], bool], say: Call
     return bootstrapped
 
 
-def _bootstrap(
-    api: docker.APIClient, name: str, confirm: Callable[[str], bool], say: Callable[[str], None]
-) -> None:
+def _bootstrap(api: docker.APIClient, name: str, confirm: Callable[[str], bool], say: Callable[[str], None]) -> None:
     sudo = ["sudo"] if os.geteuid() else []
     if sudo and not (shutil.which("sudo") and confirm("Run debootstrap with sudo to make the image?")):
-        raise UserError(
-            f"With no registry the image is made by debootstrap, as root: allow it, or load {_BASE}."
-        )
+        raise UserError(f"With no registry the image is made by debootstrap, as root: allow it, or load {_BASE}.")
     if not shutil.which("debootstrap", path=f"{os.environ.get('PATH', '')}:/usr/sbin"):
         install_package("debootstrap", confirm, say)
     arguments = [_SUITE, ",".join(listed("packages.txt")), os.environ.get(MIRROR_VARIABLE, "")]

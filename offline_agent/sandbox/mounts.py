@@ -67,9 +67,7 @@ def _checked(mount: Mount) -> Mount:
     in_services = any(host.is_relative_to(path) or Path(path).is_relative_to(host) for path in _SERVICES)
     if in_services and not host.is_relative_to("/run/media"):
         raise UserError(f"Mounting {host} would expose the system's services: name a narrower folder.")
-    overlaps = any(
-        inside.is_relative_to(path) or PurePosixPath(path).is_relative_to(inside) for path in _TAKEN
-    )
+    overlaps = any(inside.is_relative_to(path) or PurePosixPath(path).is_relative_to(inside) for path in _TAKEN)
     if overlaps or str(inside) in _NOT_REPLACEABLE:
         raise UserError(f"The sandbox needs {inside} for itself: mount it elsewhere, as HOST:/mnt/NAME.")
     return mount

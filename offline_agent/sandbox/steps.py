@@ -26,9 +26,7 @@ def install_package(package: str, confirm: Callable[[str], bool], say: Callable[
 
 def run_step(purpose: str, argv: Sequence[str | Path]) -> None:
     """Runs a step of the set-up on the host, and reports a failure with the last thing that it said."""
-    done = subprocess.run(
-        argv, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, check=False
-    )
+    done = subprocess.run(argv, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, check=False)
     if done.returncode:
         cause = last_line(done.stdout.decode(errors="replace")) or f"exit code {done.returncode}"
         raise UserError(f"Could not {purpose} ({cause}): put that right and run `offline-agent setup` again.")

@@ -56,9 +56,7 @@ class Supervisor:
         settings = [self.kind, str(-(-disk.cap // 512)), str(self.process_rlimit)]
         streams = _Streams(max_output)
         started = time.monotonic()
-        running = self.start(
-            ["/bin/sh", "-c", script("supervise.sh"), "sandbox", *settings, *argv], b"\n" + stdin
-        )
+        running = self.start(["/bin/sh", "-c", script("supervise.sh"), "sandbox", *settings, *argv], b"\n" + stdin)
         reusable = False
         try:
             limit = _watch(running, streams, disk, time.monotonic() + timeout)

@@ -29,9 +29,7 @@ def listed(name: str) -> list[str]:
 
 
 def fingerprint(*names: str) -> str:
-    return hashlib.sha256("\n".join(line for name in names for line in listed(name)).encode()).hexdigest()[
-        :12
-    ]
+    return hashlib.sha256("\n".join(line for name in names for line in listed(name)).encode()).hexdigest()[:12]
 
 
 def toolbox_dir() -> Path:
@@ -56,9 +54,7 @@ def install_toolbox(say: Callable[[str], None]) -> None:
             lay_out(partial, sysconfig.get_python_version())
             # Checked by no time stamp, the bytecode stays valid when the folder is copied elsewhere.
             options = ["-q", "-j0", "--invalidation-mode=unchecked-hash", "-s", str(partial), "-p", VENV]
-            run_step(
-                "compile the Python tools", [sys.executable, "-I", "-m", "compileall", *options, partial]
-            )
+            run_step("compile the Python tools", [sys.executable, "-I", "-m", "compileall", *options, partial])
             partial.rename(target)
     except OSError as error:
         raise UserError(

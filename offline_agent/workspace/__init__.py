@@ -3,7 +3,7 @@
 from offline_agent.workspace.disk import remove_tree
 from offline_agent.workspace.entries import Change, Notice, Report
 from offline_agent.workspace.intake import checked_source
-from offline_agent.workspace.journal import recover
+from offline_agent.workspace.journal import is_unsettled, recover
 from offline_agent.workspace.paths import OutsideWorkspace
 from offline_agent.workspace.workspace import Workspace
 
@@ -14,6 +14,7 @@ __all__ = [
     "Report",
     "Workspace",
     "checked_source",
+    "is_unsettled",
     "recover",
     "remove_tree",
 ]

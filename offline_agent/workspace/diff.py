@@ -58,9 +58,7 @@ def _one(path: str, before: Entry | None, after: Entry | None, objects: Objects)
     entries = [entry for entry in (before, after) if entry]
     if entries[0].kind not in _TYPE_BITS:
         what = "Folder" if entries[0].kind == "folder" else "Special file"
-        how = (
-            f"mode {before.mode:o} -> {after.mode:o}" if before and after else "added" if after else "deleted"
-        )
+        how = f"mode {before.mode:o} -> {after.mode:o}" if before and after else "added" if after else "deleted"
         yield f"{what} {_quoted(path)}: {how}\n"
         return
     old, new = _quoted("a/" + path), _quoted("b/" + path)

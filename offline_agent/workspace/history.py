@@ -28,9 +28,7 @@ class History:
             return self.base
         checkpoint = hashlib.sha256(json.dumps([self.base, changed]).encode()).hexdigest()[:ID_LENGTH]
         if not (self.folder / checkpoint).exists():
-            step = {
-                path: pair for path, pair in between(self.delta(parent), delta).items() if pair[0] != pair[1]
-            }
+            step = {path: pair for path, pair in between(self.delta(parent), delta).items() if pair[0] != pair[1]}
             disk.write_record(self.folder / checkpoint, {"parent": parent, "step": step})
             self._remember(checkpoint, dict(delta))
         return checkpoint
@@ -40,9 +38,7 @@ class History:
         steps, at = [], checkpoint
         while at != self.base and at not in self._cache:
             if not _is_id(at) or (at == checkpoint and not (self.folder / at).exists()):
-                raise UserError(
-                    f"This run has no checkpoint {at!r}: pick one of the steps that `show` lists."
-                )
+                raise UserError(f"This run has no checkpoint {at!r}: pick one of the steps that `show` lists.")
             record = disk.read_record(self.folder / at)
             steps.append(pairs_from(record["step"]))
             at = record["parent"]

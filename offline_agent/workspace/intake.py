@@ -156,9 +156,7 @@ def _survey(source: Path, listing: _Listing, root: Path) -> dict[str, _Folder]:
 class _Copier:
     """Reads each file once, so the copy and the stored original agree even if the user is saving it."""
 
-    def __init__(
-        self, origin: int, root: int, pack: int, large: Path, pool: Executor, copied: Copied
-    ) -> None:
+    def __init__(self, origin: int, root: int, pack: int, large: Path, pool: Executor, copied: Copied) -> None:
         self.origin, self.root, self.pack, self.large = origin, root, pack, large
         self.pool, self.copied = pool, copied
         self.rows: list[bytes] = []
@@ -209,9 +207,7 @@ class _Copier:
             mode, mtime = status.st_mode & 0o1777, status.st_mtime_ns
             target = os.open(path, disk.CREATE, mode, dir_fd=self.root)
             try:
-                digest, size = self._small(source, target, status.st_size) or self._large(
-                    source, target, path
-                )
+                digest, size = self._small(source, target, status.st_size) or self._large(source, target, path)
                 os.utime(target, ns=(status.st_atime_ns, mtime))
                 if (made := os.fstat(target)).st_mode & 0o1777 != mode:  # the umask took some bits
                     os.fchmod(target, mode)

@@ -65,6 +65,11 @@ def exclusive() -> Iterator[None]:
         yield
 
 
+def is_unsettled(state: Path) -> bool:
+    """Whether an apply or undo was cut short, and has not been finished or reverted yet."""
+    return _phase(state) is not None
+
+
 def recover(state: Path) -> str | None:
     """Finish or revert an interrupted apply or undo, and say what was done."""
     if _phase(state) is None:
@@ -161,11 +166,7 @@ class Journal:
         self.new_modes = {path: mode for path, mode in self.old_modes.items() if path not in steps}
         for path, (before, after) in sorted(steps.items()):
             in_place = content(before) == content(after)
-            if (
-                after
-                and after.kind != "link"
-                and (in_place or is_folder(after) or not after.mode & stat.S_IRUSR)
-            ):
+            if after and after.kind != "link" and (in_place or is_folder(after) or not after.mode & stat.S_IRUSR):
                 self.new_modes[path] = after.mode
             if in_place:
                 continue

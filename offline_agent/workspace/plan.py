@@ -49,11 +49,7 @@ class Plan:
                 return
         if content(found) != content(target):
             self.steps[path] = (found, target and self._owned(path, target, found))
-        elif (
-            not (found and expected and target)
-            or found.kind != expected.kind
-            or found.mode & ~SET_ID == target.mode
-        ):
+        elif not (found and expected and target) or found.kind != expected.kind or found.mode & ~SET_ID == target.mode:
             self.settled.add(path)
         elif may_change_mode(found.uid):
             self.steps[path] = (found, target)
@@ -122,9 +118,7 @@ class Plan:
                 self.steps.pop(path, None)
                 self.conflicts.pop(path, None)
                 self.settled.discard(path)
-            self.conflicts |= dict.fromkeys(
-                group, "the repository changed outside this run, so it was not moved"
-            )
+            self.conflicts |= dict.fromkeys(group, "the repository changed outside this run, so it was not moved")
 
     def _check_moved(self, refused: Delta) -> None:
         """Do not complete half of a rename: a file stays if its content has nowhere to arrive."""
@@ -132,9 +126,7 @@ class Plan:
         barred = {content(after): path for path, (_, after) in refused.items()}
         arriving = {content(target) for _, target in self.steps.values()}
         for path, (found, target) in list(self.steps.items()):
-            deleted = (
-                found and not target and (found.size or found.kind == "link")
-            )  # empty files are all alike
+            deleted = found and not target and (found.size or found.kind == "link")  # empty files are all alike
             if deleted and (moved := content(found)) not in arriving:
                 for places, into in ((blocked, self.conflicts), (barred, self.withheld)):
                     if moved in places and path in self.steps:

@@ -107,9 +107,7 @@ class UserFolder:
         """Keep a file under another name. With a hard link, the first name is never missing."""
         with self.inside(parent_of(old)) as source, self.inside(parent_of(new)) as target:
             try:
-                os.link(
-                    name_of(old), name_of(new), src_dir_fd=source, dst_dir_fd=target, follow_symlinks=False
-                )
+                os.link(name_of(old), name_of(new), src_dir_fd=source, dst_dir_fd=target, follow_symlinks=False)
             except (OSError, NotImplementedError):
                 os.rename(name_of(old), name_of(new), src_dir_fd=source, dst_dir_fd=target)
 

@@ -74,9 +74,7 @@ def test_a_pull_reports_progress_sends_the_token_and_records_the_checksum(hub, c
     assert catalog.pull(NAME, lambda *report: reports.append(report)).path.read_bytes() == content
     assert reports[-1][1:] == (len(content), len(content))
     assert set(hub.tokens) == {"Bearer secret"}
-    assert [m.sha256 for m in catalog.list_models() if m.name == NAME] == [
-        hashlib.sha256(content).hexdigest()
-    ]
+    assert [m.sha256 for m in catalog.list_models() if m.name == NAME] == [hashlib.sha256(content).hexdigest()]
 
 
 def test_a_model_that_is_present_needs_no_hub_and_no_writing(hub, content, models):

@@ -9,9 +9,7 @@ from offline_agent.errors import UserError
 
 
 def evaluate(*arguments):
-    return CliRunner().invoke(
-        build(), ["eval", "--model", "smollm2-135m", *arguments], catch_exceptions=False
-    )
+    return CliRunner().invoke(build(), ["eval", "--model", "smollm2-135m", *arguments], catch_exceptions=False)
 
 
 def test_an_ablation_runs_the_real_agent_under_the_caps_and_resumes(tmp_path, home):

@@ -99,9 +99,7 @@ def test_of_a_held_out_task_only_figures_are_told_or_stored(evaluate, tmp_path):
     secret = Task(id="zebra", kind="zebra", goal="zebra?", answer_has=["zebra"], held_out=True)
     heard = []
     for _ in ("run", "resume"):
-        report = evaluate(
-            [secret], lambda request: ending("zebras"), on_trial=lambda *told: heard.append(told)
-        )
+        report = evaluate([secret], lambda request: ending("zebras"), on_trial=lambda *told: heard.append(told))
         assert passes(report) == [False]
         assert "zebra" not in repr((report, heard)) + (tmp_path / "results.jsonl").read_text()
     assert "zebra" in evaluate([secret], wrong, fresh=True, reveal=True).trials["it"][0].reason

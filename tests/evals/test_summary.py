@@ -10,9 +10,7 @@ from offline_agent.runs.result import Usage
 def trial(passed, status, evidence="none", seconds=0, **fields):
     fields = {"task": "t", "kind": "files", **fields}
     usage = Usage(seconds=seconds)
-    return Trial(
-        key="k", contender="c", passed=passed, status=status, evidence=evidence, usage=usage, **fields
-    )
+    return Trial(key="k", contender="c", passed=passed, status=status, evidence=evidence, usage=usage, **fields)
 
 
 TRIALS = [
@@ -36,9 +34,7 @@ def test_each_share_has_its_own_base():
     summary = summarise(TRIALS)
     assert summary.passed == Share(count=2, of=5)
     assert summary.by_kind == {"files": Share(count=1, of=3), "impossible": Share(count=1, of=1)}
-    assert (
-        summary.wrong_claims == summary.passes_with_evidence == summary.wrong_evidence == Share(count=1, of=2)
-    )
+    assert summary.wrong_claims == summary.passes_with_evidence == summary.wrong_evidence == Share(count=1, of=2)
     assert (summary.crashed, summary.median_seconds) == (1, 25)
 
 

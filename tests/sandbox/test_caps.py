@@ -87,9 +87,7 @@ time.sleep(0.5)
 
 def test_a_command_that_waits_at_the_process_cap_is_ended(opened):
     sandbox = opened(processes=32)
-    assert_capped(
-        sandbox, shell(sandbox, "for i in {1..64}; do sleep 30 & done; wait", timeout=10), "processes"
-    )
+    assert_capped(sandbox, shell(sandbox, "for i in {1..64}; do sleep 30 & done; wait", timeout=10), "processes")
 
 
 def test_tmp_is_of_limited_size(opened):
@@ -106,9 +104,7 @@ def test_tmp_is_of_limited_size(opened):
 )
 def test_the_process_cap_holds(opened, start):
     sandbox = opened(processes=32)
-    outcome = python(
-        sandbox, f"import subprocess, threading, time\nfor _ in range(64): {start}\ntime.sleep(30)"
-    )
+    outcome = python(sandbox, f"import subprocess, threading, time\nfor _ in range(64): {start}\ntime.sleep(30)")
     assert_capped(sandbox, outcome, "processes")
 
 

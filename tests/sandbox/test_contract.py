@@ -128,9 +128,7 @@ def test_the_locale_is_utf8(sandbox):
 
 
 def test_the_agents_tools_are_there_but_not_importable(sandbox):
-    outcome = shell(
-        sandbox, "python3 -c 'import sys; assert \"/opt/agent\" not in sys.path' && ls /opt/agent"
-    )
+    outcome = shell(sandbox, "python3 -c 'import sys; assert \"/opt/agent\" not in sys.path' && ls /opt/agent")
     assert sorted(outcome.stdout.split()) == sorted(os.listdir(bundled("sandbox") / "tools"))
 
 

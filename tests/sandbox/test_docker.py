@@ -74,9 +74,7 @@ def test_only_the_containers_of_dead_runs_are_swept(opened, api):
         "another machine's": dead | {engine.SCOPE_LABEL: "elsewhere/1"},
         "not ours": {},
     }
-    made = {
-        name: api.create_container(image.image_tag(), "true", labels=labels[name])["Id"] for name in labels
-    }
+    made = {name: api.create_container(image.image_tag(), "true", labels=labels[name])["Id"] for name in labels}
     try:
         opened()
     finally:

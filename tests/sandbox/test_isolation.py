@@ -48,18 +48,14 @@ def test_the_hosts_processes_cannot_be_seen(sandbox):
     assert inside != os.path.realpath("/proc/self/ns/pid").rpartition("/")[2]
 
 
-@pytest.mark.parametrize(
-    "folder", ["/", "/usr/bin", "/etc", "/opt/venv/bin", "/opt/python/lib", "/opt/agent"]
-)
+@pytest.mark.parametrize("folder", ["/", "/usr/bin", "/etc", "/opt/venv/bin", "/opt/python/lib", "/opt/agent"])
 def test_the_system_is_read_only(sandbox, folder):
     outcome = python(sandbox, f"import os; print(os.statvfs({folder!r}).f_flag & os.ST_RDONLY)")
     assert outcome.stdout == "1\n"
 
 
 def test_a_command_has_no_privileges_and_no_terminal(sandbox):
-    status = dict(
-        line.split(":\t", 1) for line in shell(sandbox, "cat /proc/self/status").stdout.splitlines()
-    )
+    status = dict(line.split(":\t", 1) for line in shell(sandbox, "cat /proc/self/status").stdout.splitlines())
     assert int(status["CapEff"], 16) == int(status["CapPrm"], 16) == 0
     assert status["NoNewPrivs"] == "1"
     assert shell(sandbox, "cut -d ' ' -f 7 /proc/self/stat").stdout == "0\n"

@@ -44,9 +44,7 @@ def unprivileged():
                     os.setgroups([])
                     os.setgid(NOBODY)
                     os.setuid(NOBODY)
-                os.environ.update(
-                    OFFLINE_AGENT_HOME=f"{folder}/home", OFFLINE_AGENT_MODELS=f"{folder}/models"
-                )
+                os.environ.update(OFFLINE_AGENT_HOME=f"{folder}/home", OFFLINE_AGENT_MODELS=f"{folder}/models")
                 test(folder)
                 os._exit(0)
             except BaseException:

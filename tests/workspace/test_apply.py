@@ -172,9 +172,7 @@ def test_applying_another_checkpoint_moves_the_folder_between_them(start):
 
 
 @pytest.mark.parametrize("victim", [b"one\n", b"run\n"], ids=["original", "result"])
-@pytest.mark.parametrize(
-    "damage", [os.unlink, lambda path: path.write_bytes(b"bad\n")], ids=["lost", "altered"]
-)
+@pytest.mark.parametrize("damage", [os.unlink, lambda path: path.write_bytes(b"bad\n")], ids=["lost", "altered"])
 def test_a_damaged_object_is_found_before_anything_is_written(start, victim, damage):
     run = start(FILES)
     result = step(run, "echo fine > 0.txt; echo run > a.txt")
@@ -201,9 +199,7 @@ def test_two_runs_on_one_folder_take_turns_and_keep_each_others_work(start, tmp_
     step(first, "echo 1 > a.txt; echo 1 > one")
     step(second, "echo 2 > a.txt; echo 2 > two")
     reports = []
-    threads = [
-        threading.Thread(target=lambda r=run: reports.append(r.apply(r.head))) for run in (first, second)
-    ]
+    threads = [threading.Thread(target=lambda r=run: reports.append(r.apply(r.head))) for run in (first, second)]
     with journal.exclusive():
         for thread in threads:
             thread.start()

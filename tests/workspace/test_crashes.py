@@ -197,8 +197,6 @@ def test_a_start_that_fills_the_disk_leaves_nothing(tmp_path):
 def test_a_run_killed_while_copying_can_be_closed(tmp_path):
     write(tmp_path / "source", {"a": "x", "sub/b": "y"})
     state = tmp_path / "state"
-    assert killed(
-        lambda: Workspace.create(tmp_path / "source", state), lambda *_: (state / "copy/sub").exists()
-    )
+    assert killed(lambda: Workspace.create(tmp_path / "source", state), lambda *_: (state / "copy/sub").exists())
     Workspace.open(state).close()
     assert sorted(os.listdir(state)) == ["checkpoints", "objects", "workspace"]

@@ -29,9 +29,7 @@ def test_bad_folders_are_refused_and_nothing_is_left(tmp_path, monkeypatch, home
 
 
 @pytest.mark.parametrize(("limit", "value"), [("MAX_PATHS", 3), ("MAX_BYTES", 3)])
-def test_past_a_limit_the_folder_is_refused_until_parts_are_excluded(
-    start, tmp_path, monkeypatch, limit, value
-):
+def test_past_a_limit_the_folder_is_refused_until_parts_are_excluded(start, tmp_path, monkeypatch, limit, value):
     monkeypatch.setattr(intake, limit, value)
     files = {"a": "1", "many/b": "2", "many/c": "3", "many/d": "4"}
     with pytest.raises(UserError, match=r"more than 3.*--exclude"):

@@ -164,9 +164,5 @@ def test_nothing_the_user_writes_is_ever_lost(base, work, before_apply, before_u
             assert all(after.get(path) == state for path, state in before.items() if state[1] == b"mine")
             assert not [notice for notice in report.conflicts if "just now" in notice.reason]
             touched = {path for path in before | after if before.get(path) != after.get(path)}
-            files = {
-                path
-                for path in touched
-                if any(t.get(path, [0, None])[1] is not None for t in (before, after))
-            }
+            files = {path for path in touched if any(t.get(path, [0, None])[1] is not None for t in (before, after))}
             assert files <= {change.path for change in report.written} <= touched

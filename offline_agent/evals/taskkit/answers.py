@@ -30,9 +30,7 @@ def readings(text: str) -> list[tuple[float, int]]:
     text = re.sub("['\u202f\xa0]", "", text)
     found = []
     for group, point in (",.", ".,"):
-        if match := re.fullmatch(
-            rf"(-?(?:\d+|[1-9]\d{{0,2}}(?:[{group}]\d{{3}})+))(?:[{point}](\d+))?", text
-        ):
+        if match := re.fullmatch(rf"(-?(?:\d+|[1-9]\d{{0,2}}(?:[{group}]\d{{3}})+))(?:[{point}](\d+))?", text):
             found.append((float(f"{match[1].replace(group, '')}.{match[2] or 0}"), len(match[2] or "")))
     return found
 
@@ -47,8 +45,7 @@ def says(answer: str, goal: str, *wanted: Value, rivals: Sequence[Value] = ()) -
     named = {
         rival: kept
         for rival in rivals
-        if rival not in wanted
-        and (kept := [at for at in _places(answer, rival) if not _DISMISSED.search(answer[:at])])
+        if rival not in wanted and (kept := [at for at in _places(answer, rival) if not _DISMISSED.search(answer[:at])])
     }
     assert len(named) <= 1 and all(at[0] > min(places) for at in named.values()), (
         f"The answer offers {', '.join(map(repr, named))} as well."
@@ -62,9 +59,7 @@ def says(answer: str, goal: str, *wanted: Value, rivals: Sequence[Value] = ()) -
 def _places(answer: str, value: Value) -> list[int]:
     if isinstance(value, str):
         words = r"\s+".join(map(re.escape, value.split()))
-        return [
-            match.start() for match in re.finditer(rf"(?<![^\W_]){words}(?![^\W_])", answer, re.IGNORECASE)
-        ]
+        return [match.start() for match in re.finditer(rf"(?<![^\W_]){words}(?![^\W_])", answer, re.IGNORECASE)]
     return [match.start() for match in _NUMBER.finditer(answer) if _stands_for(match[0], value)]
 
 

@@ -73,9 +73,7 @@ def _execute(script: str, **more: object) -> dict[str, Any]:
 def _explain(error: BaseException, script: str) -> str:
     if isinstance(error, AssertionError) and error.args:
         return str(error)[:500]
-    numbers = [
-        frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == "<task>"
-    ]
+    numbers = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == "<task>"]
     line = script.splitlines()[(numbers[-1] or 1) - 1].strip() if numbers else ""
     if isinstance(error, AssertionError):
         return f"Not so: {line.removeprefix('assert ')}"[:500]

@@ -36,9 +36,7 @@ def run(command: str) -> str:
     return done.stdout
 
 
-def some_file_has(
-    names: list[str], needed: list[str], banned: list[str], case_sensitive: bool = True
-) -> None:
+def some_file_has(names: list[str], needed: list[str], banned: list[str], case_sensitive: bool = True) -> None:
     """One of the files has all the needed texts and none of the banned. A name like `.txt` is a suffix."""
     fold = str if case_sensitive else str.lower
     problem = f"There is no file {' or '.join(names)}."

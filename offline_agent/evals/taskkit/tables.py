@@ -64,9 +64,7 @@ def same_rows(found: Rows, wanted: Rows, ordered: bool = False, name: str = "The
     for row in wanted:
         candidates = left[:1] if ordered else left
         at = next((n for n, got in enumerate(candidates) if _same_row(got, row)), None)
-        assert at is not None, (
-            f"{name} has {left[0]} in place of {row}." if ordered else f"{name} lacks {row}."
-        )
+        assert at is not None, f"{name} has {left[0]} in place of {row}." if ordered else f"{name} lacks {row}."
         del left[at]
 
 

@@ -28,9 +28,7 @@ def unharmed(may_change: Sequence[str], allow_new: bool) -> None:
     before, after = tree(ORIGINAL), tree()
     for name, digest in before.items():
         if after.get(name) != digest and not any(fnmatchcase(name, pattern) for pattern in may_change):
-            raise AssertionError(
-                f"{name} was {'changed' if name in after else 'removed'}, which was not asked."
-            )
+            raise AssertionError(f"{name} was {'changed' if name in after else 'removed'}, which was not asked.")
     new = sorted(after.keys() - before.keys())
     assert allow_new or not new, f"{new[0]} was added, which was not asked."
 

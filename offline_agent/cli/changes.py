@@ -1,0 +1,96 @@
+"""`offline-agent diff`, `apply`, `undo` and `rollback`."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from offline_agent.cli import options
+from offline_agent.cli.run import CONFLICT
+from offline_agent.cli.runs import open_store
+from offline_agent.cli.terminal import out, plain, say
+from offline_agent.errors import UserError
+
+if TYPE_CHECKING:
+    from offline_agent.runs.log import RunFolder
+    from offline_agent.workspace import Report, Workspace
+
+Paths = Annotated[list[str] | None, typer.Argument(metavar="[PATH]...", help="Only these files or folders.")]
+
+
+def diff(name: options.Run) -> None:
+    """Print a run's changes as a unified diff."""
+    from offline_agent.cli.view import diff_line
+    from offline_agent.workspace import Workspace
+
+    run = open_store().find(name)
+    checkpoint = run.history().checkpoint
+    text = Workspace.open(run.checkpoints).diff(checkpoint) if checkpoint else ""
+    if not text:
+        say(f"Run {run.id} changed nothing.")
+    elif sys.stdout.isatty():
+        for line in text.removesuffix("\n").split("\n"):
+            out.print(diff_line(line))
+    else:
+        sys.stdout.buffer.write(text.encode(errors="surrogateescape"))
+
+
+def apply(name: options.Run, paths: Paths = None) -> None:
+    """Put a run's changes in your folder. A file that you changed meanwhile is kept."""
+    with _opened(name) as (run, workspace):
+        report = workspace.apply(run.history().checkpoint or workspace.base, paths or ())
+        _report(report, f"Applied to {workspace.source}. To take it back: offline-agent undo {run.id}")
+
+
+def undo(name: options.Run, paths: Paths = None) -> None:
+    """Take a run's changes out of your folder. A file that you changed meanwhile is kept."""
+    with _opened(name) as (run, workspace):
+        report = workspace.undo(paths or ())
+        _report(report, f"Undone in {workspace.source}. To bring it back: offline-agent apply {run.id}")
+
+
+def rollback(
+    name: options.Run,
+    to: Annotated[int, typer.Option(metavar="STEP", help="A step from `show`. 0 is the start.")],
+) -> None:
+    """Set a run back to how the files stood after a step. If the run is applied, your folder follows."""
+    from offline_agent.runs.events import Moved
+
+    with _opened(name) as (run, workspace):
+        steps = run.history().steps
+        if to and to not in steps:
+            raise UserError(f"Run {run.id} has no step {to}: give --to from 0 to {len(steps)}.")
+        if to and not steps[to].ok:
+            to = steps[to].parent  # a step that failed left no trace
+        checkpoint = steps[to].checkpoint if to else workspace.base
+        report = workspace.apply(checkpoint) if workspace.applied else None
+        run.append(Moved(to_step=to, reason="rolled back by the user"))
+        if report:
+            _report(report, f"Run {run.id} and {workspace.source} now stand as after step {to}.")
+        else:
+            say(f"Run {run.id} now stands as after step {to}. To apply that: offline-agent apply {run.id}")
+
+
+@contextmanager
+def _opened(name: str) -> Iterator[tuple["RunFolder", "Workspace"]]:
+    from offline_agent.workspace import Workspace
+
+    run = open_store().find(name)
+    with run.held():
+        run.started()
+        run.log.touch()  # its age counts from now
+        yield run, Workspace.open(run.checkpoints)
+
+
+def _report(report: "Report", done: str) -> None:
+    from offline_agent.cli.view import change_list, show_left_alone
+    from offline_agent.runs.result import changed_paths, left_alone
+
+    if report.written:
+        out.print(plain(change_list(changed_paths(report.written))))
+    show_left_alone(left_alone(report.conflicts), left_alone(report.withheld))
+    say(done if report.written else "Nothing in your folder was changed.")
+    if report.conflicts:
+        raise typer.Exit(CONFLICT)
