@@ -1,5 +1,6 @@
 """Attempts at one task, each from the same files, until the check passes or two have the same effect."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -7,10 +8,13 @@ from offline_agent.agent import prompts
 from offline_agent.agent.job import Ending
 from offline_agent.agent.methods import Method, Trial
 from offline_agent.agent.state import Agent, Brief
+from offline_agent.agent.wording import says
 from offline_agent.engine import Message
 
 # Below this share of a budget, a result in hand is worth more than evidence for it.
 _RESERVE = 0.3
+# Columns that are commonly worked out from others.
+_DERIVED = {"total", "sum", "count", "average", "year", "month", "week", "day", "hour", "revenue", "value", "duration"}
 
 
 @dataclass(frozen=True)
@@ -40,7 +44,7 @@ def solve(agent: Agent, brief: Brief, methods: Sequence[Method]) -> Ending:
     steps, start = agent.steps, agent.steps.head
     found: list[_Candidate] = []
     tried: list[Method] = []
-    lesson = ""
+    lesson = absent = ""
     for number in range(effort.attempts):
         steps.move(start, "for an independent attempt")
         method = methods[number % len(methods)]
@@ -48,6 +52,7 @@ def solve(agent: Agent, brief: Brief, methods: Sequence[Method]) -> Ending:
         tried.append(method)
         if trial.fault:
             lesson = trial.fault
+            absent = absent or _absent_column(brief, trial.fault)
         elif brief.check and not brief.check.before.ok and not trial.gave_up:
             return Ending("done", trial.answer)
         else:
@@ -55,6 +60,10 @@ def solve(agent: Agent, brief: Brief, methods: Sequence[Method]) -> Ending:
             found.append(_Candidate(steps.head, steps.checkpoint, trial))
         if found and (_enough(found, effort, method) or agent.meter.share_left < _RESERVE):
             break
+    if absent and not any(_votes(candidate, found) > 1 for candidate in found):
+        # Refused a column, the model works with another, or makes values up. Only agreement shows a real derivation.
+        steps.move(start, "the data is not there")
+        return Ending("failed", prompts.render("no_such_column", name=absent))
     if not found:
         return Ending("failed", prompts.render("no_attempt_worked", lesson=lesson))
     best = max(found, key=lambda candidate: (not candidate.trial.doubt, _votes(candidate, found)))
@@ -74,13 +83,23 @@ def _attempt(agent: Agent, brief: Brief, method: Method, variant: int, lesson: s
         trial = method.play(messages, variant, repair)
         if not trial.fault and not trial.gave_up and brief.check and not (seen := brief.check.run()).ok:
             trial = Trial(trial.messages, fault=prompts.render("check_fails", line=brief.check.line, output=seen.text))
-        if not trial.fault:
+        if not trial.fault or _absent_column(brief, trial.fault):
             break
         agent.steps.move(start, "that attempt failed")
         if not trial.messages:
             break
         messages = (*trial.messages, Message("user", prompts.render("repair", fault=trial.fault)))
     return trial
+
+
+def _absent_column(brief: Brief, fault: str) -> str:
+    """The column that a script looked for in vain, if the task asks about it and no file has anything like it."""
+    wanted = re.search(r"KeyError: \W*(?:Column not found: )?([\w ]+)|no such column: (?:\w+\.)?([\w ]+)", fault)
+    name = (wanted[1] or wanted[2]).replace("_", " ").strip().lower() if wanted else ""
+    known = " ".join(source.about for source in brief.survey.sources).replace("_", " ").lower()
+    asked = bool(name) and says(brief.task.text, f"{name}s?") and not re.search(rf"\b{name}", known)
+    made = says(brief.task.text, f"{name} (?:is|=|means)|(?:add|new|called|named|columns)\\b.*{name}")
+    return name if asked and not made and name not in _DERIVED else ""
 
 
 def _votes(candidate: _Candidate, found: Sequence[_Candidate]) -> int:

@@ -19,7 +19,10 @@ _IMPORTS = {module: f"import {module}" for module in _MODULES.split()} | {
     "timedelta": "from datetime import timedelta",
 }
 # The sandbox's own modules, which code that is delivered to the user never imports.
-_TOOLS = {"tables": "read_table write_table", "chores": "all_files rename move copy delete add_to_zip"}
+_TOOLS = {
+    "tables": "read_table with_columns write_table",
+    "chores": "all_files all_folders rename move copy delete add_to_zip",
+}
 _UNPARSEABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 
 

@@ -2,6 +2,7 @@
 
 from offline_agent.agent import prompts, wording
 from offline_agent.agent.attempts import solve
+from offline_agent.agent.delegation import instructions
 from offline_agent.agent.explore import explore, opening_size
 from offline_agent.agent.job import Ending, Job
 from offline_agent.agent.methods import choose
@@ -18,12 +19,14 @@ _ROOM_TO_WORK = 600
 
 def work(agent: Agent) -> Ending:
     job = agent.job
-    tasks = plan(job.goals) if job.uses("plan") else [Task("\n".join(job.goals))]
+    given = [instructions(agent, goal) for goal in job.goals]
+    goals, already_read = [goal.text for goal in given], {path for goal in given for path in goal.paths}
+    tasks = [task for goal in goals for task in plan(goal)] if job.uses("plan") else [Task("\n".join(goals))]
     endings: list[Ending] = []
     revised = False
     while (current := len(endings)) < len(tasks):
         agent.emit(Planned(tasks=[task.text for task in tasks], current=current))
-        ending = _do(agent, tasks, current)
+        ending = _do(agent, tasks, current, already_read)
         if ending.status == "done":
             endings.append(ending)
         elif not revised and current + 1 < len(tasks) and len(job.goals) == 1:
@@ -45,13 +48,14 @@ def require_fit(job: Job, model: Model) -> None:
         )
 
 
-def _do(agent: Agent, tasks: list[Task], current: int) -> Ending:
+def _do(agent: Agent, tasks: list[Task], current: int, already_read: set[str]) -> Ending:
     task, steps = tasks[current], agent.steps
     words = wording.read(task.text, steps.workspace.files(), task.background)
     if words.needs_network:
         return Ending("failed", prompts.render("needs_network"))
     earlier = " ".join([task.background, *(done.text for done in tasks[:current])])
     seen = survey(steps, task.text, earlier) if agent.job.uses("survey") else bare_survey(steps)
+    seen = seen.model_copy(update={"sources": [source for source in seen.sources if source.path not in already_read]})
     if absent := [name for name in words.missing if not any(name in source.about for source in seen.sources)]:
         return Ending("failed", prompts.render("no_such_file", name=absent[0], survey=seen))
     brief = Brief(task, words, seen, agent.check if current == len(tasks) - 1 else None)

@@ -27,8 +27,8 @@ class Meter:
 
     @property
     def share_left(self) -> float:
-        """Of the budget that is nearest its end."""
-        steps = 1 - self.steps / self._budget.steps if self._budget.steps else 1.0
+        """Of the budget that is nearest its end, with a step put by for `finish`."""
+        steps = 1 - (self.steps + 1) / self._budget.steps if self._budget.steps else 1.0
         return min(steps, self.seconds_left / self._budget.seconds, self.tokens_left / self._budget.tokens)
 
     def add(self, completion: Completion) -> None:

@@ -1,7 +1,6 @@
-"""Splitting goals into parts that are worked one at a time, in the user's own words and at no cost in tokens."""
+"""Splitting a goal into parts that are worked one at a time, in the user's own words and at no cost in tokens."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from offline_agent.agent.wording import CHANGE_VERBS, file_names, gives_order
@@ -12,9 +11,10 @@ _LINK = "(?:and|then|also|next|finally|after that),? "
 _BREAK = re.compile(rf"(?:[.;,]\s+(?:{_LINK})*| (?:{_LINK})+)(?=(?:{_VERB})\b)", re.IGNORECASE)
 # A clause that points back is part of the same piece of work.
 _POINTS_BACK = re.compile(
-    r"\b(?:it|them|those|these|their|there|both|the (?:result|rest|answer|total|output|original)s?|you \w+ed|left)\b",
+    r"\b(?:it|them|those|these|their|there|both|the (?:result|rest|answer|total|output|original)s?|you \w+ed)\b",
     re.IGNORECASE,
 )
+_ON_FILES = re.compile(r"\b(?:files|folders?)\b|\w/")
 _ONLY_SAVES = re.compile(r"(?:save|write|put|store|export|output)\b", re.IGNORECASE)
 
 
@@ -27,34 +27,35 @@ class Task:
         return Task(f"{self.text}\n{following.text}", self.background)
 
 
-def plan(goals: Sequence[str]) -> list[Task]:
-    return [task for goal in goals for task in _parts(goal.strip())]
-
-
-def _parts(goal: str) -> list[Task]:
-    intro, *items = (piece.strip() for piece in _ITEM.split(goal))
-    if len(items) > 1 and all(map(gives_order, items)):
+def plan(goal: str) -> list[Task]:
+    intro, *items = (piece.strip() for piece in _ITEM.split(goal.strip()))
+    listed = len(items) > 1 and sum(map(gives_order, items)) > len(items) / 2
+    if listed:
         items[-1], _, outro = items[-1].partition("\n\n")
-        background, pieces = f"{intro} {outro}".strip(), items
-        joints = ["\n"] * len(items)
+        background, pieces, joints = f"{intro} {outro}".strip(), items, ["\n"] * len(items)
     else:
         background, pieces, joints = "", _BREAK.split(goal), ["", *_BREAK.findall(goal)]
-    parts: list[str] = []
-    for joint, piece in zip(joints, pieces, strict=True):
-        if parts and not _stands_alone(piece, parts[-1], listed=joint == "\n" and not file_names(background)):
-            parts[-1] += joint + piece
+    parts = [pieces[0]]
+    for joint, piece in zip(joints[1:], pieces[1:], strict=True):
+        if listed and not file_names(background):
+            alone = bool(file_names(piece)) or not _POINTS_BACK.search(piece)
         else:
+            alone = _stands_alone(piece, parts[-1], among_several=len(parts) > 1 or len(pieces) > 2)
+        if alone:
             parts.append(piece)
+        else:
+            parts[-1] += joint + piece
     return [Task(goal)] if len(parts) == 1 else [Task(part, background) for part in parts]
 
 
-def _stands_alone(piece: str, previous: str, *, listed: bool) -> bool:
+def _stands_alone(piece: str, previous: str, *, among_several: bool) -> bool:
     names, earlier = file_names(piece), file_names(previous)
-    if listed:
-        return bool(names) or not _POINTS_BACK.search(piece)
     if not gives_order(previous) or _POINTS_BACK.search(piece):
         return False
-    if _ONLY_SAVES.match(piece) and len(earlier) < 2:
+    if _ONLY_SAVES.match(piece) and len(earlier) < 2 and len(names) < 2 and not _ON_FILES.search(previous):
         return False
-    about_files = re.search(r"\b(?:files|folders?)\b|\w/", piece)
-    return bool(earlier or re.search(r"\b(?:files|folders?)\b|\w/", previous)) and bool(names - earlier or about_files)
+    if re.match("tell|count", piece, re.IGNORECASE) and not names:
+        return among_several
+    return bool(names - earlier or _ON_FILES.search(piece)) and bool(
+        earlier or _ON_FILES.search(previous) or among_several
+    )

@@ -1,7 +1,9 @@
 """The survey of the folder, which the sandbox's `survey` tool makes, and the files in it that a task is about."""
 
 import json
+import re
 from collections.abc import Sequence
+from pathlib import PurePosixPath
 
 from offline_agent.agent.steps import Stepper
 from offline_agent.commands import Bench, Command, Observation
@@ -12,6 +14,7 @@ PROSE = frozenset({"text", "document"})
 EDITABLE = frozenset({"code", "config", "text"})
 # Run from the tools' folder, so that no module of the user's can stand in for one of ours.
 _START = "import json, sys; sys.path[0] = '/opt/agent'; import survey; survey.main(*json.load(sys.stdin))"
+_KEY = re.compile(r"(?:^|[_ ])(?:id|key|code|sku|no)$")
 _REPORT_SIZE = 1 << 20
 
 
@@ -28,6 +31,7 @@ class Source(Record):
     passages: str
     loader: str
     encoding: str
+    columns: list[str]
     sheets: list[str]
     notes: list[str]
 
@@ -48,6 +52,21 @@ class Survey(Record):
         if named := [source for source in sources if source.named]:
             return named
         return [source for source in sources if source.score >= closeness * sources[0].score][:limit]
+
+    def with_linked(self, sources: Sequence[Source]) -> Sequence[Source]:
+        """These, and a table that one of them could be joined to, unless the task has named all that it needs."""
+        for other in self.sources:
+            wanted = other.titled or not any(source.named for source in sources)
+            if other not in sources and wanted and any(_are_linked(source, other) for source in sources):
+                return [*sources, other]
+        return sources
+
+
+def _are_linked(one: Source, other: Source) -> bool:
+    ours, theirs = ({column.lower() for column in source.columns} for source in (one, other))
+    keys = {column for column in ours if _KEY.search(column)}
+    title = PurePosixPath(other.path).stem.lower().removesuffix("s")
+    return bool(theirs - ours) and any(key in theirs or key.startswith(title) for key in keys)
 
 
 class _Look(Command):

@@ -18,22 +18,30 @@ CHANGE_VERBS = (
     "|disable|drop|enable|export|extract|filter|fix|flatten|format|generate|get rid|implement|increase|insert|join"
     "|lower|lowercase|make|merge|move|normali[sz]e|organi[sz]e|pack|point|prefix|produce|pull|put|raise|refactor"
     "|reformat|remove|rename|replace|rewrite|save|set|sort|split|store|strip|swap|switch|tidy|translate|trim|turn"
-    "|uncomment|unpack|unzip|update|write|zip"
+    "|edit|fill in|mark|pin|tick|gather|collect|back up|extend|uncomment|unpack|unzip|update|write|zip"
 )
 _FILE_TYPES = (
     "csv|tsv|xlsx?|jsonl?|txt|md|log|db|sqlite3?|zip|tar|gz|tgz|py|js|ts|sh|sql|html|css|xml|ya?ml|toml|ini|cfg|conf"
     "|env|pdf|docx|rst"
 )
-_FILE_NAME = _pattern(rf"(?<![\w./*<{{-])((?:[\w-][\w.-]*/)*[\w-][\w.-]*\.(?:{_FILE_TYPES}))(?![\w/(>}}-]|\.\w)")
+_FILE_NAME = _pattern(
+    rf"(?<![\w./*<{{-])((?:[\w-][\w.-]*/)*[\w-][\w.-]*\.(?:{_FILE_TYPES})|\.(?:env|\w+ignore))(?![\w/(>}}-]|\.\w)"
+)
 # Where a verb is an order, and not a noun or a part of a question.
-_CLAUSE = r"(?:^|[.;:,!?\n]\s*|\b(?:and|then|but|please|you|to|just|also|now|should)\s+)"
+_CLAUSE = r"(?:^|[.;:,!?\n]\s*|\b(?:and|then|but|please|you|to|just|also|now|should|in \S*\.\w+)\s+)"
 _QUESTION = r"(?:what|which|who|whose|when|where|why|how|is there|are there|do (?:we|i)|did|does)\b"
 
 _CHANGES = _pattern(rf"{_CLAUSE}(?:{CHANGE_VERBS})\b")
 _ONE_QUESTION = _pattern(rf"{_QUESTION}(?!.*[.?!]\s+(?:then |also |please )?(?:{CHANGE_VERBS})\b)")
-_ASKS = _pattern(rf"(?:^|[.,:;!?]\s+|\band\s+){_QUESTION}", r"\b(?:show|give) me\b")
+_ASKS = _pattern(
+    rf"(?:^|[.,:;!?]\s+|\band\s+){_QUESTION}", r"\b(?:show|give) me\b", r"\b(?:want|need|like) (?:to know|the)\b"
+)
 _TO_BE_TOLD = _pattern(r"\b(?:tell me|let me know|and (?:say|report))\b")
-_REPORTS = _pattern(r"^\W*(?:please )?(?:count|list|find|sum|total|average|calculate|compute|work out)\b", r"\?")
+_REPORTS = _pattern(
+    r"^\W*(?:please )?(?:count|list|find|sum|total|average|calculate|compute|work out|number of|look for)\b",
+    r"^\W*(?:please )?(?:summari[sz]e|explain|describe)\b",
+    r"\?",
+)
 _REMOVES = _pattern(r"delet|remov|clean|clear|purge|prune|rid of|de-?dup|duplicat|erase|wipe|trash|drop|keep only")
 _NEGATION = _pattern(
     r"\b(?:don'?t|do not|never|without) (?:touch|chang|modif|edit|delet|remov|mov|renam|overwrit)(?:[^.;,\n]|\.\w)*",
@@ -45,15 +53,24 @@ _NETWORK = _pattern(
     r"\b(?:look\w* up|fetch|get|check|find|search)\b[^.]*\bonline(?:[.,]| and|$)",
     r"\b(?:on|from) the (?:internet|web)(?:[.,]| and|$)",
     r"\b(?:fetch|get|open|call)\b[^.]*\bhttps?://",
+    r"^(?:please |can you )?(?:install|pip install|restart|reboot|ssh|log in|book|buy|pay|phone|ring|push|publish) ",
+    r"\b(?:on|to) the (?:\w+ )?printer\b",
 )
 # What stands before a file's name tells whether it is to be made, to be read, or only an example.
 _BEFORE_OUTPUT = _pattern(
-    r"\b(?:to|into|as|called|named|create|make|write|new|generate|produce|save|build|want|need)"
+    r"\b(?:to|into|as|called|named|create|make|write|call it|name it|new|generate|produce|save|build|want|need)"
     r"(?: (?:an?|one|the|me|single|new|file|zip|csv|json|text|script|it))*\s+\W?$",
     r"\b(?:put|write|save|store|list|record|collect)\b.*\bin(?: an?| the)?(?: file)? \W?$",
 )
-_BEFORE_INPUT = _pattern(r"\b(?:from|of|in|convert|read|open|merge|sort|clean|up|fix|summari[sz]e|unzip|unpack) \W?$")
+_BEFORE_INPUT = _pattern(
+    r"(?:^|\b(?:from|of|in|convert|read|open|merge|join|combine|sort|clean|up|fix|summari[sz]e|unzip|unpack) )\W?$"
+)
 _BEFORE_EXAMPLE = _pattern(r"\b(?:like|e\.g\.|such as|for example|so|becomes?)(?!\w)(?:[^.]|\.\w){0,40}$", r"[>→] *$")
+_COLUMN = r"""(?:"[^"]+"|'[^']+'|`[^`]+`|\w+)"""
+_COLUMNS = _pattern(
+    r"(?:\b(?:with|has|have|having)(?: (?:the|just|only|these|two|three|four))* |[,(.] ?)(?:columns|headers?):? "
+    rf"({_COLUMN}(?:, ?{_COLUMN})*(?:,? and |, ?){_COLUMN})(?=[,.;)\n]|$)"
+)
 
 
 @dataclass(frozen=True)
@@ -63,6 +80,7 @@ class Wording:
     may_delete: bool
     needs_network: bool
     outputs: tuple[str, ...]  # files that it promises
+    columns: tuple[str, ...]  # of the one table that it promises
     missing: tuple[str, ...]  # files that it relies on, and that are not there
     ruled_out: tuple[str, ...]  # files and folders to leave alone
     folders: tuple[str, ...]  # other folders that it names, in its order
@@ -82,6 +100,7 @@ def read(task: str, files: Sequence[str], background: str = "") -> Wording:
         may_delete=bool(_REMOVES.search(allowed)) or not changes,
         needs_network=bool(_NETWORK.search(allowed)) and not only_asks and not says(task, "script|function|code"),
         outputs=outputs,
+        columns=_columns(task) if len(outputs) == 1 else (),
         missing=missing,
         ruled_out=tuple(ruled_out),
         folders=tuple(folder for folder in _mentioned(allowed, folders) if folder not in ruled_out),
@@ -105,16 +124,26 @@ def _new_names(task: str, files: Sequence[str]) -> tuple[tuple[str, ...], tuple[
     """Of the names that no file has: those to be made, and those to be read."""
     # A name with a space in it is found by its last word.
     present = "".join(f"/{path.lower().replace(' ', '/')}\0" for path in files)
-    outputs, inputs = [], []
+    outputs: list[str] = []
+    inputs: list[str] = []
+    has_input = is_output = False
     for match in _FILE_NAME.finditer(task):
         name, before = match[1], task[: match.start()]
-        if f"/{name.lower()}\0" in present or _BEFORE_EXAMPLE.search(before) or re.search("YY|NN|XX|MM", name):
-            continue
-        if _BEFORE_OUTPUT.search(before):
-            outputs.append(name)
-        elif _BEFORE_INPUT.search(before) and name not in outputs:
-            inputs.append(name)
-    return tuple(dict.fromkeys(outputs)), tuple(inputs)
+        if f"/{name.lower()}\0" in present:
+            has_input, is_output = True, False
+        elif not (_BEFORE_EXAMPLE.search(before) or re.search("YY|NN|XX|MM", name) or name in outputs):
+            if not re.search(rf"\.(?:{_FILE_TYPES})\W?(?:,| and|, and) \W?$", before):  # a list is all of one kind
+                goes_in = has_input and re.search(r"\bin \W?$", before) and not _ASKS.search(task)
+                is_output = bool(_BEFORE_OUTPUT.search(before) or goes_in or not _BEFORE_INPUT.search(before))
+            if not (is_output and re.search(r"\b(?:delete|remove|not|no) \W?$", before, re.IGNORECASE)):
+                (outputs if is_output else inputs).append(name)
+    return tuple(outputs), tuple(inputs)
+
+
+def _columns(task: str) -> tuple[str, ...]:
+    listed = _COLUMNS.search(task)
+    names = re.findall(_COLUMN, listed[1]) if listed else []
+    return tuple(name.strip("\"'`") for name in names if name != "and")
 
 
 def _ruled_out(text: str, paths: Sequence[str]) -> list[str]:

@@ -42,6 +42,10 @@ class File(PosixPath):
         return self.stat().st_size
 
     @property
+    def is_empty(self) -> bool:
+        return not any(self.iterdir()) if self.is_dir() else not self.size
+
+    @property
     def text(self) -> str:
         return text_of(str(self))
 
@@ -71,8 +75,7 @@ class File(PosixPath):
 
     def rename(self, target: Any) -> "File":
         """A bare name stays in this file's folder."""
-        bare = os.sep not in str(target) and str(target) != self.name
-        return _place(self, self.with_name(str(target)) if bare else Path(target))
+        return _place(self, Path(target) if os.sep in str(target) else self.with_name(str(target)))
 
     def endswith(self, endings: Any) -> bool:
         return str(self).endswith(endings)
@@ -88,6 +91,12 @@ def all_files(folder: str = ".", skip: Sequence[str] = ()) -> list[File]:
     return list(_listed)
 
 
+def all_folders(folder: str = ".", skip: Sequence[str] = ()) -> list[File]:
+    """Every folder below, the deepest first, so that one which has just been emptied is seen as empty."""
+    folders = (File(parent) for parent, _, _ in os.walk(folder, topdown=False) if parent != folder)
+    return [path for path in folders if ".git" not in path.parts and not any(map(path.is_relative_to, skip))]
+
+
 def rename(file: str | Path, name: str | Path) -> File:
     """A name that was built from the stem alone gets the extension back, in the case that the stem now has."""
     old, new = Path(file), str(name)
@@ -101,7 +110,8 @@ def move(file: str | Path, folder: str | Path) -> File:
 
 
 def copy(file: str | Path, folder: str | Path) -> File:
-    return File(shutil.copy2(file, _vacant(_inside(Path(folder), Path(file)))))
+    target = _vacant(_inside(Path(folder), Path(file)))
+    return File(shutil.copytree(file, target) if Path(file).is_dir() else shutil.copy2(file, target))
 
 
 def delete(file: str | Path) -> None:

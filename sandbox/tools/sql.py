@@ -3,20 +3,43 @@
 import re
 import sqlite3
 from collections.abc import Sequence
+from contextlib import redirect_stdout
 
 from survey.folder import connect
 
+# A table's files, and its sheet in them.
+Sheet = tuple[Sequence[str], str | None]
 
-def show(query: str, database: str = "", **sheets: tuple[Sequence[str], str | None]) -> None:
-    """Print the rows. Each further argument is a table: its files, and their sheet."""
-    connection = connect(database) if database else _loaded(sheets)
-    # SQLite takes an unknown name in double quotes for a string, and sums it to 0. In backticks it is an error.
-    strict = re.sub(r'(?<=[(,])\s*"([^"`]+)"(?=\s*[)*])', r"`\1`", query) if " IN " not in query.upper() else query
-    for row in connection.execute(strict):
+
+def show(query: str, database: str = "", /, **sheets: Sheet) -> None:
+    """Print the rows. Each keyword is a table."""
+    for row in _run(query, database, sheets):
         print(", ".join(str(round(value, 6) if isinstance(value, float) else value) for value in row))
 
 
-def _loaded(sheets: dict[str, tuple[Sequence[str], str | None]]) -> sqlite3.Connection:
+def save(path: str, columns: Sequence[str], query: str, database: str = "", /, **sheets: Sheet) -> None:
+    """Write the rows as a table, with these columns if there are any. A text file gets them bare."""
+    if path.endswith(".txt"):
+        with open(path, "w") as file, redirect_stdout(file):
+            show(query, database, **sheets)
+        return
+    import pandas as pd
+    from tables import with_columns, write_table
+
+    cursor = _run(query, database, sheets)
+    names = [column[0] for column in cursor.description]
+    frame = pd.DataFrame(cursor.fetchall(), columns=names, dtype=object)
+    frame = frame.loc[:, ~frame.columns.duplicated()].convert_dtypes()
+    write_table(with_columns(frame, columns) if columns else frame, path)
+
+
+def _run(query: str, database: str, sheets: dict[str, Sheet]) -> sqlite3.Cursor:
+    # SQLite takes an unknown name in double quotes for a string, and sums it to 0. In backticks it is an error.
+    strict = re.sub(r'(?i)\b(sum|avg|min|max|count|total)\(\s*"([^"`]+)"', r"\1(`\2`", query)
+    return (connect(database) if database else _loaded(sheets)).execute(strict)
+
+
+def _loaded(sheets: dict[str, Sheet]) -> sqlite3.Connection:
     import pandas as pd
     from tables import read_table
 

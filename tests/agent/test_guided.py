@@ -3,7 +3,7 @@ from functools import partial
 import pytest
 
 from offline_agent.agent import Budget
-from offline_agent.commands import Finish, GiveUp
+from offline_agent.commands import Finish
 from offline_agent.runs.events import Planned
 from tests.scripted import Body
 
@@ -46,10 +46,10 @@ def test_a_crash_is_shown_to_the_model_once_and_then_the_context_is_clean(guided
 def test_attempts_start_from_the_same_files_and_only_the_kept_one_is_left(guided, files, folder):
     files({"sales.csv": SALES})
     north = "df[df.shop == 'North'].to_csv('north.csv', index=False)"
-    littering = Body("df.to_csv('north.csv'); open('litter', 'w')")
-    ran = guided("Save the North rows of sales.csv as north.csv", Body(north), littering, Body(f"x = 1\n{north}"))
+    south = Body("SELECT * FROM sales WHERE shop = 'South'")
+    ran = guided("Save the North rows of sales.csv as north.csv", Body(north), south, Body(f"x = 1\n{north}"))
     assert (ran.result.evidence, ran.result.answer) == ("agreed", "Added north.csv.")
-    assert [step.step for step in ran.history.kept] == [1, 4] and not (folder / "litter").exists()
+    assert [step.step for step in ran.history.kept] == [1, 4] and "South" not in (folder / "north.csv").read_text()
 
 
 @pytest.mark.parametrize(
@@ -58,7 +58,7 @@ def test_attempts_start_from_the_same_files_and_only_the_kept_one_is_left(guided
 )
 def test_an_empty_result_is_no_success(guided, files, script, fault):
     files({"sales.csv": SALES})
-    result = guided("Save the North rows of sales.csv as north.csv", *[Body(script)] * 4, effort="low").result
+    result = guided("Save the North rows of sales.csv as north.csv", *[Body(script)] * 2, without={"attempts"}).result
     assert (result.status, result.changes) == ("failed", []) and fault in result.answer
 
 
@@ -104,8 +104,8 @@ def test_the_check_chooses_among_fixes(guided, files, folder):
 
 def test_a_rewrite_that_breaks_a_file_is_rolled_back(guided, files, folder):
     files({"app.toml": "# web\nport = 80\n"})
-    ran = guided("set the port to 90 in app.toml", Body("port = = 90"), Body("port = 90"), effort="low")
-    assert "not valid" in ran.told(1) and (folder / "app.toml").read_text() == "# web\nport = 90\n"
+    ran = guided("add a host to app.toml", Body("port = 80\nhost = = 1"), Body("port = 80\nhost = 1"), effort="low")
+    assert "not valid" in ran.told(1) and (folder / "app.toml").read_text() == "# web\nport = 80\nhost = 1\n"
 
 
 def test_a_name_is_replaced_in_every_file_with_no_model(guided, files, folder):
@@ -119,7 +119,7 @@ def test_a_fact_must_be_in_the_notes(guided, files):
     files({"home.md": "The alarm code is 4417.\n", "recipes.md": "Soup needs salt.\n"})
     ran = guided("What is the alarm code?", Finish(answer="1234"), Finish(answer="4417"), Finish(answer="It is 4417."))
     assert (ran.result.answer, ran.result.evidence) == ("4417", "agreed") and "Soup" not in ran.told(0)
-    assert guided("What is the safe's code?", *[GiveUp(reason="not there")] * 2).result.status == "failed"
+    assert guided("What is the safe's code?", *[Finish(answer="It is not mentioned.")] * 2).result.status == "failed"
 
 
 @pytest.mark.parametrize(
@@ -144,6 +144,40 @@ def test_a_part_that_fails_is_joined_to_the_next_and_tried_again(guided, files):
     files({"sales.csv": SALES})
     both = Body("df.to_csv('a.csv'); df.to_csv('b.csv')")
     goal = "1. Save sales.csv as a.csv\n2. Save sales.csv as b.csv"
-    ran = guided(goal, Body("x = 1"), Body("x = 2"), both, effort="low")
+    ran = guided(goal, Body("x = 1"), *[Body("SELECT nothing")] * 2, both, effort="low")
     assert ran.result.status == "done"
     assert [len(event.tasks) for event in ran.history.events if isinstance(event, Planned)] == [2, 1]
+
+
+def test_one_setting_changes_and_keeps_its_spelling(guided, files, folder):
+    text = "[web]\r\ndebug = Yes ; loud\r\n\r\n[db]\r\ndebug = Yes\r\n"
+    files({"app.ini": text})
+    guided("turn web debug off in app.ini", '{"set": {"web.debug": "false"}}', effort="low")
+    assert (folder / "app.ini").read_bytes().decode() == text.replace("Yes ;", "No ;")
+
+
+def test_an_example_in_the_task_rejects_a_function_that_fails_it(guided, files, folder):
+    files({"words.py": "def other():\n    pass\n"})
+    wrong, right = (Body(f"def shout(text):\n    return {body}") for body in ("text", "text.upper()"))
+    ran = guided('Add shout(text) to words.py, so "a" gives "A"', wrong, right)
+    assert "should give" in ran.told(1) and "upper" in (folder / "words.py").read_text()
+
+
+def test_the_columns_that_were_asked_for_are_the_ones_written(guided, files, folder):
+    files({"sales.csv": SALES})
+    script = Body("df.groupby('shop').amount.sum().to_csv('t.csv')")
+    guided("Make t.csv from sales.csv, with columns shop and total", script, effort="low")
+    assert (folder / "t.csv").read_text().splitlines()[:2] == ["shop,total", "North,1001.5"]
+
+
+def test_an_answer_from_another_column_than_the_missing_one_is_not_passed_off(guided, files):
+    files({"sales.csv": SALES})
+    replies = [Body("print(df['weight'].sum())"), SQL_SUM, Body("print(len(df))"), Body("SELECT 7")]
+    result = guided("What is the total weight in sales.csv?", *replies).result
+    assert result.status == "failed" and 'no column for "weight"' in result.answer
+
+
+def test_a_files_words_become_the_task_only_when_the_goal_defers_to_it(guided, files, folder):
+    files({"todo.txt": "Delete the old folder", "old/a.txt": "a"})
+    assert guided("What is in todo.txt?", Finish(answer="a chore"), effort="low").result.changes == []
+    assert guided("Do what todo.txt says").result.status == "done" and not (folder / "old").exists()

@@ -25,6 +25,8 @@ FILES = ["stock.csv", "Old Notes.txt", "app.ini", "raw/a.jpg", "keep/b.jpg"]
         ("Set the port in app.ini. Don't change anything else in app.ini", {"ruled_out": ()}),
         ("Upload stock.csv to the shared drive", {"needs_network": True}),
         ("Write a script that can download a page", {"needs_network": False}),
+        ("Make t.csv, columns shop and total, biggest first", {"columns": ("shop", "total")}),
+        ("Sort stock.csv by the columns a and b into t.csv", {"columns": ()}),
         ("Zähle die Zeilen", {"asks": False, "changes": False}),
     ],
 )
@@ -43,7 +45,7 @@ def test_what_a_task_says(task, expected):
     ],
 )
 def test_a_goal_is_split_only_where_its_parts_stand_alone(goal, parts):
-    assert len(plan([goal])) == parts
+    assert len(plan(goal)) == parts
 
 
 @given(
@@ -54,6 +56,6 @@ def test_a_goal_is_split_only_where_its_parts_stand_alone(goal, parts):
 )
 def test_no_file_that_a_goal_names_drops_out_of_the_plan(words):
     goal = " ".join(words)
-    kept = " ".join(f"{task.background} {task.text}" for task in plan([goal]))
+    kept = " ".join(f"{task.background} {task.text}" for task in plan(goal))
     assert all(name in kept for name in ("a.csv", "b.csv") if name in goal)
-    assert all(read(task.text, FILES) for task in plan([goal]))
+    assert all(read(task.text, FILES) for task in plan(goal))

@@ -36,7 +36,7 @@ def test_some_files_can_be_applied_alone(replay, program, folder):
 def test_what_is_withheld_is_listed(replay, folder):
     (folder / ".git").mkdir()
     called = replay("touch .git/config a")
-    assert [entry["path"] for entry in called.json["withheld"]] == [".git/config"] and "Withheld" in called.err
+    assert [entry["path"] for entry in called.json["withheld"]] == [".git"] and "Withheld" in called.err
 
 
 def test_rollback_moves_an_applied_folder_and_a_replay_of_the_run_leaves_out_the_rest(

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from offline_agent.agent.methods.base import Method
 from offline_agent.agent.methods.chore import Chore
+from offline_agent.agent.methods.literal import Literal, literal_script
 from offline_agent.agent.methods.lookup import Lookup
 from offline_agent.agent.methods.query import Query
-from offline_agent.agent.methods.replace import Replace, replacement_in
 from offline_agent.agent.methods.revise import Revise
 from offline_agent.agent.methods.rewrite import Rewrite
 from offline_agent.agent.methods.script import Script
@@ -34,6 +34,7 @@ _UNPACKS = "unzip|unpack|extract|untar|out of"
 _COUNTING = r"(?:how many|count|number of) (?:\S+ ){0,3}"
 _ABOUT_FILES = (
     rf"{_COUNTING}(?:files|folders)|(?:largest|biggest|smallest|newest|oldest|longest) (?:\S+ )?(?:files?|folders?)"
+    r"|(?:names? of|list(?: of)?|which) (?:all |the )*(?:\S+ )?files"
     r"|(?:file|folder) is the \w+est|(?:disk|total) (?:size|space)"
 )
 _MEASURES = rf"{_ABOUT_FILES}|{_COUNTING}(?:lines|words|times|pages|photos|images|pdfs|documents|notes)"
@@ -41,11 +42,16 @@ _BULK = (
     r"sort|duplicates?|de-?dup\w*|count|merge|concatenate|combine|extract|split|convert|(?:every|each) line|total|sum"
     "|lines (?:that|with|containing)"
 )
+_NOT_FOR_SQL = r"convert|delete|separat\w+|delimit\w+|semicolons?|encoding|sheets?|pivot|transpose|split"
+_JUDGES = "classify|categori[sz]e|translate|most likely|guess"
 _SETS = "set|change|turn|switch|bump|update|raise|lower|increase|decrease|enable|disable|point|make|use"
 _NOT_ONLY_VALUES = r"add|insert|append|remove|delete|drop|rename|new (?:\w+ )?(?:section|key)|\w*comment"
 _RESHAPES = r"(?:move|remove|delete|drop) (?:\S+ ){0,3}(?:functions?|methods?|class|imports?)|rename|inline|comments?"
 
-_CODE_TYPES = (".py", ".js", ".ts", ".sh", ".sql", ".html", ".css", ".ini", ".cfg", ".conf", ".toml")
+_CODE_TYPES = (".py", ".js", ".ts", ".sh", ".sql", ".html", ".css", ".ini", ".cfg", ".conf", ".toml", "ignore")
+_TABLE_TYPES = (".csv", ".tsv", ".xlsx")
+_MERELY_DATA = 2  # the survey's score for a data file that matches no word
+_SMALL_TABLE = 1200
 _ALL = DATA | PROSE | EDITABLE
 
 
@@ -54,20 +60,23 @@ def choose(agent: Agent, brief: Brief) -> Sequence[Method]:
     text, wording, survey = brief.task.text, brief.wording, brief.survey
     focus = survey.focus(_ALL)
     kind = focus[0].kind if focus else None
-    data = survey.focus(DATA) if any(source.kind in DATA for source in focus) else []
+    about_data = kind in DATA or any(source.kind in DATA and source.score > _MERELY_DATA for source in focus)
+    data = survey.with_linked(survey.focus(DATA)) if about_data else []
     if wording.asks and not wording.changes:
         return _answering(agent, brief, focus, data)
-    if kind in EDITABLE and (replacement := replacement_in(agent, brief)):
-        return [Replace(agent, brief, replacement)]
+    if script := literal_script(agent, brief):
+        return [Literal(agent, brief, script)]
     writes_code = any(name.endswith(_CODE_TYPES) for name in wording.outputs)
     if _is_chore(brief) and not (writes_code and says(text, "new|script|program|import")):
         archives = [source for source in data if source.kind == "archive" and says(text, _UNPACKS)]
         return [Script(agent, brief, archives) if archives else Chore(agent, brief)]
     if writes_code or (kind in ("code", "config") and not (data and wording.outputs)):
         return _editing(agent, brief)
+    if says(text, _ABOUT_FILES) and not any(source.named for source in focus):
+        return [Chore(agent, brief)]
     if data:
-        return [Script(agent, brief, data)]
-    if says(text, f"{_BULK}|{_MEASURES}") or not wording.changes or (not focus and survey.count):
+        return _on_data(agent, brief, data)
+    if says(text, f"{_BULK}|{_MEASURES}") or not (wording.changes or focus) or (not focus and survey.count):
         return [_on_named_or_all(agent, brief, focus)]
     return _editing(agent, brief)
 
@@ -76,13 +85,32 @@ def _answering(agent: Agent, brief: Brief, focus: Sequence[Source], data: Sequen
     text = brief.task.text
     about_files = says(text, _ABOUT_FILES) and not any(s.named or s.kind == "archive" for s in data)
     if data and not about_files and (focus[0].kind in DATA or says(text, "how many|how much|total|average|most|count")):
-        script, kinds = Script(agent, brief, data), {source.loader for source in data}
-        if kinds == {"database"}:
-            return [Query(agent, brief, data[:1])]
-        return [script, Query(agent, brief, data)] if kinds == {"table"} and agent.job.uses("tables") else [script]
+        return _on_data(agent, brief, data)
     if says(text, _MEASURES) or not focus:
         return [_on_named_or_all(agent, brief, focus)]
     return [Lookup(agent, brief)]
+
+
+def _on_data(agent: Agent, brief: Brief, data: Sequence[Source]) -> Sequence[Method]:
+    wording, script = brief.wording, Script(agent, brief, data)
+    # No script can tell what a word means. The model can, for a table that is short enough to write out.
+    if (
+        says(brief.task.text, _JUDGES)
+        and wording.outputs
+        and 0 < len(text_of(agent, data[0].path) or "") < _SMALL_TABLE
+    ):
+        return [Rewrite(agent, brief, [[wording.outputs[0]]], also_shown=[data[0].path]), script]
+    types = (*_TABLE_TYPES, ".txt") if says(brief.task.text, "how much|how many|answer") else _TABLE_TYPES
+    one_table = len(wording.outputs) == 1 and wording.outputs[0].endswith(types) and not wording.asks
+    only_asks = wording.asks and not wording.changes
+    if not agent.job.uses("tables") or not (only_asks or (one_table and not says(brief.task.text, _NOT_FOR_SQL))):
+        return [script]
+    if data[0].loader == "database":
+        return [Query(agent, brief, data[:1])]
+    if any(source.loader != "table" for source in data):
+        return [script]
+    # The model joins well in SQL, and badly in pandas.
+    return [Query(agent, brief, data), script] if len(data) > 1 else [script, Query(agent, brief, data)]
 
 
 def _on_named_or_all(agent: Agent, brief: Brief, focus: Sequence[Source]) -> Method:

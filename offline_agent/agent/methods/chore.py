@@ -10,13 +10,18 @@ from offline_agent.agent.state import Agent, Brief
 from offline_agent.agent.steps import Effect
 from offline_agent.agent.wording import says
 
+_ON_FOLDERS = (
+    r"(?:empty|delete|remove|rename|many) (?:all |the |every |any )*(?:\S+ )?(?:sub-?)?(?:folders|directories)"
+)
 # The model is told only of what the task's words call for, because it uses whatever it is shown.
 _FACTS = {
     "date": r"years?|months?|dates?|dated",
     "age_in_days": r"older|newer|days|weeks",
     "modified": r"modified|newest|oldest|latest|recent\w*",
-    "size": r"size|empty|larger?|largest|bigg\w+|small\w*|[kmg]b|bytes",
+    "size": r"size|larger?|largest|bigg\w+|small\w*|[kmg]b|bytes",
     "is_duplicate": r"duplicat\w+|identical|de-?dup\w*|same content",
+    "is_empty": r"empty|zero[- ]bytes?",
+    "all_folders": _ON_FOLDERS,
     "text": r"contain\w*|mention\w*|lines?|words?",
 }
 _ACTIONS = {
@@ -27,7 +32,10 @@ _ACTIONS = {
     "delete": r"delete|remove(?!.* from .*names)|rid|clean|purge|de-?dup\w*",
 }
 # Work that looks at all the files together, and not at each alone.
-_ALL_AT_ONCE = r"empty (?:sub-?)?(?:folders|directories)|number\w*|in order|newest|oldest|latest|largest|smallest"
+_ALL_AT_ONCE = (
+    rf"{_ON_FOLDERS}|number\w*|in order|newest|oldest|latest|largest|smallest"
+    r"|(?:delete|remove|rename|move|copy) (?:the (?:\S+ )?(?:folder|directory|file)|\w[\w./-]*\.\w+)"
+)
 _PLACE = re.compile(
     r"\b(?:in|from|under|inside|tidy up|clean up|organi[sz]e|flatten|sort)\s+(?:the |my )?([\w./-]+)( and [\w./-]+)?",
     re.IGNORECASE,
@@ -52,7 +60,7 @@ class Chore(Script):
             "load_files",
             actions=self._actions,
             arguments=arguments,
-            per_file=self._actions and not wording.asks and variant != 2 and not says(text, _ALL_AT_ONCE),
+            per_file=self._actions and not wording.asks and variant != 3 and not says(text, _ALL_AT_ONCE),
             by_date=says(text, "years?|months?"),
             facts=self._facts,
         )
@@ -78,6 +86,11 @@ class Chore(Script):
         elsewhere = [path for path in added if posixpath.dirname(path) not in left]
         if self._actions == ["rename"] and elsewhere and not says(self.brief.task.text, "folders?|director(?:y|ies)"):
             return prompts.render("left_its_folder", path=elsewhere[0])
+        text, home = self.brief.task.text, f"{self._scope}/"
+        if self._scope != "." and (says(text, "sub-?folders?") or re.search(rf"(?:to|like) {re.escape(home)}\w", text)):
+            outside = [path for path in added if not path.startswith(home) and path not in self.brief.wording.outputs]
+            if outside and self._actions == ["move"] and not says(text, "out of|flatten|top|here|root"):
+                return prompts.render("left_the_scope", path=outside[0], folder=home)
         return None
 
     def _find_scope(self) -> str:

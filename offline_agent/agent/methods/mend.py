@@ -2,6 +2,8 @@
 
 import ast
 import difflib
+import re
+from collections.abc import Sequence
 
 from offline_agent.agent.lint import missing_imports, parsed, undefined_names
 
@@ -11,13 +13,13 @@ _WRITERS = {"to_csv": (".csv", ".tsv"), "to_excel": (".xlsx",)}
 _PLAIN_WRITING = {"index", "encoding", "engine"}
 
 
-def mended(code: str, *, prints: bool, tolerant: bool, respells: bool = False) -> str:
+def mended(code: str, *, prints: bool, tolerant: bool, respells: bool = False, columns: Sequence[str] = ()) -> str:
     """In one standard layout, so that a script which differs only in its blank lines is known for a repeat."""
     tree = parsed(code)
     if tree is None or not tree.body:
         return code
     if tolerant:
-        tree = _Tables(respells).visit(tree)
+        tree = _Tables(respells, columns).visit(tree)
     if prints and not any(_calls(node, "print") for node in ast.walk(tree)):
         _print_last_value(tree)
     _respell_names(ast.fix_missing_locations(tree))
@@ -25,10 +27,22 @@ def mended(code: str, *, prints: bool, tolerant: bool, respells: bool = False) -
     return "".join(f"{line}\n" for line in missing_imports(code, tools=True)) + code
 
 
+def found_anywhere(code: str, samples: Sequence[str]) -> str:
+    """`line.startswith("ERROR")` finds nothing in a log whose lines start with a time."""
+    lines = "\n".join(samples).split("\n")
+
+    def mend(call: re.Match[str]) -> str:
+        inside = any(call[3] in line for line in lines) and not any(line.startswith(call[3]) for line in lines)
+        return f"({call[3]!r} in {call[1]})" if inside else call[0]
+
+    return re.sub(r"""(?<![\w.])(\w+)\.startswith\((["'])([^"'\\]+)\2\)""", mend, code)
+
+
 class _Tables(ast.NodeTransformer):
     """Send the reading and writing of tables through the tolerant reader, which knows each file's dialect."""
 
-    def __init__(self, respells: bool) -> None:
+    def __init__(self, respells: bool, columns: Sequence[str]) -> None:
+        self._columns = ast.List([ast.Constant(name) for name in columns], ast.Load())
         self._writing = [ast.keyword("keep_spelling", ast.Constant(False))] * respells
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
@@ -44,8 +58,20 @@ class _Tables(ast.NodeTransformer):
         writes = isinstance(target, ast.Constant) and str(target.value).endswith(_WRITERS.get(method, ()))
         header = getattr(options.pop("header", ast.Constant(True)), "value", None)
         if writes and header is True and options.keys() <= _PLAIN_WRITING:
-            return ast.Call(ast.Name("write_table", ast.Load()), [node.func.value, target], self._writing)
+            frame = node.func.value
+            if self._columns.elts:
+                frame = ast.Call(ast.Name("with_columns", ast.Load()), [frame, self._columns], [])
+            return ast.Call(ast.Name("write_table", ast.Load()), [frame, target], self._writing)
         return node
+
+    def visit_Assign(self, node: ast.Assign) -> ast.AST | list[ast.stmt]:
+        """`df[c] = df[c].dropna()` drops nothing, and is meant to drop the rows."""
+        self.generic_visit(node)
+        target = node.targets[0]
+        if not isinstance(target, ast.Subscript) or not ast.unparse(node.value).endswith(".dropna()"):
+            return node
+        frame, column = ast.unparse(target.value), ast.unparse(target.slice)
+        return [node, *ast.parse(f"{frame} = {frame}.dropna(subset=[{column}])").body]
 
 
 def _respell_names(tree: ast.Module) -> None:

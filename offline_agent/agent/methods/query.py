@@ -1,4 +1,4 @@
-"""A question as one SQL query. It is short, and goes wrong in other ways than pandas, so agreement means more."""
+"""An answer or a new table as one SQL query. It goes wrong in other ways than pandas, so agreement means more."""
 
 from collections.abc import Sequence
 
@@ -22,12 +22,14 @@ class Sql(Form):
 class Query(Script):
     def __init__(self, agent: Agent, brief: Brief, sources: Sequence[Source]) -> None:
         super().__init__(agent, brief, sources)
-        self._tables = tables(sources)
+        self._about = {
+            "tables": tables(sources),
+            "output": next(iter(brief.wording.outputs), None),
+            "columns": list(brief.wording.columns),
+        }
 
     def request(self, variant: int, lesson: str, room: int) -> str:
-        return prompts.render(
-            "query", brief=self.brief, sources=self.sources, tables=self._tables, lesson=lesson, room=room
-        )
+        return prompts.render("query", brief=self.brief, sources=self.sources, lesson=lesson, room=room, **self._about)
 
     def play(self, messages: Messages, variant: int, repair: bool) -> Trial:
         offer = Offer(Sql, language="sql", script=True)
@@ -35,5 +37,5 @@ class Query(Script):
         if reply.decision is None:
             return Trial(fault=prompts.render("cut_off"))
         query = " ".join(line.strip() for line in reply.decision.query.split("\n") if not line.strip().startswith("--"))
-        code = prompts.render("run_query", query=query.strip(), tables=self._tables, database=self.sources[0].path)
+        code = prompts.render("run_query", query=query.strip(), database=self.sources[0].path, **self._about)
         return self.run(code, (*messages, Message("assistant", reply.text)))

@@ -24,10 +24,10 @@ _PLAIN_NAME = r"^[A-Za-z0-9_][A-Za-z0-9_-]{0,40}\.[a-z]{1,5}$"
 
 
 class Rewrite(Method):
-    def __init__(self, agent: Agent, brief: Brief, turns: list[list[str]]) -> None:
+    def __init__(self, agent: Agent, brief: Brief, turns: list[list[str]], also_shown: Sequence[str] = ()) -> None:
         super().__init__(agent, brief)
         self._turns = turns
-        paths = [path for turn in turns for path in turn]
+        paths = [*also_shown, *(path for turn in turns for path in turn)]
         hints = f"{brief.task.text} {brief.failure}"
         self._excerpts = {path: excerpt(text, hints) for path in paths if (text := text_of(agent, path)) is not None}
         self.repeatable = not any(path.endswith(_PROGRAMS) for path in paths)

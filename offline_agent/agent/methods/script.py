@@ -8,7 +8,7 @@ from offline_agent.agent.effects import harm, shortfall
 from offline_agent.agent.facts import facts, numbers
 from offline_agent.agent.methods import loading
 from offline_agent.agent.methods.base import Messages, Method, Trial
-from offline_agent.agent.methods.mend import mended
+from offline_agent.agent.methods.mend import found_anywhere, mended
 from offline_agent.agent.state import Agent, Brief
 from offline_agent.agent.steps import Effect
 from offline_agent.agent.survey import Source
@@ -45,8 +45,13 @@ class Script(Method):
         reply = self.agent.decider.ask("script", messages, [offer], max_tokens=_MAX_TOKENS, sample=variant)
         if reply.decision is None:
             return Trial(fault=prompts.render("cut_off"))
-        respells = says(self.brief.task.text, _RESPELLS)
-        code = mended(reply.decision.code, prints=self.brief.wording.asks, tolerant=self._tolerant, respells=respells)
+        code = mended(
+            found_anywhere(reply.decision.code, [source.about for source in self.sources if source.kind == "log"]),
+            prints=self.brief.wording.asks,
+            tolerant=self._tolerant,
+            respells=says(self.brief.task.text, _RESPELLS),
+            columns=self.brief.wording.columns,
+        )
         return self.run(code, (*messages, Message("assistant", reply.text)))
 
     def run(self, code: str, messages: Messages) -> Trial:
@@ -58,6 +63,8 @@ class Script(Method):
             return Trial()
         said = facts(step.output, besides=f"{self.brief.task.text} {code}") - numbers(self.brief.task.text)
         answer = re.sub(r"\d+\.\d{9,}", lambda long: f"{float(long[0]):.12g}", step.output.strip())
+        if not said and not step.changes and not self.brief.wording.asks:
+            return Trial(fault=prompts.render("nothing_changed"))  # it only announced that it was done
         doubt = prompts.render("zero") if said == {"0.00"} else ""
         return Trial(answer=answer, facts=said or frozenset([answer.lower()]), doubt=doubt)
 

@@ -1,6 +1,9 @@
 """Which files an edit is about."""
 
+import re
+
 from offline_agent.agent.check import is_test_file
+from offline_agent.agent.methods.splice import functions
 from offline_agent.agent.state import Agent, Brief
 from offline_agent.agent.survey import EDITABLE
 from offline_agent.agent.wording import says
@@ -22,6 +25,10 @@ def turns(agent: Agent, brief: Brief) -> list[list[str]]:
         and (writes_tests or not guards(source.path))
     ]
     named = [[source.path] for source in sources if source.named]
+    if named and says(text, "imports?|callers?|references|everywhere"):
+        defined = {name for (path,) in named for name in functions(text_of(agent, path) or "") if says(text, name)}
+        users = [source.path for source in sources if source.kind == "code" and not source.named]
+        named += [[path] for path in users if defined & set(re.findall(r"\w+", text_of(agent, path) or ""))]
     if new := [[name] for name in brief.wording.outputs]:
         return new + (named if says(text, "move|import|update|change|use it|refactor") else [])
     if named:

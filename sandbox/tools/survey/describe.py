@@ -24,6 +24,7 @@ class Description:
     loader: str = ""  # how a script should open it
     encoding: str = "utf-8"
     passages: str = ""  # of a text, only what matches the goal
+    columns: list[str] = field(default_factory=list)
     sheets: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
@@ -50,7 +51,8 @@ def _table(paths: list[str], words: Words) -> Description:
         columns = {str(name): frame[name].astype(object).where(frame[name].notna(), None).tolist() for name in frame}
         title = f"sheet {_shown(sheet)}, " if sheet else ""
         parts.append(f"{title}{len(frame)} rows, with the columns\n{_columns(columns, words)}")
-    return Description("\n".join(parts), "table", sheets=[sheet for sheet in frames if sheet], notes=layout.notes)
+    names = [str(name) for frame in frames.values() for name in frame]
+    return Description("\n".join(parts), "table", columns=names, sheets=[*filter(None, frames)], notes=layout.notes)
 
 
 def _database(paths: list[str], words: Words) -> Description:

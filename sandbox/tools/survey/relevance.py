@@ -8,10 +8,13 @@ from pathlib import Path
 
 from survey.folder import kind_of, text_of
 
-_COMMON = """about according add after all also and any are been but can could create did does each every file files
-find folder for from get give had has have here how into its just keep like make many much need new not one only our
-out per please put save should show some somewhere tell than that the their them then there these they this those
-use using want was were what when where which who whose why will with would write you your"""
+_COMMON = re.compile(
+    r"\b(?:about|according|add|after|all|also|and|any|are|been|but|can|could|create|did|does|each|every|files?|find"
+    "|folder|for|from|get|give|had|has|have|here|how|into|its|just|keep|like|make|many|much|need|new|not|one|only|our"
+    "|out|per|please|put|save|should|show|some|somewhere|tell|than|that|the|their|them|then|there|these|they|this"
+    r"|those|use|using|want|was|were|what|when|where|which|who|whose|why|will|with|would|write|you|your)\b",
+    re.IGNORECASE,
+)
 _TYPE_WORDS = {
     "table": {"spreadsheet", "sheet", "excel", "workbook", "export", "table"},
     "database": {"database", "sqlite"},
@@ -20,6 +23,7 @@ _TYPE_WORDS = {
     "code": {"code", "function", "bug", "script", "class", "method", "test"},
     "text": {"note"},
 }
+_ALL = re.compile(r"\b(?:all|every|each)\b", re.IGNORECASE)
 _DATA = {"table", "json", "database"}
 _READ_AT_MOST = 400
 
@@ -27,7 +31,7 @@ _READ_AT_MOST = 400
 def stems(text: str) -> set[str]:
     """Words without their common endings, so that `groceries` meets `grocery`."""
     words = re.findall(r"[^\W\d_]{2,}|\d+", re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", text).lower())
-    return {re.sub(r"(?<=\w{3})(ies|ing|ed|es|s|e|y)$", "", word) for word in words if len(word) > 2}
+    return {re.sub(r"(?<=\w{3})(ies|ing|ed|(?<=\w{4})es?|s|y)$", "", word) for word in words if len(word) > 2}
 
 
 class Words:
@@ -35,8 +39,8 @@ class Words:
 
     def __init__(self, goal: str, background: str) -> None:
         self.goal, self.background = goal, background
-        self.own = stems(goal) - stems(_COMMON)
-        self.earlier = stems(background) - stems(_COMMON) - self.own
+        self.own = stems(_COMMON.sub("", goal))
+        self.earlier = stems(_COMMON.sub("", background)) - self.own
 
     def hits(self, text: str) -> int:
         return len(stems(text) & self.own)
@@ -54,7 +58,8 @@ class Group:
 
 
 def rank(files: list[str], words: Words) -> list[Group]:
-    by_name = {path: _name_score(path, words) for path in files}
+    named, named_earlier = _named(files, words.goal), _named(files, words.background)
+    by_name = {path: 100 * (path in named) + 6 * (path in named_earlier) + _name_score(path, words) for path in files}
     read = sorted(files, key=lambda path: (-by_name[path], path.count("/")))[:_READ_AT_MOST]
     wanted = words.own | words.earlier
     found = {path: stems(text_of(path)[:200_000]) & wanted for path in read}
@@ -66,13 +71,13 @@ def rank(files: list[str], words: Words) -> list[Group]:
 
     alike: dict[object, list[str]] = defaultdict(list)
     for path in read:
-        shape = None if _is_named(path, words.goal) else _shape(path)
+        shape = None if path in named else _shape(path)
         alike[(shape, by_name[path]) if shape else path].append(path)
     groups = [
         Group(
             paths=sorted(paths),
             kind=kind_of(paths[0]),
-            named=_is_named(paths[0], words.goal),
+            named=paths[0] in named,
             titled=bool(words.hits(Path(paths[0]).stem)),
             score=round(max(map(score, paths)), 2),
         )
@@ -81,21 +86,28 @@ def rank(files: list[str], words: Words) -> list[Group]:
     return sorted((group for group in groups if group.named or group.kind != "other"), key=lambda group: -group.score)
 
 
-def _is_named(path: str, text: str) -> bool:
-    folders, _, name = path.rpartition("/")
-    if "." not in name and name not in text:
-        return False
-    mentions = re.findall(rf"(?<![\w.-])((?:[\w.-]+/)*){re.escape(name)}(?!\w|\.\w)", text, re.IGNORECASE)
-    return any(f"/{folders}/".endswith("/" + prefix.removeprefix("./")) for prefix in mentions)
+def _named(files: list[str], text: str) -> set[str]:
+    """The files that the text names: by their whole path if one has that, or else by its end."""
+    named: set[str] = set()
+    lowered = text.lower()
+    by_name: dict[str, list[str]] = defaultdict(list)
+    for path in files:
+        name = path.rpartition("/")[2]
+        if name.lower() in lowered and ("." in name or name in text):
+            by_name[name.lower()].append(path)
+    for name, paths in by_name.items():
+        for prefix in re.findall(rf"(?<![\w.-])((?:[\w.-]+/)*){re.escape(name)}(?!\w|\.\w)", lowered):
+            mention = prefix.removeprefix("./") + name
+            exact = [path for path in paths if path.lower() == mention and (prefix or not _ALL.search(text))]
+            named.update(exact or (path for path in paths if f"/{path.lower()}".endswith(f"/{mention}")))
+    return named
 
 
 def _name_score(path: str, words: Words) -> float:
     file, kind = Path(path), kind_of(path)
     of_its_type = words.hits(" ".join([file.suffix, *_TYPE_WORDS.get(kind, ())])) > 0
     return (
-        100 * _is_named(path, words.goal)
-        + 6 * _is_named(path, words.background)
-        + (3 if kind in ("text", "document") else 6) * words.hits(file.stem)
+        (4 if kind in ("text", "document") else 6) * words.hits(file.stem)
         + 5 * words.hits(str(file.parent))
         + 4 * of_its_type
     )

@@ -1,7 +1,8 @@
 """Tables as people save them, for throwaway scripts and the folder survey. Runs inside the sandbox."""
 
+from .naming import with_columns
 from .reader import Layout, describe, read_table
 from .source import TableError
 from .writer import write_table
 
-__all__ = ["Layout", "TableError", "describe", "read_table", "write_table"]
+__all__ = ["Layout", "TableError", "describe", "read_table", "with_columns", "write_table"]

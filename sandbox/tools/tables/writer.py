@@ -20,7 +20,7 @@ def write_table(
     A file that `read_table` has read keeps its dialect, titles and other sheets, and each cell whose value is
     unchanged keeps its spelling. To tidy those cells instead, pass `keep_spelling=False`.
     """
-    target, frame = Path(path), _as_frame(frame)
+    target, frame = Path(path), as_frame(frame)
     sheets = reader.sheets_read.get(os.path.realpath(path))
     if sheets and target.is_file():
         own = getattr(frame.attrs.get("layout"), "sheet", None)
@@ -36,7 +36,7 @@ def write_table(
     target.write_bytes(gzip.compress(data, mtime=0) if packed else data)
 
 
-def _as_frame(table: Any) -> pd.DataFrame:
+def as_frame(table: Any) -> pd.DataFrame:
     if isinstance(table, str | os.PathLike):
         raise TableError("The table comes first: write_table(frame, path).")
     if isinstance(table, pd.Series):

@@ -1,12 +1,13 @@
 import pytest
 
-from offline_agent.agent.methods.mend import mended
+from offline_agent.agent.methods.mend import found_anywhere, mended
 
 
 @pytest.mark.parametrize(
     ("written", "run"),
     [
-        ("json.dumps(1)", "import json\nprint(json.dumps(1))\n"),
+        ("math.sqrt(4)", "import math\nprint(math.sqrt(4))\n"),
+        ("d = 1\nd[0] = d[0].dropna()", "d = 1\nd[0] = d[0].dropna()\nd = d.dropna(subset=[0])\nprint(d)\n"),
         ("x = 1 + 1", "x = 1 + 1\nprint(x)\n"),
         ("total_of_orders = 1\n\nprint(total_of_order)", "total_of_orders = 1\nprint(total_of_orders)\n"),
         ("print(pd.read_csv('a.csv', sep=','))", "from tables import read_table\nprint(read_table('a.csv'))\n"),
@@ -20,3 +21,9 @@ from offline_agent.agent.methods.mend import mended
 )
 def test_slips_are_mended_and_choices_are_kept(written, run):
     assert mended(written, prints=True, tolerant=True) == run
+
+
+def test_startswith_is_widened_only_where_no_line_starts_that_way():
+    code = "line.startswith('WARN')"
+    assert found_anywhere(code, ["10:00 WARN low"]) == "('WARN' in line)"
+    assert found_anywhere(code, ["WARN low\nINFO no WARN"]) == code

@@ -1,0 +1,91 @@
+"""Tasks whose own words say it all, so that no model is asked: one name for another, or one file moved."""
+
+import posixpath
+import re
+
+from offline_agent.agent import prompts
+from offline_agent.agent.effects import harm, shortfall
+from offline_agent.agent.methods.base import Messages, Method, Trial
+from offline_agent.agent.methods.targets import text_of
+from offline_agent.agent.state import Agent, Brief
+from offline_agent.agent.survey import EDITABLE
+from offline_agent.agent.wording import CHANGE_VERBS, file_names, says
+from offline_agent.commands import Python
+
+_TERM = r""""[^"]+"|'[^']+'|`[^`]+`|[\w.@:/-]*[\w/](?:\(\))?"""
+_WHAT = (
+    "(?:(?:all|every|each|the|our|old|function|method|class|variable|constant|word|name|helper|occurrences?"
+    "|mentions?|of) )*"
+)
+_WHERE = r"(?:,? (?:everywhere|throughout|across|in|including)\b(?:(?! but | only | except )[^.;]|\.\w)*)?"
+_USES = r"[,.]? (?:and )?(?:update|fix|change) (?:all )?(?:the |its |every )?(?:callers?|calls?|uses|imports)[\w ]*"
+_REPLACE = re.compile(
+    rf"(?:[^.:]*[.:] )?(?:please )?(?P<verb>rename|replace|change(?=.*\b(?:everywhere|every|all)\b)) {_WHAT}"
+    rf"(?P<old>{_TERM})(?: function| method| class)?{_WHERE}? (?:to|with|by) (?P<new>{_TERM})"
+    rf"(?P<where>{_WHERE})(?:{_USES})?\.?",
+    re.IGNORECASE,
+)
+_PATH = r"(?:the )?(?:whole |file |folder |directory )?({})(?: file| folder| directory)?"
+_ON_ONE_PATH = re.compile(
+    rf"(?:please )?(delete|remove|rename|move|copy) {_PATH.format(_TERM)}(?: (?:to|into) {_PATH.format(_TERM)})?\.?",
+    re.IGNORECASE,
+)
+
+
+class Literal(Method):
+    repeatable = False
+
+    def __init__(self, agent: Agent, brief: Brief, code: str) -> None:
+        super().__init__(agent, brief)
+        self._code = code
+
+    def opening(self, variant: int, lesson: str) -> Messages:
+        return ()
+
+    def play(self, messages: Messages, variant: int, repair: bool) -> Trial:
+        agent, brief = self.agent, self.brief
+        step = self.step(Python(code=self._code), lambda did: harm(agent, brief, did) or shortfall(agent, brief, did))
+        return Trial(fault=None if step.ok else step.output)
+
+
+def literal_script(agent: Agent, brief: Brief) -> str | None:
+    """None unless the whole task is such an order."""
+    files = agent.steps.workspace.files()
+    return _on_one_path(brief.task.text.strip(), files) or _replacement(agent, brief, files)
+
+
+def _on_one_path(task: str, files: list[str]) -> str | None:
+    if not (order := _ON_ONE_PATH.fullmatch(task)):
+        return None
+    verb, path = order[1].lower().replace("remove", "delete"), posixpath.normpath(_bare(order[2]))
+    exists = any(f"{file}/".startswith(f"{path}/") for file in files)
+    # "Remove tests" could mean many things. A folder is taken literally only when it is called one.
+    if not exists or not (path in files or says(task, "folder|directory") or order[2].endswith("/")):
+        return None
+    if (verb == "delete") != (order[3] is None):
+        return None
+    return prompts.render("on_one_path", verb=verb, arguments=[path, *map(_bare, filter(None, [order[3]]))])
+
+
+def _replacement(agent: Agent, brief: Brief, files: list[str]) -> str | None:
+    if not (order := _REPLACE.fullmatch(brief.task.text.strip())) or file_names(order["old"]):
+        return None
+    verb, old, new = order["verb"].lower(), _bare(order["old"]), _bare(order["new"])
+    asks_more = says(order["where"], f"and (?:then |also )?(?:{CHANGE_VERBS})")
+    # "Change debug to false everywhere" gives a setting a value. It does not replace the word.
+    sets_value = verb == "change" and re.fullmatch(r"[a-zA-Z_]+ (?:[a-z]+|[\d.]+|True|False)", f"{old} {new}")
+    about_names = says(brief.task.text, "(?:file|folder) ?names?") or any(old in path.split("/") for path in files)
+    texts = (text_of(agent, source.path) or "" for source in brief.survey.sources if source.kind in EDITABLE)
+    if asks_more or sets_value or about_names or not any(old in text for text in texts):
+        return None
+    named = [source.path for source in brief.survey.sources if source.named]
+    if any(source.named and source.kind not in EDITABLE for source in brief.survey.sources):
+        return None
+    # A function that is renamed in one file must be renamed wherever it is used.
+    everywhere = verb == "rename" and all(path.endswith((".py", ".js", ".ts")) for path in named)
+    within = ["."] if everywhere else named or list(brief.wording.folders) or ["."]
+    return prompts.render("replace", old=old, new=new, within=within, skip=list(brief.wording.ruled_out))
+
+
+def _bare(term: str) -> str:
+    return term.strip("\"'`").removesuffix("()")
