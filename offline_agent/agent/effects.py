@@ -16,7 +16,7 @@ from offline_agent.workspace import OutsideWorkspace, Workspace
 
 _NO_VALUE = re.compile(
     r"\b(?:nan|NaN|NaT|None|inf)\s*$|(?:^|[:=] ?)(?:\[\]|\{\}|set\(\))\s*$"
-    r"|Empty DataFrame|Series\(\[\]|<NA>|<[\w.]+ object|<bound method"
+    r"|Empty DataFrame|Series\(\[\]|<NA>|<[\w.]+ object|<bound method|\bNo (?:\w+ ){1,3}(?:found|available)|\bnot found"
 )
 _INSPECTED = 4 * MIB
 _MOST_FILES = 200
@@ -43,11 +43,7 @@ def harm(agent: Agent, brief: Brief, effect: Effect) -> str | None:
     if wording.asks and not wording.changes and effect.changes:
         return prompts.render("changed_for_question", path=effect.changes[0].path)
     workspace = agent.steps.workspace
-    if (
-        not wording.may_delete
-        and not says(task, "zip|archive|compress|convert|merge|combine")
-        and (lost := _lost(effect))
-    ):
+    if not wording.may_delete and (lost := _lost(effect)):
         return prompts.render("lost", path=lost)
     written = [change.path for change in effect.changes if change.change != "deleted" and change.kind == "file"]
     return next(filter(None, (_broken(workspace, effect, path) for path in written[:_MOST_FILES])), None)

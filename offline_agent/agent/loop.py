@@ -49,7 +49,7 @@ def require_fit(job: Job, model: Model) -> None:
 
 
 def _do(agent: Agent, tasks: list[Task], current: int, already_read: set[str]) -> Ending:
-    task, steps = tasks[current], agent.steps
+    task, steps = tasks[current].after(tasks[current - 1]) if current else tasks[0], agent.steps
     words = wording.read(task.text, steps.workspace.files(), task.background)
     if words.needs_network:
         return Ending("failed", prompts.render("needs_network"))

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from offline_agent.agent import prompts
 from offline_agent.agent.wording import CHANGE_VERBS, file_names, gives_order
 
 _ITEM = re.compile(r"(?:^[ \t]*[-*•]|(?:^|(?<=\s))\(?\d[.)])\s+", re.MULTILINE)
@@ -26,6 +27,12 @@ class Task:
     def joined(self, following: "Task") -> "Task":
         return Task(f"{self.text}\n{following.text}", self.background)
 
+    def after(self, previous: "Task") -> "Task":
+        """With the previous part as background, if this one cannot be understood without it."""
+        if not (_POINTS_BACK.search(self.text) or re.search(r"\bthe (?:others?|same|remaining)\b", self.text)):
+            return self
+        return Task(self.text, prompts.render("already_done", background=self.background, previous=previous.text))
+
 
 def plan(goal: str) -> list[Task]:
     intro, *items = (piece.strip() for piece in _ITEM.split(goal.strip()))
@@ -40,7 +47,7 @@ def plan(goal: str) -> list[Task]:
         if listed and not file_names(background):
             alone = bool(file_names(piece)) or not _POINTS_BACK.search(piece)
         else:
-            alone = _stands_alone(piece, parts[-1], among_several=len(parts) > 1 or len(pieces) > 2)
+            alone = _stands_alone(piece, parts[-1], has_parts=len(parts) > 1, pieces=len(pieces))
         if alone:
             parts.append(piece)
         else:
@@ -48,14 +55,14 @@ def plan(goal: str) -> list[Task]:
     return [Task(goal)] if len(parts) == 1 else [Task(part, background) for part in parts]
 
 
-def _stands_alone(piece: str, previous: str, *, among_several: bool) -> bool:
+def _stands_alone(piece: str, previous: str, *, has_parts: bool, pieces: int) -> bool:
     names, earlier = file_names(piece), file_names(previous)
     if not gives_order(previous) or _POINTS_BACK.search(piece):
         return False
     if _ONLY_SAVES.match(piece) and len(earlier) < 2 and len(names) < 2 and not _ON_FILES.search(previous):
         return False
     if re.match("tell|count", piece, re.IGNORECASE) and not names:
-        return among_several
+        return has_parts
     return bool(names - earlier or _ON_FILES.search(piece)) and bool(
-        earlier or _ON_FILES.search(previous) or among_several
+        earlier or _ON_FILES.search(previous) or pieces > 2
     )

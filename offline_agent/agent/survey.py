@@ -15,6 +15,7 @@ EDITABLE = frozenset({"code", "config", "text"})
 # Run from the tools' folder, so that no module of the user's can stand in for one of ours.
 _START = "import json, sys; sys.path[0] = '/opt/agent'; import survey; survey.main(*json.load(sys.stdin))"
 _KEY = re.compile(r"(?:^|[_ ])(?:id|key|code|sku|no)$")
+_FEW = 3
 _REPORT_SIZE = 1 << 20
 
 
@@ -51,7 +52,9 @@ class Survey(Record):
         sources = [source for source in self.sources if source.kind in kinds]
         if named := [source for source in sources if source.named]:
             return named
-        return [source for source in sources if source.score >= closeness * sources[0].score][:limit]
+        close = [source for source in sources if source.score >= closeness * sources[0].score]
+        # Shown two tables of one shape, the model joins them.
+        return [s for s in close if s is close[0] or not s.columns or s.columns != close[0].columns][:limit]
 
     def with_linked(self, sources: Sequence[Source]) -> Sequence[Source]:
         """These, and a table that one of them could be joined to, unless the task has named all that it needs."""
@@ -72,9 +75,10 @@ def _are_linked(one: Source, other: Source) -> bool:
 class _Look(Command):
     goal: str
     background: str
+    made: list[str]
 
     def run(self, bench: Bench) -> Observation:
-        words = json.dumps([self.goal, self.background]).encode()
+        words = json.dumps([self.goal, self.background, self.made]).encode()
         outcome = bench.sandbox.run(
             ["python", "-c", _START], stdin=words, timeout=bench.timeout, max_output=_REPORT_SIZE
         )
@@ -82,8 +86,10 @@ class _Look(Command):
 
 
 def survey(steps: Stepper, goal: str, background: str = "") -> Survey:
+    added = [change.path for change in steps.workspace.changes(steps.checkpoint) if change.change == "added"]
+    look = _Look(goal=goal, background=background, made=added if len(added) <= _FEW else [])
     try:
-        return Survey.model_validate(json.loads(steps.aside(_Look(goal=goal, background=background)).text))
+        return Survey.model_validate(json.loads(steps.aside(look).text))
     except ValueError:
         return bare_survey(steps)  # a file too large for the sandbox's caps must not end the run
 

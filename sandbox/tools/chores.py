@@ -114,8 +114,9 @@ def copy(file: str | Path, folder: str | Path) -> File:
     return File(shutil.copytree(file, target) if Path(file).is_dir() else shutil.copy2(file, target))
 
 
-def delete(file: str | Path) -> None:
-    shutil.rmtree(file) if Path(file).is_dir() else Path(file).unlink()
+def delete(*files: str | Path) -> None:
+    for file in map(Path, files):
+        shutil.rmtree(file) if file.is_dir() and not file.is_symlink() else file.unlink()
 
 
 def add_to_zip(file: str | Path, archive: str | Path) -> None:

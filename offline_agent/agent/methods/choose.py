@@ -123,9 +123,9 @@ def _editing(agent: Agent, brief: Brief) -> Sequence[Method]:
     whole = Rewrite(agent, brief, targets)
     texts = {path: text_of(agent, path) or "" for turn in targets for path in turn}
     configs = {source.path for source in brief.survey.sources if source.kind == "config"}
-    settings = {path: text for path, text in texts.items() if path in configs and settings_in(text, path)}
-    if settings and says(brief.task.text, _SETS) and not says(brief.task.text, _NOT_ONLY_VALUES):
-        return [Settings(agent, brief, settings), whole]
+    has_settings = configs & texts.keys() and all(settings_in(text, path) for path, text in texts.items())
+    if has_settings and says(brief.task.text, _SETS) and not says(brief.task.text, _NOT_ONLY_VALUES):
+        return [Settings(agent, brief, texts), whole]
     texts = {path: text for path, text in texts.items() if path.endswith(".py") and functions(text)}
     if len(targets) > 1 or not texts or says(brief.task.text, _RESHAPES):
         return [whole]

@@ -42,6 +42,15 @@ _PLACE = re.compile(
 )
 
 
+def _date_parts(task: str) -> dict[str, str]:
+    """Variables for the script's first lines, with their formats. Left to itself the model slices the name."""
+    if says(task, r"YYYY-MM(?!-)|\d{4}-\d\d(?!-)") and says(task, "months?"):
+        return {"year_and_month": "%Y-%m"}
+    if says(task, "months?"):
+        return {"year": "%Y", "month": "%m"}
+    return {"year": "%Y"} if says(task, "years?") else {}
+
+
 class Chore(Script):
     def __init__(self, agent: Agent, brief: Brief) -> None:
         super().__init__(agent, brief, [])
@@ -61,7 +70,7 @@ class Chore(Script):
             actions=self._actions,
             arguments=arguments,
             per_file=self._actions and not wording.asks and variant != 3 and not says(text, _ALL_AT_ONCE),
-            by_date=says(text, "years?|months?"),
+            dates=_date_parts(text),
             facts=self._facts,
         )
         return lines + "\n"

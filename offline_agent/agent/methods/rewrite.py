@@ -82,7 +82,11 @@ class Rewrite(Method):
         path, content = written.path, written.content
         shown = self._excerpts.get(path)
         if self.agent.job.uses("checks"):
-            if shown and not says(self.brief.task.text, r"\w*comment\w*|(?:blank|empty) lines?|format"):
+            if (
+                shown
+                and not path.endswith(".md")
+                and not says(self.brief.task.text, r"\w*comment\w*|(?:blank|empty) lines?|format|remove|delete")
+            ):
                 content = with_layout(shown.text, content)
             if path.endswith(".py") and (not shown or shown.whole):
                 content = with_imports(content)

@@ -55,6 +55,8 @@ def settings_in(text: str, path: str) -> dict[str, Setting]:
 
 def spelled_like(old: str, new: str) -> str:
     """The new value in the old one's quotes, or as its kind of switch."""
+    if old.startswith(("[", "{")):
+        return new if new.startswith(old[0]) else old
     quote = old[0] if len(old) > 1 and old[0] == old[-1] and old[0] in "\"'" else ""
     old, new = old.strip(quote), new.strip().strip("\"'")
     ours = next((pair for pair in _SWITCHES if old.lower() in pair), None)

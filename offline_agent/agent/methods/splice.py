@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from offline_agent.agent.lint import missing_imports, parsed
 
+_COMMENT = re.compile(r"\s*(#|;|//)")
 _Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 
 
@@ -81,9 +82,19 @@ def with_layout(old: str, new: str) -> str:
         None, [line.rstrip() for line in before], [line.rstrip() for line in after], False
     )
     for change, i, i_end, j, j_end in matcher.get_opcodes():
-        incidental = all(re.match(r"\s*($|#|;|//)", line) for line in before[i:i_end])
-        unchanged = change == "equal" or (incidental and not "".join(after[j:j_end]).strip())
-        kept += before[i:i_end] if unchanged else after[j:j_end]
+        written = after[j:j_end]
+        if change == "equal":
+            kept += before[i:i_end]
+        elif any(_COMMENT.match(line) for line in written):
+            kept += written
+        else:
+            content = [line for line in written if line.strip()]
+            for line in before[i:i_end]:
+                if not line.strip() or _COMMENT.match(line):
+                    kept.append(line)
+                elif content:
+                    kept.append(content.pop(0))
+            kept += written if change == "insert" and content else content
     return "\n".join(kept) + "\n"
 
 

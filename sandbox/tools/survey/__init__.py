@@ -4,6 +4,7 @@ import json
 import shutil
 import sys
 import warnings
+from collections.abc import Sequence
 from dataclasses import asdict
 
 from survey.describe import describe
@@ -15,11 +16,11 @@ _DESCRIBED = 6
 _GROUP_LISTED = 60
 
 
-def main(goal: str, background: str) -> None:
+def main(goal: str, background: str, made: Sequence[str] = ()) -> None:
     warnings.simplefilter("ignore")
     files = walk()
     words = Words(goal, background)
-    ranked = rank(files, words)
+    ranked = rank(files, words, set(made))
     sources = [
         {"paths": group.paths[:_GROUP_LISTED], "count": len(group.paths), "kind": group.kind}
         | {"named": group.named, "titled": group.titled, "score": group.score}

@@ -24,6 +24,7 @@ _TYPE_WORDS = {
     "text": {"note"},
 }
 _ALL = re.compile(r"\b(?:all|every|each)\b", re.IGNORECASE)
+_RESULT = re.compile(r"\b(?:left|remain\w*|results?|new|now|it|that|there|them|those)\b", re.IGNORECASE)
 _DATA = {"table", "json", "database"}
 _READ_AT_MOST = 400
 
@@ -57,9 +58,11 @@ class Group:
     score: float
 
 
-def rank(files: list[str], words: Words) -> list[Group]:
+def rank(files: list[str], words: Words, made: set[str]) -> list[Group]:
+    """`made` holds what earlier parts of the plan wrote, which a later part means only if it says so."""
     named, named_earlier = _named(files, words.goal), _named(files, words.background)
     by_name = {path: 100 * (path in named) + 6 * (path in named_earlier) + _name_score(path, words) for path in files}
+    by_name |= {path: by_name[path] + (8 if _RESULT.search(words.goal) else -1) for path in made & by_name.keys()}
     read = sorted(files, key=lambda path: (-by_name[path], path.count("/")))[:_READ_AT_MOST]
     wanted = words.own | words.earlier
     found = {path: stems(text_of(path)[:200_000]) & wanted for path in read}
