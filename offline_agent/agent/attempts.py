@@ -3,8 +3,10 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import cycle, islice
 
 from offline_agent.agent import prompts
+from offline_agent.agent.candidates import Candidate
 from offline_agent.agent.job import Ending
 from offline_agent.agent.methods import Method, Trial
 from offline_agent.agent.state import Agent, Brief
@@ -27,52 +29,39 @@ class Effort:
 EFFORTS = {"low": Effort(2, 1, 2), "normal": Effort(4, 3, 2), "high": Effort(8, 6, 3)}
 
 
-@dataclass(frozen=True)
-class _Candidate:
-    step: int
-    checkpoint: str
-    trial: Trial
-
-    def agrees(self, other: "_Candidate") -> bool:
-        ours, theirs = self.trial.facts, other.trial.facts
-        alike = ours == theirs or bool(ours and theirs and (ours < theirs or theirs < ours) and len(ours ^ theirs) < 4)
-        return self.checkpoint == other.checkpoint and self.trial.gave_up == other.trial.gave_up and alike
-
-
 def solve(agent: Agent, brief: Brief, methods: Sequence[Method]) -> Ending:
     effort = EFFORTS[agent.job.effort] if agent.job.uses("attempts") else Effort(1, 1, 2)
-    steps, start = agent.steps, agent.steps.head
-    found: list[_Candidate] = []
+    steps = agent.steps
+    start, files_at_start = steps.head, steps.checkpoint
     tried: list[Method] = []
+    found: list[Candidate] = []
     lesson = absent = ""
-    for number in range(effort.attempts):
+    for method in islice(cycle(methods), effort.attempts):
         steps.move(start, "for an independent attempt")
-        method = methods[number % len(methods)]
         trial = _attempt(agent, brief, method, tried.count(method), lesson)
         tried.append(method)
+        lesson = trial.fault or trial.doubt
         if trial.fault:
-            lesson = trial.fault
             absent = absent or _absent_column(brief, trial.fault)
-        elif brief.check and not brief.check.before.ok and not trial.gave_up:
-            return Ending("done", trial.answer)
+        elif brief.failure and not trial.gave_up:
+            return Ending("done", trial.answer)  # the check failed before, and passes now
         else:
-            lesson = trial.doubt
-            found.append(_Candidate(steps.head, steps.checkpoint, trial))
+            found.append(Candidate.of(steps, files_at_start, trial, method))
         if found and (_enough(found, effort, method) or agent.meter.share_left < _RESERVE):
             break
-    if absent and not any(_votes(candidate, found) > 1 for candidate in found):
+    best = max(found, key=lambda one: (not one.trial.doubt, len(one.backers(found))), default=None)
+    if absent and not (best and len(best.backers(found)) > 1):
         # Refused a column, the model works with another, or makes values up. Only agreement shows a real derivation.
-        steps.move(start, "the data is not there")
-        return Ending("failed", prompts.render("no_such_column", name=absent))
-    if not found:
-        return Ending("failed", prompts.render("no_attempt_worked", lesson=lesson))
-    best = max(found, key=lambda candidate: (not candidate.trial.doubt, _votes(candidate, found)))
-    if best.trial.gave_up:
-        steps.move(start, "the task cannot be done")
-        return Ending("failed", best.trial.answer)
-    steps.move(best.step, "that attempt is kept")
-    agreed = _votes(best, found) > max(1, len(found) / 2) and not best.trial.doubt
-    return Ending("done", best.trial.answer, "agreed" if agreed else "none")
+        failure = prompts.render("no_such_column", name=absent)
+    elif best is None:
+        failure = prompts.render("no_attempt_worked", lesson=lesson)
+    elif best.trial.gave_up:
+        failure = best.trial.answer
+    else:
+        steps.move(best.step, "that attempt is kept")
+        return Ending("done", best.trial.answer, "agreed" if best.is_agreed(found) else "none")
+    steps.move(start, "no attempt is kept")
+    return Ending("failed", failure)
 
 
 def _attempt(agent: Agent, brief: Brief, method: Method, variant: int, lesson: str) -> Trial:
@@ -102,12 +91,8 @@ def _absent_column(brief: Brief, fault: str) -> str:
     return name if asked and not made and name not in _DERIVED else ""
 
 
-def _votes(candidate: _Candidate, found: Sequence[_Candidate]) -> int:
-    return sum(candidate.agrees(other) for other in found)
-
-
-def _enough(found: Sequence[_Candidate], effort: Effort, method: Method) -> bool:
+def _enough(found: Sequence[Candidate], effort: Effort, method: Method) -> bool:
     sure = [candidate for candidate in found if not candidate.trial.doubt]
-    if any(_votes(candidate, found) >= effort.votes for candidate in sure):
+    if any(len(candidate.backers(found)) >= effort.votes for candidate in sure):
         return True
     return len(sure) >= (effort.results if method.repeatable else 1) or len(found) > effort.results

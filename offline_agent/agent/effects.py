@@ -58,7 +58,7 @@ def shortfall(agent: Agent, brief: Brief, effect: Effect) -> str | None:
         made = [change.path for change in effect.changes if f"/{change.path}".endswith(f"/{name}")]
         if not made:
             return prompts.render("not_made", path=name)
-        if _is_hollow(made[0], _content(workspace, effect.after, made[0])):
+        if _is_hollow(made[0], content(workspace, effect.after, made[0])):
             return prompts.render("hollow", path=name)
     if wording.changes and not any(
         change.kind != "folder" or says(brief.task.text, "empty|create|make") for change in effect.changes
@@ -75,7 +75,7 @@ def shortfall(agent: Agent, brief: Brief, effect: Effect) -> str | None:
     return None
 
 
-def _content(workspace: Workspace, checkpoint: str, path: str) -> bytes | None:
+def content(workspace: Workspace, checkpoint: str, path: str) -> bytes | None:
     """None for a file that is missing, or too large to look into."""
     try:
         live = workspace.resolve(path)
@@ -105,7 +105,7 @@ def _is_hollow(path: str, data: bytes | None) -> bool:
 def _broken(workspace: Workspace, effect: Effect, path: str) -> str | None:
     if not path.endswith((".py", ".json", ".toml")):
         return None
-    before, after = (_content(workspace, checkpoint, path) for checkpoint in (effect.before, effect.after))
+    before, after = (content(workspace, checkpoint, path) for checkpoint in (effect.before, effect.after))
     fault = _syntax_fault(path, after) if after else None
     # A file that was already broken, or only moved, is not this step's doing.
     if not fault or (before and _syntax_fault(path, before)) or any(c.change == "deleted" for c in effect.changes):

@@ -48,7 +48,9 @@ def test_attempts_start_from_the_same_files_and_only_the_kept_one_is_left(guided
     north = "df[df.shop == 'North'].to_csv('north.csv', index=False)"
     south = Body("SELECT * FROM sales WHERE shop = 'South'")
     ran = guided("Save the North rows of sales.csv as north.csv", Body(north), south, Body(f"x = 1\n{north}"))
-    assert (ran.result.evidence, ran.result.answer) == ("agreed", "Added north.csv.")
+    assert (ran.result.evidence, ran.result.answer) == ("none", "Added north.csv."), (
+        "one method against another is no evidence"
+    )
     assert [step.step for step in ran.history.kept] == [1, 4] and "South" not in (folder / "north.csv").read_text()
 
 
