@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from offline_agent.agent.effects import content
 from offline_agent.agent.methods import Method, Trial
 from offline_agent.agent.steps import Stepper
+from offline_agent.agent.wording import says
 
 _RESULT_TYPES = (".txt", ".csv", ".tsv", ".json")
 _FEW = 3
@@ -26,7 +27,8 @@ class Candidate:
         files: object = steps.checkpoint
         if len(changes) <= _FEW and all(c.change == "added" and c.path.endswith(_RESULT_TYPES) for c in changes):
             contents = {change.path: content(steps.workspace, steps.checkpoint, change.path) for change in changes}
-            files = {path: _evened(data) if data else steps.checkpoint for path, data in contents.items()}
+            named = says(method.brief.task.text, "columns?|headers?|headings?")
+            files = {path: _evened(path, data, named) if data else steps.checkpoint for path, data in contents.items()}
         return cls(steps.head, files, trial, method)
 
     def backers(self, found: Sequence["Candidate"]) -> list["Candidate"]:
@@ -46,6 +48,8 @@ class Candidate:
         return self.files == other.files and self.trial.gave_up == other.trial.gave_up and (ours == theirs or within)
 
 
-def _evened(data: bytes) -> bytes:
+def _evened(path: str, data: bytes, header_matters: bool) -> bytes:
+    if path.endswith((".csv", ".tsv")) and not header_matters:
+        data = data.partition(b"\n")[2]
     rounded = re.sub(rb"(?<![\d.])\d{1,12}\.\d+(?![\d.])", lambda number: b"%.12g" % round(float(number[0]), 6), data)
     return re.sub(rb"\s*([,:\[\]{}\n])\s*", rb"\1", rounded).strip()

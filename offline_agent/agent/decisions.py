@@ -47,7 +47,6 @@ class Decider:
         *,
         max_tokens: int,
         sample: int = 0,
-        thought: bool = False,
     ) -> Reply[F]:
         """`sample` 0 is the model's likeliest reply; each other number is a fresh draw."""
         self._meter.require_step()
@@ -56,7 +55,7 @@ class Decider:
             return Reply("", None)
         request = Request(
             messages=tuple(messages),
-            grammar=grammar(offers, thought=thought),
+            grammar=grammar(offers),
             max_tokens=min(max_tokens, self._meter.tokens_left),
             temperature=self.model.profile.temperature if sample else 0.0,
             seed=self._seed * 1000 + sample,

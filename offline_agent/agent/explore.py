@@ -6,6 +6,7 @@ from offline_agent.agent import prompts
 from offline_agent.agent.effects import harm, shortfall
 from offline_agent.agent.facts import unsupported
 from offline_agent.agent.job import Ending, Job
+from offline_agent.agent.methods.targets import text_of
 from offline_agent.agent.state import Agent, Brief
 from offline_agent.agent.steps import Effect
 from offline_agent.agent.survey import DATA, EDITABLE, PROSE
@@ -27,6 +28,7 @@ from offline_agent.engine import Message, Model
 
 _MAX_TOKENS = 1500
 _PATHS_IN_GRAMMAR = 500
+_EDITABLE_AT_ONCE, _QUOTABLE = 4, 20_000
 _PATIENCE = 2  # turns in a row without progress, before a fresh start
 _FRESH_STARTS = 3
 _HELP = [usage(command) for command in COMMANDS]
@@ -55,6 +57,7 @@ class _Exploration:
         self._opening = agent.decider.fitted(self._first_messages, 2 * self._reserve)
         self._turns: list[_Turn] = []
         self._outputs: list[str] = []
+        self._known = [source.path for source in brief.survey.focus(EDITABLE)]  # files that it has seen, and may edit
         self._states = {(self._start, "")}
 
     def run(self) -> Ending:
@@ -98,6 +101,8 @@ class _Exploration:
         self._states.add(state)
         if step.ok:
             self._outputs.append(step.output)
+            if isinstance(command, ReadFile | WriteFile):
+                self._known = [*(path for path in self._known if path != command.path), command.path]
         observation = prompts.render("observation", step=step, room=2 * self._reserve)
         return step.ok and (new or command.ends), observation
 
@@ -156,7 +161,11 @@ class _Exploration:
             Offer(GiveUp),
         ]
         if spellable:
-            offers += [Offer(ReadFile, existing), Offer(EditFile, existing)]
+            offers.append(Offer(ReadFile, existing))
+        for path in self._known[-_EDITABLE_AT_ONCE:]:
+            if text := text_of(self._agent, path):
+                quoting = ("old", text) if len(text) <= _QUOTABLE else None
+                offers.append(Offer(EditFile, {"path": {"const": path}}, quoting=quoting))
         if self._steps.checkpoint != self._start or not self._brief.wording.changes:
             offers.append(Offer(Finish))
         return offers

@@ -31,6 +31,7 @@ class Job:
     check: str | None = None
     exclude: tuple[str, ...] = ()
     effort: Literal["low", "normal", "high"] = "normal"
+    loop: Literal["guided", "open"] | None = None  # None leaves it to the model's profile
     without: frozenset[str] = frozenset()
     seed: int = 0
     budget: Budget = field(default_factory=Budget)

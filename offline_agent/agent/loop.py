@@ -2,13 +2,14 @@
 
 from offline_agent.agent import prompts, wording
 from offline_agent.agent.attempts import solve
+from offline_agent.agent.check import Check
 from offline_agent.agent.delegation import instructions
 from offline_agent.agent.explore import explore, opening_size
 from offline_agent.agent.job import Ending, Job
 from offline_agent.agent.methods import choose
 from offline_agent.agent.plan import Task, plan
 from offline_agent.agent.state import Agent, Brief
-from offline_agent.agent.survey import bare_survey, survey
+from offline_agent.agent.survey import DATA, EDITABLE, bare_survey, survey
 from offline_agent.commands import Finish
 from offline_agent.engine import Model
 from offline_agent.errors import UserError
@@ -18,24 +19,29 @@ _ROOM_TO_WORK = 600
 
 
 def work(agent: Agent) -> Ending:
-    job = agent.job
+    job, check = agent.job, agent.check
     given = [instructions(agent, goal) for goal in job.goals]
     goals, already_read = [goal.text for goal in given], {path for goal in given for path in goal.paths}
     tasks = [task for goal in goals for task in plan(goal)] if job.uses("plan") else [Task("\n".join(goals))]
+    # Of several parts, none can be held to the check alone.
+    checked = 0 if len(tasks) == 1 else None
     endings: list[Ending] = []
     revised = False
     while (current := len(endings)) < len(tasks):
         agent.emit(Planned(tasks=[task.text for task in tasks], current=current))
-        ending = _do(agent, tasks, current, already_read)
+        ending = _do(agent, tasks[: current + 1], already_read, check if current == checked else None)
         if ending.status == "done":
             endings.append(ending)
-        elif not revised and current + 1 < len(tasks) and len(job.goals) == 1:
+        elif not revised and current + 1 < len(tasks) and len(goals) == 1:
             # The split may have cut one piece of work in two.
             tasks[current : current + 2] = [tasks[current].joined(tasks[current + 1])]
             revised = True
         else:
             where = f"Part {current + 1} of {len(tasks)} failed. " if len(tasks) > 1 else ""
             return Ending(ending.status, where + ending.answer)
+        if len(endings) == len(tasks) and check and not check.run().ok:
+            checked = len(tasks)
+            tasks.append(Task(prompts.render("make_check_pass"), " ".join(goals)))
     return _finish(agent, endings)
 
 
@@ -48,21 +54,24 @@ def require_fit(job: Job, model: Model) -> None:
         )
 
 
-def _do(agent: Agent, tasks: list[Task], current: int, already_read: set[str]) -> Ending:
-    task, steps = tasks[current].after(tasks[current - 1]) if current else tasks[0], agent.steps
+def _do(agent: Agent, so_far: list[Task], already_read: set[str], check: Check | None) -> Ending:
+    """The last of these tasks."""
+    job, steps = agent.job, agent.steps
+    *done, task = so_far
+    task = task.after(done[-1]) if done else task
     words = wording.read(task.text, steps.workspace.files(), task.background)
     if words.needs_network:
         return Ending("failed", prompts.render("needs_network"))
-    earlier = " ".join([task.background, *(done.text for done in tasks[:current])])
-    seen = survey(steps, task.text, earlier) if agent.job.uses("survey") else bare_survey(steps)
+    earlier = " ".join([task.background, *(part.text for part in done)])
+    seen = survey(steps, task.text, earlier) if job.uses("survey") else bare_survey(steps)
     seen = seen.model_copy(update={"sources": [source for source in seen.sources if source.path not in already_read]})
     if absent := [name for name in words.missing if not any(name in source.about for source in seen.sources)]:
         return Ending("failed", prompts.render("no_such_file", name=absent[0], survey=seen))
-    brief = Brief(task, words, seen, agent.check if current == len(tasks) - 1 else None)
-    for source in seen.focus(frozenset({"table"})):
+    for source in seen.focus(DATA | EDITABLE):
         for note in source.notes:
             agent.emit(Noted(text=f"{source.path}: {note}"))
-    if agent.decider.model.profile.loop == "open" or not agent.job.uses("guide"):
+    brief = Brief(task, words, seen, check, failure=check.run().text if check and not check.run().ok else "")
+    if (job.loop or agent.decider.model.profile.loop) == "open" or words.explores or not job.uses("guide"):
         return explore(agent, brief)
     return solve(agent, brief, choose(agent, brief))
 

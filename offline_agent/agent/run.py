@@ -66,10 +66,12 @@ def replay_job(job: Job, commands: Sequence[Command], person: Person = _NOBODY) 
 
 
 def _perform(job: Job, model: str | None, do: _Work, person: Person, meter: Meter, runs_dir: Path | None) -> Result:
-    with RunStore(runs_dir).new() as folder:
+    with (
+        RunStore(runs_dir).new() as folder,
+        closing(Workspace.create(job.workspace, folder.checkpoints, exclude=job.exclude)) as workspace,
+    ):
         run = _Run(job, folder, meter, person)
-        workspace = Workspace.create(job.workspace, folder.checkpoints, exclude=job.exclude)
-        with closing(workspace), open_sandbox(job.sandbox, workspace.root) as sandbox:
+        with open_sandbox(job.sandbox, workspace.root) as sandbox:
             _announce(run, workspace, model, sandbox.name)
             steps = Stepper(job, Bench(workspace, sandbox, job.command_timeout), meter, person, run.emit)
             ending = _work(run, steps, do)
@@ -86,11 +88,11 @@ def _perform(job: Job, model: str | None, do: _Work, person: Person, meter: Mete
         )
         run.emit(Ended(result=result))
         person.review(result, workspace.diff(steps.checkpoint))
-        if result.changes and _to_be_applied(run, result):
-            report = workspace.apply(steps.checkpoint)
-            left = {"conflicts": left_alone(report.conflicts), "withheld": left_alone(report.withheld)}
-            result = result.model_copy(update={"applied": workspace.applied is not None, **left})
-        return result
+        if not (result.changes and _to_be_applied(run, result)):
+            return result
+        report = workspace.apply(steps.checkpoint)
+        left = {"conflicts": left_alone(report.conflicts), "withheld": left_alone(report.withheld)}
+        return result.model_copy(update={"applied": workspace.applied is not None, **left})
 
 
 def _announce(run: _Run, workspace: Workspace, model: str | None, sandbox: str) -> None:

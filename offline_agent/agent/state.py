@@ -36,9 +36,5 @@ class Brief:
     task: Task
     wording: Wording
     survey: Survey
-    check: Check | None  # only for the last part, which is the first that could make it pass
-
-    @property
-    def failure(self) -> str:
-        """What the check printed before the work, if it failed."""
-        return self.check.before.text if self.check and not self.check.before.ok else ""
+    check: Check | None  # given only to a part that must make it pass
+    failure: str = ""  # what that check prints now, if it fails

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from offline_agent.agent.job import Job, Person, StopRun
 from offline_agent.agent.meter import Meter
 from offline_agent.commands import Bench, Command, Observation
+from offline_agent.errors import UserError
 from offline_agent.runs.events import Event, Moved, Stepped
 from offline_agent.runs.result import changed_paths
 from offline_agent.workspace import Change
@@ -48,7 +49,10 @@ class Stepper:
             raise StopRun("failed", f"The {command.name} command needed a yes and did not get one: see --approve.")
         started, before = time.monotonic(), self.checkpoint
         seen = self._execute(command)
-        after = self.workspace.checkpoint()
+        try:
+            after = self.workspace.checkpoint()
+        except UserError as error:  # the command made more than can be kept
+            seen, after = Observation(False, str(error)), before
         effect = Effect(before, after, self.workspace.changes(after, before), seen.text)
         if seen.ok and inspect and (fault := inspect(effect)):
             seen = Observation(False, f"{seen.text}\n{fault}".lstrip())

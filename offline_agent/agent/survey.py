@@ -13,7 +13,7 @@ DATA = frozenset({"table", "json", "database", "archive", "log"})
 PROSE = frozenset({"text", "document"})
 EDITABLE = frozenset({"code", "config", "text"})
 # Run from the tools' folder, so that no module of the user's can stand in for one of ours.
-_START = "import json, sys; sys.path[0] = '/opt/agent'; import survey; survey.main(*json.load(sys.stdin))"
+_START = "import sys; sys.path[0] = '/opt/agent'; import json, survey; survey.main(*json.load(sys.stdin))"
 _KEY = re.compile(r"(?:^|[_ ])(?:id|key|code|sku|no)$")
 _FEW = 3
 _REPORT_SIZE = 1 << 20

@@ -18,7 +18,7 @@ CHANGE_VERBS = (
     "|disable|drop|enable|export|extract|filter|fix|flatten|format|generate|get rid|implement|increase|insert|join"
     "|lower|lowercase|make|merge|move|normali[sz]e|organi[sz]e|pack|point|prefix|produce|pull|put|raise|refactor"
     "|reformat|remove|rename|replace|rewrite|save|set|sort|split|store|strip|swap|switch|tidy|translate|trim|turn"
-    "|edit|fill in|mark|pin|tick|gather|collect|back up|extend|uncomment|unpack|unzip|update|write|zip"
+    "|edit|upgrade|fill in|mark|pin|tick|gather|collect|back up|extend|uncomment|unpack|unzip|update|write|zip"
 )
 _FILE_TYPES = (
     "csv|tsv|xlsx?|jsonl?|txt|md|log|db|sqlite3?|zip|tar|gz|tgz|py|js|ts|sh|sql|html|css|xml|ya?ml|toml|ini|cfg|conf"
@@ -42,6 +42,7 @@ _REPORTS = _pattern(
     r"^\W*(?:please )?(?:summari[sz]e|explain|describe)\b",
     r"\?",
 )
+_EXPLORES = _pattern(r"(?:please |can you )?(?:run|execute|investigate|explore|find out why|figure out why)\b")
 _REMOVES = _pattern(r"delet|remov|clean|clear|purge|prune|rid of|de-?dup|duplicat|erase|wipe|trash|drop|keep only")
 _NEGATION = _pattern(
     r"\b(?:don'?t|do not|never|without) (?:touch|chang|modif|edit|delet|remov|mov|renam|overwrit)(?:[^.;,\n]|\.\w)*",
@@ -77,6 +78,7 @@ _COLUMNS = _pattern(
 class Wording:
     changes: bool  # files are to change
     asks: bool  # the user wants to be told something
+    explores: bool  # what to do depends on what running something shows
     may_delete: bool
     needs_network: bool
     outputs: tuple[str, ...]  # files that it promises
@@ -97,6 +99,7 @@ def read(task: str, files: Sequence[str], background: str = "") -> Wording:
     return Wording(
         changes=changes,
         asks=bool(asks),
+        explores=bool(_EXPLORES.match(task)),
         may_delete=bool(_REMOVES.search(allowed)) or not changes,
         needs_network=bool(_NETWORK.search(allowed)) and not only_asks and not says(task, "script|function|code"),
         outputs=outputs,

@@ -80,6 +80,7 @@ def run(
     model: Annotated[str | None, Option(metavar="NAME_OR_PATH", help="A catalog name or a GGUF file.")] = None,
     role: Annotated[str | None, Option(metavar="TEXT", help='Who the agent is, as in "a bookkeeper".')] = None,
     effort: Annotated[Literal["low", "normal", "high"], Option(help="More takes longer and is surer.")] = "normal",
+    loop: Annotated[Literal["guided", "open"] | None, Option(help="open suits stronger models.")] = None,
     threads: Annotated[int | None, Option(min=1, max=512, metavar="N", help="Default: the cores.")] = None,
     gpu_layers: Annotated[int | None, Option(min=0, metavar="N", help="Default: all, given a GPU.")] = None,
     context: Annotated[int | None, Option(min=1, metavar="N", help="In tokens. Default: the model's profile.")] = None,
@@ -95,7 +96,7 @@ def run(
     from offline_agent.cli.view import Viewer
     from offline_agent.engine import EngineSettings, load_model
 
-    job = replace(given.job(tuple(goals), _DEFAULT_STEPS), role=role, effort=effort, seed=seed)
+    job = replace(given.job(tuple(goals), _DEFAULT_STEPS), role=role, effort=effort, loop=loop, seed=seed)
     open_store().collect()
     with Viewer(given.as_json) as viewer:
         viewer.waiting("Loading the model")

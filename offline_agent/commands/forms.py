@@ -18,7 +18,6 @@ from typing import Any, ClassVar, Generic, TypeVar
 from pydantic import BaseModel, ConfigDict
 
 _SHORT_TEXT = 600
-_THOUGHT = {"type": "string", "maxLength": 160}
 _JSON_STYLE = {"x-guidance": {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}}
 _CONTROL = r"\x00-\x08\x0a-\x1f\x7f"
 
@@ -43,15 +42,20 @@ class Offer(Generic[F_co]):
     lead: str = ""  # whole lines that the body is made to start with
     script: bool = False  # thrown away after one run, so comments would only cost time
     fence: int = 3  # more backticks let the body hold fences of its own
+    quoting: tuple[str, str] | None = None  # a field, and the text that its value must be a piece of
 
 
-def grammar(offers: Sequence[Offer[Form]], *, thought: bool = False) -> str:
+def grammar(offers: Sequence[Offer[Form]]) -> str:
     """A Lark grammar for llguidance."""
     rules = ["start: " + " | ".join(f"offer{i}" for i in range(len(offers)))]
     for i, offer in enumerate(offers):
         # The model's own token for the last character usually has line ends after it.
         ending = f"{_literal('}' + _opening(offer))} BODY{i}" if offer.form.body else r"/\}\n{0,3}/"
-        rules.append(f"offer{i}: {_head(offer, thought)} {ending}")
+        rules.append(f"offer{i}: {_head(offer, f'QUOTE{i}')} {ending}")
+        if offer.quoting:
+            chunks = [_literal(chunk)[1:-1] for chunk in re.findall(r"\w+|\W", offer.quoting[1])]
+            rules.append(f"PIECE{i}: %regex {json.dumps({'substring_chunks': chunks})}")
+            rules.append(rf'QUOTE{i}: "\"" (PIECE{i} & /.+/) "\""')
         if offer.form.body:
             rules.append(rf"BODY{i}: ({_line(offer)} /\n/)* /`{{{offer.fence}}}\n{{0,3}}/")
     return "\n".join(rules)
@@ -61,7 +65,6 @@ def parse(reply: str, offers: Sequence[Offer[F_co]]) -> F_co:
     """The decision in a reply that the grammar of these offers accepted."""
     head, _, rest = reply.partition("\n")
     values = json.loads(head)
-    values.pop("thought", None)
     name = values.pop("command", None)
     form = next(offer.form for offer in offers if offer.form.name == name)
     if form.body:
@@ -90,18 +93,18 @@ def usage(form: type[Form]) -> str:
     return f"{form.name}({', '.join(form.model_fields)}): {form.__doc__}"
 
 
-def _head(offer: Offer[Form], thought: bool) -> str:
+def _head(offer: Offer[Form], quote: str) -> str:
     form = offer.form
     parts = [_literal("{")]
-    if thought:
-        parts += [_literal('"thought": '), _value(_THOUGHT), _literal(", ")]
     if form.name:
         parts.append(_literal(f'"command": "{form.name}"'))
     fields = {key: schema for key, schema in form.model_json_schema()["properties"].items() if key != form.body}
     for position, (key, schema) in enumerate(fields.items()):
         separator = ", " if position or form.name else ""
         bound = {"maxLength": _SHORT_TEXT} if schema.get("type") == "string" else {}
-        pair = _literal(f'{separator}"{key}": ') + " " + _value({**bound, **schema, **offer.narrow.get(key, {})})
+        quoted = offer.quoting and offer.quoting[0] == key
+        value = quote if quoted else _value({**bound, **schema, **offer.narrow.get(key, {})})
+        pair = _literal(f'{separator}"{key}": ') + " " + value
         parts.append(pair if form.model_fields[key].is_required() or not separator else f"({pair})?")
     return " ".join(parts)
 

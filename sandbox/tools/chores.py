@@ -119,6 +119,12 @@ def delete(*files: str | Path) -> None:
         shutil.rmtree(file) if file.is_dir() and not file.is_symlink() else file.unlink()
 
 
+def delete_empty_folders(folder: str = ".", skip: Sequence[str] = ()) -> None:
+    for path in all_folders(folder, skip):
+        if path.is_empty:
+            path.rmdir()
+
+
 def add_to_zip(file: str | Path, archive: str | Path) -> None:
     Path(archive).parent.mkdir(parents=True, exist_ok=True)
     with zipfile.ZipFile(archive, "a", zipfile.ZIP_DEFLATED, strict_timestamps=False) as opened:
@@ -140,7 +146,9 @@ def replace_word(old: str, new: str, within: Sequence[str], skip: Sequence[str])
 
 
 def _inside(folder: Path, file: Path) -> Path:
-    """A model passes the whole new path about as often as the folder."""
+    """A model passes the whole new path about as often as the folder, and means pdf/ by .pdf/."""
+    if file.suffix and folder.name.lower() == file.suffix.lower():
+        return folder.with_name(folder.name[1:]) / file.name
     is_path = folder.name == file.name or (file.suffix and folder.suffix.lower() == file.suffix.lower())
     return folder if is_path and not folder.is_dir() else folder / file.name
 

@@ -10,7 +10,7 @@ _NAME = "script"
 
 def main() -> int:
     source = sys.stdin.read()
-    sys.path.insert(1, os.getcwd())
+    sys.path.append(os.getcwd())  # last, so that a csv.py of the user's does not break pandas
     sys.argv = [_NAME]
     warnings.simplefilter("ignore")
     try:

@@ -80,6 +80,15 @@ def test_the_grammar_holds_only_paths_that_exist_and_no_finish_before_a_change(r
     assert not accepts(grammar, spell(DONE))
 
 
+def test_old_text_can_only_be_text_that_is_in_the_file(run, files):
+    files({"a.ini": 'port = "80"\nhost = é\n'})
+    grammar = run("work", GiveUp(reason="no")).model.requests[0].grammar
+    allowed = {
+        old: accepts(grammar, spell(EditFile(path="a.ini", old=old, new=""))) for old in ('"80"\nhost = é', "81")
+    }
+    assert list(allowed.values()) == [True, False]
+
+
 def test_finish_is_refused_while_a_promised_file_is_missing(run):
     ran = run(
         "Create out.json",

@@ -183,3 +183,9 @@ def test_a_files_words_become_the_task_only_when_the_goal_defers_to_it(guided, f
     files({"todo.txt": "Delete the old folder", "old/a.txt": "a"})
     assert guided("What is in todo.txt?", Finish(answer="a chore"), effort="low").result.changes == []
     assert guided("Do what todo.txt says").result.status == "done" and not (folder / "old").exists()
+
+
+def test_a_check_that_still_fails_after_the_last_part_adds_one(guided, files, folder):
+    files({"a.txt": "a", "b.txt": "b", "app.ini": "debug = on\n"})
+    ran = guided(["delete a.txt", "delete b.txt"], Body("debug = off"), check="grep 'debug = off' app.ini")
+    assert ran.result.evidence == "checked" and [path.name for path in folder.iterdir()] == ["app.ini"]

@@ -30,6 +30,7 @@ _INSIDES = (
     "|entries|records?|words?"
 )
 _ON_ONE_FILE = r"(?:rename|move|copy|delete|remove|unzip|unpack|extract) (?:the )?(?:file )?[\w./-]+\.\w+"
+_ON_ALL_FILES = r"(?:delete|remove|rid of|move|rename|copy) (?:all|every|any)\b(?: \S+){1,5} files?"
 _UNPACKS = "unzip|unpack|extract|untar|out of"
 _COUNTING = r"(?:how many|count|number of) (?:\S+ ){0,3}"
 _ABOUT_FILES = (
@@ -44,7 +45,7 @@ _BULK = (
 )
 _NOT_FOR_SQL = r"convert|delete|separat\w+|delimit\w+|semicolons?|encoding|sheets?|pivot|transpose|split"
 _JUDGES = "classify|categori[sz]e|translate|most likely|guess"
-_SETS = "set|change|turn|switch|bump|update|raise|lower|increase|decrease|enable|disable|point|make|use"
+_SETS = "set|change|turn|switch|bump|update|upgrade|raise|lower|increase|decrease|enable|disable|point|make|use"
 _NOT_ONLY_VALUES = r"add|insert|append|remove|delete|drop|rename|new (?:\w+ )?(?:section|key)|\w*comment"
 _RESHAPES = r"(?:move|remove|delete|drop) (?:\S+ ){0,3}(?:functions?|methods?|class|imports?)|rename|inline|comments?"
 
@@ -69,7 +70,10 @@ def choose(agent: Agent, brief: Brief) -> Sequence[Method]:
     writes_code = any(name.endswith(_CODE_TYPES) for name in wording.outputs)
     if _is_chore(brief) and not (writes_code and says(text, "new|script|program|import")):
         archives = [source for source in data if source.kind == "archive" and says(text, _UNPACKS)]
-        return [Script(agent, brief, archives) if archives else Chore(agent, brief)]
+        chore = Chore(agent, brief)
+        if script := chore.literal_script():
+            return [Literal(agent, brief, script)]
+        return [Script(agent, brief, archives) if archives else chore]
     if writes_code or (kind in ("code", "config") and not (data and wording.outputs)):
         return _editing(agent, brief)
     if says(text, _ABOUT_FILES) and not any(source.named for source in focus):
@@ -143,7 +147,7 @@ def _is_chore(brief: Brief) -> bool:
     if says(text, _INSIDES):
         return False
     named = [source for source in brief.survey.sources if source.named]
-    if named and says(text, _ON_ONE_FILE):
+    if named and says(text, f"{_ON_ONE_FILE}|{_ON_ALL_FILES}"):
         return True
     return (
         says(text, _CHORES)

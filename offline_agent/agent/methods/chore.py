@@ -36,6 +36,7 @@ _ALL_AT_ONCE = (
     rf"{_ON_FOLDERS}|number\w*|in order|newest|oldest|latest|largest|smallest"
     r"|(?:delete|remove|rename|move|copy) (?:the (?:\S+ )?(?:folder|directory|file)|\w[\w./-]*\.\w+)"
 )
+_EMPTY_FOLDERS = re.compile(r"\b(?:empty |(?<=empty files and ))(?:sub-?)?(?:folders|directories)", re.IGNORECASE)
 _PLACE = re.compile(
     r"\b(?:in|from|under|inside|tidy up|clean up|organi[sz]e|flatten|sort)\s+(?:the |my )?([\w./-]+)( and [\w./-]+)?",
     re.IGNORECASE,
@@ -54,21 +55,34 @@ def _date_parts(task: str) -> dict[str, str]:
 class Chore(Script):
     def __init__(self, agent: Agent, brief: Brief) -> None:
         super().__init__(agent, brief, [])
-        text = brief.task.text
+        # What the harness does itself is kept from the model.
+        text = self._text = _EMPTY_FOLDERS.sub("", brief.task.text) if brief.wording.may_delete else brief.task.text
+        self._prunes = text != brief.task.text and brief.wording.changes
         self._facts = [fact for fact, cue in _FACTS.items() if says(text, cue)]
         self._actions = [action for action, cue in _ACTIONS.items() if says(text, cue) and brief.wording.changes]
         if {"add_to_zip", "copy"} & set(self._actions) and not says(text, "move"):
             self._actions = [action for action in self._actions if action != "move"]
         self._scope = self._find_scope()
 
+    @property
+    def _arguments(self) -> list[str]:
+        skipped = ", ".join(map(quoted, self.brief.wording.ruled_out))
+        return [quoted(self._scope)] * (self._scope != ".") + [f"skip=[{skipped}]"] * bool(skipped)
+
+    def tail(self) -> str:
+        return prompts.render("prune", arguments=self._arguments) + "\n" if self._prunes else ""
+
+    def literal_script(self) -> str | None:
+        """The whole script, if the task asks for nothing but to delete empty folders."""
+        only_prunes = self._prunes and self._actions == ["delete"] and not says(self.brief.task.text, r"files?|and")
+        return f"from chores import delete_empty_folders\n{self.tail()}" if only_prunes else None
+
     def lead(self, variant: int) -> str:
-        text, wording = self.brief.task.text, self.brief.wording
-        arguments = [quoted(self._scope)] * (self._scope != ".")
-        arguments += [f"skip=[{', '.join(map(quoted, wording.ruled_out))}]"] * bool(wording.ruled_out)
+        text, wording = self._text, self.brief.wording
         lines = prompts.render(
             "load_files",
             actions=self._actions,
-            arguments=arguments,
+            arguments=self._arguments,
             per_file=self._actions and not wording.asks and variant != 3 and not says(text, _ALL_AT_ONCE),
             dates=_date_parts(text),
             facts=self._facts,

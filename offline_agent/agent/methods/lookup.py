@@ -13,7 +13,8 @@ _MAX_TOKENS = 120
 _FILLER = "the is are was were it its in on at of for to and by be has have will an as with according that this"
 _NOT_THERE = re.compile(
     r"\b(?:not|n't) (?:\w+ ){0,2}(?:mention|provid|specif|stat|found|find|contain|includ|say|given|available|listed)"
-    r"|\bno (?:\w+ )?(?:information|mention|record)|\bunknown\b|\bcannot be determined",
+    r"|\bno (?:\w+ )?(?:information|mention|record)|\bunknown\b|\bcannot be determined"
+    r"|\bplease (?:check|refer|provide|contact)|\binformation provided|\bunable to|\bunclear\b",
     re.IGNORECASE,
 )
 

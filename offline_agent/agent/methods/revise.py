@@ -60,7 +60,7 @@ class Revise(Method):
         if reply.decision is None:
             return Trial(fault=prompts.render("cut_off"))
         path = reply.decision.path
-        content = spliced(self._texts[path], reply.decision.code)
+        content = spliced(self._texts[path], reply.decision.code, self.brief.task.text)
         if content.strip() == self._texts[path].strip():
             return Trial(fault=prompts.render("nothing_changed"))
         step = self.step(WriteFile(path=path, content=content), self._inspect)

@@ -31,6 +31,10 @@ class Script(Method):
     def lead(self, variant: int) -> str:
         return loading.lead(self.sources, tolerant=self._tolerant)
 
+    def tail(self) -> str:
+        """Lines that the harness adds after the model's."""
+        return ""
+
     def request(self, variant: int, lesson: str, room: int) -> str:
         return prompts.render("script", brief=self.brief, sources=self.sources, room=room, lesson=lesson)
 
@@ -45,8 +49,9 @@ class Script(Method):
         reply = self.agent.decider.ask("script", messages, [offer], max_tokens=_MAX_TOKENS, sample=variant)
         if reply.decision is None:
             return Trial(fault=prompts.render("cut_off"))
+        logs = [source.about for source in self.sources if source.kind == "log"]
         code = mended(
-            found_anywhere(reply.decision.code, [source.about for source in self.sources if source.kind == "log"]),
+            found_anywhere(reply.decision.code, logs) + self.tail(),
             prints=self.brief.wording.asks,
             tolerant=self._tolerant,
             respells=says(self.brief.task.text, _RESPELLS),

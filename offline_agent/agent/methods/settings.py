@@ -20,6 +20,7 @@ _PAIR = re.compile(
     r"""(?P<indent>\s*)(?:export\s+)?(?P<quote>["']?)(?P<key>\w[\w.@/-]*)(?P=quote)\s*[:=]+\s*"""
     r"""(?P<value>"(?:[^"\\]|\\.)*"|'[^']*'|.*?),?(?:\s+[#;].*)?\s*$"""
 )
+_ITEM = re.compile(r"\s*- +(\S.*?)(?:\s+#.*)?\s*$")
 _SWITCHES = [("true", "false"), ("yes", "no"), ("on", "off"), ("1", "0"), ("enabled", "disabled")]
 
 
@@ -39,14 +40,19 @@ def settings_in(text: str, path: str) -> dict[str, Setting]:
     found: dict[str, Setting] = {}
     section: list[str] = []
     parents: list[tuple[int, str]] = []
+    opened = 0  # where the latest parent starts, from which its list items are counted
     for line in re.finditer(r"[^\n]+", text):
         if header := _SECTION.match(line[0]):
             section, parents = [header[1]], []
+        elif item := _ITEM.match(line[0]):
+            name = ".".join([*(key for _, key in parents), str(sum(s.span[0] > opened for s in found.values()))])
+            found[name] = Setting(path, (line.start() + item.start(1), line.start() + item.end(1)), item[1])
         elif pair := _PAIR.match(line[0]):
             parents = [parent for parent in parents if parent[0] < len(pair["indent"])]
             name = ".".join([*section, *(key for _, key in parents), pair["key"]])
             if pair["value"] in ("{", "[") or (not pair["value"] and "=" not in line[0]):
                 parents.append((len(pair["indent"]), pair["key"]))
+                opened = line.start()
             else:
                 span = (line.start() + pair.start("value"), line.start() + pair.end("value"))
                 found[f"{name}#{len(found)}" if name in found else name] = Setting(path, span, pair["value"])

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from offline_agent.agent.lint import missing_imports, parsed
 
 _COMMENT = re.compile(r"\s*(#|;|//)")
+_FUNCTIONS = ("Function", "AsyncFunction")
 _Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 
 
@@ -21,10 +22,10 @@ class _Span:
 
 
 def functions(source: str) -> list[str]:
-    return [name for name, span in _spans(source).items() if span.dump.startswith(("Function", "AsyncFunction"))]
+    return [name for name, span in _spans(source).items() if span.dump.startswith(_FUNCTIONS)]
 
 
-def spliced(old: str, written: str) -> str:
+def spliced(old: str, written: str, task: str = "") -> str:
     """`old`, with the functions and constants in `written` replacing their namesakes or added after the last one.
 
     Anything else in `written`, such as a call to show it off, is left out.
@@ -32,11 +33,15 @@ def spliced(old: str, written: str) -> str:
     written = textwrap.dedent(written)
     before, after = _spans(old), _spans(written)
     lines, new = old.rstrip("\n").split("\n"), written.split("\n")
+    classes = sorted(
+        (name for name in before if before[name].dump.startswith("Class")), key=lambda name: name not in task
+    )
     edits: list[tuple[int, int, list[str]]] = []
     for name, span in after.items():
         text = textwrap.dedent("\n".join(new[span.start : span.end]))
-        home = _home(name, before, is_method=bool(re.search(r"def \w+\(\s*self\b", text)))
-        owner = name.rpartition(".")[0]
+        is_method = span.dump.startswith(_FUNCTIONS) and bool(re.search(r"def \w+\(\s*self\b", text))
+        home = _home(name, before, is_method=is_method)
+        owner = name.rpartition(".")[0] or (classes[0] if is_method and classes else "")
         if (span.dump.startswith("Class") and name in before) or (owner and owner not in before):
             continue  # a class that exists is taken method by method, and a new one whole
         if home:
