@@ -12,6 +12,7 @@ from offline_agent.agent.methods import Method, Trial
 from offline_agent.agent.state import Agent, Brief
 from offline_agent.agent.wording import says
 from offline_agent.engine import Message
+from offline_agent.runs.events import Noted
 
 # Below this share of a budget, a result in hand is worth more than evidence for it.
 _RESERVE = 0.3
@@ -55,9 +56,14 @@ def solve(agent: Agent, brief: Brief, methods: Sequence[Method]) -> Ending:
         failure = prompts.render("no_such_column", name=absent)
     elif best is None:
         failure = prompts.render("no_attempt_worked", lesson=lesson)
+    elif _is_guesswork(brief, best, found):
+        failure = prompts.render("only_guesses")
     elif best.trial.gave_up:
         failure = best.trial.answer
     else:
+        if len(best.backers(found)) < len(found):
+            others = [other.trial.answer for other in found if other not in best.backers(found)]
+            agent.emit(Noted(text=prompts.render("dissent", answers=list(filter(None, others)))))
         steps.move(best.step, "that attempt is kept")
         return Ending("done", best.trial.answer, "agreed" if best.is_agreed(found) else "none")
     steps.move(start, "no attempt is kept")
@@ -79,6 +85,12 @@ def _attempt(agent: Agent, brief: Brief, method: Method, variant: int, lesson: s
             break
         messages = (*trial.messages, Message("user", prompts.render("repair", fault=trial.fault)))
     return trial
+
+
+def _is_guesswork(brief: Brief, best: Candidate, found: Sequence[Candidate]) -> bool:
+    """Asked about something that the files do not mention, the model invents, and differently each time."""
+    unfounded = brief.wording.asks and not brief.wording.changes and brief.survey.coverage < 1 / 2
+    return unfounded and len(found) > 1 and len(best.backers(found)) == 1
 
 
 def _absent_column(brief: Brief, fault: str) -> str:

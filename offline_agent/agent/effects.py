@@ -60,6 +60,9 @@ def shortfall(agent: Agent, brief: Brief, effect: Effect) -> str | None:
             return prompts.render("not_made", path=name)
         if _is_hollow(made[0], content(workspace, effect.after, made[0])):
             return prompts.render("hollow", path=name)
+    added = [change.path for change in effect.changes if change.change == "added" and change.kind == "file"]
+    if wording.new_folder and added and not any(f"/{wording.new_folder}/" in f"/{path}" for path in added):
+        return prompts.render("not_in_folder", folder=wording.new_folder)
     if wording.changes and not any(
         change.kind != "folder" or says(brief.task.text, "empty|create|make") for change in effect.changes
     ):

@@ -16,14 +16,14 @@ EDITABLE = frozenset({"code", "config", "text"})
 _START = "import sys; sys.path[0] = '/opt/agent'; import json, survey; survey.main(*json.load(sys.stdin))"
 _KEY = re.compile(r"(?:^|[_ ])(?:id|key|code|sku|no)$")
 _FEW = 3
-_REPORT_SIZE = 1 << 20
+_REPORT_SIZE = 16 << 20
 
 
 class Source(Record):
     """One file, or several of one shape."""
 
     paths: list[str]
-    count: int
+    pattern: str  # a glob for exactly these paths, if there is one
     kind: str
     named: bool
     titled: bool
@@ -40,11 +40,16 @@ class Source(Record):
     def path(self) -> str:
         return self.paths[0]
 
+    @property
+    def count(self) -> int:
+        return len(self.paths)
+
 
 class Survey(Record):
     count: int
     sample: list[str]
     sources: Sequence[Source] = ()  # best first
+    coverage: float = 1.0  # the share of the task's words that the files have
     tools: Sequence[str] = ()
 
     def focus(self, kinds: frozenset[str], limit: int = 3, closeness: float = 0.65) -> Sequence[Source]:

@@ -67,6 +67,10 @@ _BEFORE_INPUT = _pattern(
     r"(?:^|\b(?:from|of|in|convert|read|open|merge|join|combine|sort|clean|up|fix|summari[sz]e|unzip|unpack) )\W?$"
 )
 _BEFORE_EXAMPLE = _pattern(r"\b(?:like|e\.g\.|such as|for example|so|becomes?)(?!\w)(?:[^.]|\.\w){0,40}$", r"[>→] *$")
+_FOLDER_NAME = _pattern(
+    r"\b(?:in|into|to) an? (?:new )?(?:sub-?)?(?:folder|directory) (?:called|named) \W?([\w/-]+)",
+    r"\b(?:in|into|to) (?:an? )?(?:new )?([\w-]+/)(?![\w<{])",
+)
 _COLUMN = r"""(?:"[^"]+"|'[^']+'|`[^`]+`|\w+)"""
 _COLUMNS = _pattern(
     r"(?:\b(?:with|has|have|having)(?: (?:the|just|only|these|two|three|four))* |[,(.] ?)(?:columns|headers?):? "
@@ -83,6 +87,7 @@ class Wording:
     needs_network: bool
     outputs: tuple[str, ...]  # files that it promises
     columns: tuple[str, ...]  # of the one table that it promises
+    new_folder: str  # that it wants the results in
     missing: tuple[str, ...]  # files that it relies on, and that are not there
     ruled_out: tuple[str, ...]  # files and folders to leave alone
     folders: tuple[str, ...]  # other folders that it names, in its order
@@ -104,6 +109,7 @@ def read(task: str, files: Sequence[str], background: str = "") -> Wording:
         needs_network=bool(_NETWORK.search(allowed)) and not only_asks and not says(task, "script|function|code"),
         outputs=outputs,
         columns=_columns(task) if len(outputs) == 1 else (),
+        new_folder=_new_folder(allowed, folders) if changes else "",
         missing=missing,
         ruled_out=tuple(ruled_out),
         folders=tuple(folder for folder in _mentioned(allowed, folders) if folder not in ruled_out),
@@ -141,6 +147,11 @@ def _new_names(task: str, files: Sequence[str]) -> tuple[tuple[str, ...], tuple[
             if not (is_output and re.search(r"\b(?:delete|remove|not|no) \W?$", before, re.IGNORECASE)):
                 (outputs if is_output else inputs).append(name)
     return tuple(outputs), tuple(inputs)
+
+
+def _new_folder(task: str, folders: Sequence[str]) -> str:
+    names = {name.strip("/") for match in _FOLDER_NAME.findall(task) for name in match if name} - set(folders)
+    return names.pop() if len(names) == 1 else ""
 
 
 def _columns(task: str) -> tuple[str, ...]:

@@ -115,8 +115,8 @@ def _opening(offer: Offer[Form]) -> str:
 
 def _line(offer: Offer[Form]) -> str:
     if offer.script:
-        # Allowed a `try`, a small model hides the error that it was asked to mend.
-        return rf"(/([ \t]{{0,48}}[^#` \t{_CONTROL}][^{_CONTROL}]*)?/ & ~/[ \t]*try([ :].*)?/)"
+        # Allowed a `try`, a small model hides the error that it was asked to mend. And it cannot count `_`s.
+        return rf"(/([ \t]{{0,48}}[^#` \t{_CONTROL}][^{_CONTROL}]*)?/ & ~/[ \t]*try([ :].*)?|.*(_, ){{4}}.*/)"
     return rf"/`{{0,{offer.fence - 1}}}([^`{_CONTROL}][^{_CONTROL}]*)?/"
 
 

@@ -2,6 +2,7 @@
 
 import re
 import sqlite3
+import sys
 from collections.abc import Sequence
 from contextlib import redirect_stdout
 
@@ -34,9 +35,29 @@ def save(path: str, columns: Sequence[str], query: str, database: str = "", /, *
 
 
 def _run(query: str, database: str, sheets: dict[str, Sheet]) -> sqlite3.Cursor:
-    # SQLite takes an unknown name in double quotes for a string, and sums it to 0. In backticks it is an error.
-    strict = re.sub(r'(?i)\b(sum|avg|min|max|count|total)\(\s*"([^"`]+)"', r"\1(`\2`", query)
-    return (connect(database) if database else _loaded(sheets)).execute(strict)
+    connection = connect(database) if database else _loaded(sheets)
+    for part, where in {"YEAR": slice(4), "MONTH": slice(5, 7), "DAY": slice(8, 10)}.items():
+        connection.create_function(part, 1, lambda date, where=where: date and int(date[where]))
+    columns = connection.execute("SELECT c.name FROM sqlite_master t, pragma_table_info(t.name) c").fetchall()
+    try:
+        return connection.execute(_mended(query, [name for (name,) in columns]))
+    except sqlite3.Error as error:
+        sys.exit(f"SQL Error: {error}")
+
+
+def _mended(query: str, columns: list[str]) -> str:
+    """In SQLite's dialect, and with the columns spelled as they are. Strings are left as written."""
+    pieces = re.split(r"('(?:[^']|'')*')", query)
+    for i, code in list(enumerate(pieces))[::2]:
+        code = re.sub(r"(?i)\bEXTRACT\(\s*(YEAR|MONTH|DAY) FROM ", r"\1(", code)
+        code = re.sub(r"(?i)\b((?:FROM|JOIN) \w+)\.(?:csv|xlsx|tsv)\b", r"\1", code)
+        for name in sorted(set(columns), key=len, reverse=True):
+            if len(words := re.findall(r"[^\W_]+", name)) > 1 and not name.isidentifier():
+                spellings = rf'(?<![\w"`\[]){"[ _]?".join(words)}(?![\w"`\]])'
+                code = re.sub(spellings, "`" + name.replace("\\", r"\\") + "`", code, flags=re.IGNORECASE)
+        # SQLite takes an unknown name in double quotes for a string, and sums it to 0. In backticks it is an error.
+        pieces[i] = re.sub(r'(?i)\b(sum|avg|min|max|count|total)\(\s*"([^"`]+)"', r"\1(`\2`", code)
+    return "".join(pieces)
 
 
 def _loaded(sheets: dict[str, Sheet]) -> sqlite3.Connection:
@@ -50,6 +71,4 @@ def _loaded(sheets: dict[str, Sheet]) -> sqlite3.Connection:
             # As text, "2024-03-31 00:00:00" would sort after "2024-03-31", and fall out of a BETWEEN.
             frame[column] = frame[column].dt.strftime("%Y-%m-%d %H:%M:%S").str.removesuffix(" 00:00:00")
         frame.to_sql(name, connection, index=False)
-    for part, where in {"YEAR": slice(4), "MONTH": slice(5, 7), "DAY": slice(8, 10)}.items():
-        connection.create_function(part, 1, lambda date, where=where: date and int(date[where]))
     return connection

@@ -189,3 +189,44 @@ def test_a_check_that_still_fails_after_the_last_part_adds_one(guided, files, fo
     files({"a.txt": "a", "b.txt": "b", "app.ini": "debug = on\n"})
     ran = guided(["delete a.txt", "delete b.txt"], Body("debug = off"), check="grep 'debug = off' app.ini")
     assert ran.result.evidence == "checked" and [path.name for path in folder.iterdir()] == ["app.ini"]
+
+
+def test_a_question_over_more_files_than_the_survey_reads_counts_them_all(guided, files):
+    files({f"logs/{n}.log": "10:00:00 ERROR disk\n" for n in range(450)})
+    ran = guided("How many errors are in the logs?", Body("print(len(lines))"), effort="low")
+    assert ran.result.answer == "450" and len(ran.model.requests[0].grammar) < 1000
+
+
+def test_a_query_may_be_in_another_dialect_and_misspell_a_column(guided, files):
+    files({"sales.csv": "Sold on,Unit price\n2024-03-31,2\n2024-04-01,5\n"})
+    query = Body("SELECT SUM(UnitPrice) FROM sales.csv WHERE EXTRACT(MONTH FROM Sold_on) = 3")
+    result = guided("What is the total for March?", Body("print(df.iloc[0, 1])"), query).result
+    assert (result.answer, result.evidence) == ("2", "agreed")
+
+
+def test_a_change_to_a_table_is_made_in_that_file_and_in_its_dialect(guided, files, folder):
+    files({"sales.csv": SALES})
+    scripts = (Body(f"df[df.shop != 'South'].to_csv('{name}', index=False)") for name in ("clean.csv", "sales.csv"))
+    ran = guided("Remove the South rows from sales.csv", *scripts, effort="low")
+    assert "sales.csv itself" in ran.told(1)
+    assert (folder / "sales.csv").read_bytes() == SALES.replace(b"South;2,25\r\n", b"")
+
+
+def test_lines_copied_from_a_log_keep_their_ends_and_go_to_the_promised_folder(guided, files, folder):
+    files({"app.log": "10:00:00 WARN a\n10:00:01 WARN b\n"})
+    scripts = (Body(f"with open('{name}', 'w') as f:\n    f.writelines(lines)") for name in ("w.txt", "out/w.txt"))
+    guided("Save the WARN lines of app.log as w.txt in a folder called out", *scripts, effort="low")
+    assert (folder / "out/w.txt").read_text() == (folder / "app.log").read_text()
+
+
+def test_empty_folders_go_with_no_model(guided, files, folder):
+    files({"full/a.txt": "a"})
+    (folder / "hollow/deep").mkdir(parents=True)
+    assert guided("Delete the empty folders").result.status == "done"
+    assert [path.name for path in folder.iterdir()] == ["full"]
+
+
+def test_differing_answers_about_what_the_files_never_mention_are_no_answer(guided, files):
+    files({"sales.csv": SALES})
+    result = guided("What did advertising cost?", SUM, Body("SELECT 230"), Body("print(len(df))")).result
+    assert result.status == "failed" and "hardly mention" in result.answer

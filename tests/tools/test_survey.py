@@ -43,7 +43,7 @@ def test_a_workbook_is_found_by_a_value_in_it_which_is_shown_first(survey, folde
 def test_files_of_one_shape_are_one_source_unless_the_goal_tells_them_apart(survey, folder):
     for month in ("january", "february"):
         (folder / f"{month}.csv").write_text("day,rain\n1,2\n")
-    assert survey("total rain")[0]["count"] == 2
+    assert survey("total rain")[0]["paths"] == ["february.csv", "january.csv"]
     assert survey("total rain in January")[0]["paths"] == ["january.csv"]
 
 

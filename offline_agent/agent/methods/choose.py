@@ -22,9 +22,7 @@ _CHORES = (
     "rename|move|copy|delete|remove|zip|unzip|archive|compress|unpack|extract|organi[sz]e|tidy|flatten|sort|clean"
     "|get rid|prefix|back up|gather|collect|put"
 )
-_THINGS = (
-    "files?|(?:sub-?)?folders?|director(?:y|ies)|photos?|pictures?|images?|pdfs|logs|copies|duplicates|screenshots"
-)
+_THINGS = "files|(?:sub-?)?folders?|director(?:y|ies)|photos?|pictures?|images?|pdfs|logs|screenshots"
 _INSIDES = (
     "rows?|columns?|lines?|functions?|methods?|class(?:es)?|variables?|imports?|keys?|settings?|sections?|headers?"
     "|entries|records?|words?"
@@ -32,7 +30,7 @@ _INSIDES = (
 _ON_ONE_FILE = r"(?:rename|move|copy|delete|remove|unzip|unpack|extract) (?:the )?(?:file )?[\w./-]+\.\w+"
 _ON_ALL_FILES = r"(?:delete|remove|rid of|move|rename|copy) (?:all|every|any)\b(?: \S+){1,5} files?"
 _UNPACKS = "unzip|unpack|extract|untar|out of"
-_COUNTING = r"(?:how many|count|number of) (?:\S+ ){0,3}"
+_COUNTING = r"(?:how many|count|number of) (?:(?!in |across |are |over )\S+ ){0,3}"
 _ABOUT_FILES = (
     rf"{_COUNTING}(?:files|folders)|(?:largest|biggest|smallest|newest|oldest|longest) (?:\S+ )?(?:files?|folders?)"
     r"|(?:names? of|list(?: of)?|which) (?:all |the )*(?:\S+ )?files"
@@ -149,9 +147,9 @@ def _is_chore(brief: Brief) -> bool:
     named = [source for source in brief.survey.sources if source.named]
     if named and says(text, f"{_ON_ONE_FILE}|{_ON_ALL_FILES}"):
         return True
-    return (
-        says(text, _CHORES)
-        and not named
-        and not brief.wording.outputs
-        and (says(text, _THINGS) or bool(brief.wording.folders))
-    )
+    if named or brief.wording.outputs or not says(text, _CHORES):
+        return False
+    # "Remove the duplicates from the contacts" is about the rows of contacts.csv, if there is one.
+    about_one = any(source.titled and source.count == 1 for source in brief.survey.sources[:1] if source.kind in DATA)
+    loosely = says(text, "file|copies|duplicates") or bool(brief.wording.folders)
+    return says(text, _THINGS) or (loosely and not about_one) or says(text, "unzip|unpack|untar")

@@ -64,6 +64,8 @@ def _on_one_path(task: str, files: list[str]) -> str | None:
         return None
     if (verb == "delete") != (order[3] is None):
         return None
+    if verb != "rename" and posixpath.splitext(_bare(order[3] or ""))[1] not in ("", posixpath.splitext(path)[1]):
+        return None  # to another type of file, which is a conversion
     return prompts.render("on_one_path", verb=verb, arguments=[path, *map(_bare, filter(None, [order[3]]))])
 
 

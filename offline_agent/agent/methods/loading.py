@@ -18,13 +18,14 @@ _USUAL_NAMES = {
     "zip": "archive",
     "tar": "archive",
 }
+_SPELLED_OUT = 5
 _SQL_WORDS = {"order", "group", "table", "index", "values", "transaction", "database", "query", "select"}
 _FIRST: Sequence[str | None] = (None,)
 
 Part = tuple[Source, str | None]
 
 
-def lead(sources: Sequence[Source], *, tolerant: bool) -> str:
+def lead(sources: Sequence[Source], new_folder: str, *, tolerant: bool) -> str:
     parts = _parts(sources)
     usual = [_USUAL_NAMES[source.loader] for source, _ in parts]
     imports: list[str] = []
@@ -34,12 +35,16 @@ def lead(sources: Sequence[Source], *, tolerant: bool) -> str:
             f"load_{source.loader}",
             name=name if usual.count(name) == 1 else own,
             paths=[quoted(path) for path in source.paths],
+            pattern=quoted(source.pattern) if source.pattern and source.count > _SPELLED_OUT else "",
             sheet=quoted(sheet) if sheet else "",
             encoding="" if source.encoding == "utf-8" else f', encoding="{source.encoding}"',
             tolerant=tolerant,
         )
         for line in text.split("\n"):
             (imports if line.startswith(("import ", "from ")) else lines).append(line)
+    if new_folder:
+        imports.append("import os")
+        lines.append(f"os.makedirs({quoted(new_folder)}, exist_ok=True)")
     return "".join(f"{line}\n" for line in [*dict.fromkeys(imports), *lines])
 
 
@@ -53,7 +58,7 @@ def quoted(text: str) -> str:
 
 
 def _parts(sources: Sequence[Source]) -> list[Part]:
-    whole = [source for source in sources if source.loader and source.count == len(source.paths)]
+    whole = [source for source in sources if source.loader]
     return [(source, sheet) for source in whole for sheet in source.sheets or _FIRST]
 
 

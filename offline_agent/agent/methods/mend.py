@@ -20,6 +20,8 @@ def mended(code: str, *, prints: bool, tolerant: bool, respells: bool = False, c
         return code
     if tolerant:
         tree = _Tables(respells, columns).visit(tree)
+    if ".splitlines()" in code:
+        _end_lines(tree)
     if prints and not any(_calls(node, "print") for node in ast.walk(tree)):
         _print_last_value(tree)
     _respell_names(ast.fix_missing_locations(tree))
@@ -72,6 +74,20 @@ class _Tables(ast.NodeTransformer):
             return node
         frame, column = ast.unparse(target.value), ast.unparse(target.slice)
         return [node, *ast.parse(f"{frame} = {frame}.dropna(subset=[{column}])").body]
+
+
+def _end_lines(tree: ast.Module) -> None:
+    """Lines that were read without their ends get them back when they are written one by one."""
+    looped = {ast.unparse(node.target) for node in ast.walk(tree) if isinstance(node, ast.For)}
+    if any(isinstance(node, ast.Call) and ast.unparse(node).endswith(".write('\\n')") for node in ast.walk(tree)):
+        return
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute) and len(node.args) == 1:
+            written = ast.unparse(node.args[0])
+            if node.func.attr == "writelines":
+                node.args = [ast.parse(f"(row.rstrip('\\n') + '\\n' for row in ({written}))", mode="eval").body]
+            elif node.func.attr == "write" and written in looped and "line" in written:
+                node.args = [ast.parse(f"{written}.rstrip('\\n') + '\\n'", mode="eval").body]
 
 
 def _respell_names(tree: ast.Module) -> None:

@@ -20,6 +20,10 @@ _MAX_TOKENS = 300
 _LONG_ANSWER = 1500
 # The reader evens these out, and the writer would put the old spelling back.
 _RESPELLS = r"trim|strip|whitespace|spaces|\w*case|capitali[sz]\w*|format\w*|iso|yyyy\S*|normali[sz]e|standardi[sz]e"
+_ELSEWHERE = (
+    r"copy|new (?:\w+ )?(?:file|csv|sheet)|another|separate|split|export|convert|turn|extract|create|report|summary"
+    r"|write|save|(?:in)?to (?:an? )?(?:csv|json|excel|xlsx|tsv|file)|make an?"
+)
 
 
 class Script(Method):
@@ -27,16 +31,27 @@ class Script(Method):
         super().__init__(agent, brief)
         self.sources = sources
         self._tolerant = agent.job.uses("tables")
+        wording = brief.wording
+        makes_new = wording.outputs or wording.new_folder or says(brief.task.text, _ELSEWHERE)
+        one_file = [
+            source.path for source in sources if source.count == 1 and source.kind not in ("archive", "database")
+        ]
+        # Left to itself, the model saves "remove the blank rows from a.csv" as a_clean.csv.
+        self._in_place = (
+            one_file[0] if wording.changes and not makes_new and len(sources) == len(one_file) == 1 else None
+        )
 
     def lead(self, variant: int) -> str:
-        return loading.lead(self.sources, tolerant=self._tolerant)
+        return loading.lead(self.sources, self.brief.wording.new_folder, tolerant=self._tolerant)
 
     def tail(self) -> str:
         """Lines that the harness adds after the model's."""
         return ""
 
     def request(self, variant: int, lesson: str, room: int) -> str:
-        return prompts.render("script", brief=self.brief, sources=self.sources, room=room, lesson=lesson)
+        return prompts.render(
+            "script", brief=self.brief, sources=self.sources, in_place=self._in_place, room=room, lesson=lesson
+        )
 
     def opening(self, variant: int, lesson: str) -> Messages:
         system = self.agent.system("script_system")
@@ -76,4 +91,7 @@ class Script(Method):
     def inspect(self, effect: Effect) -> str | None:
         if self.brief.wording.asks and len(effect.output or "") > _LONG_ANSWER and self.agent.job.uses("checks"):
             return prompts.render("too_much_output")
+        changed = [change.path for change in effect.changes]
+        if self._in_place and changed and self._in_place not in changed and self.agent.job.uses("checks"):
+            return prompts.render("not_in_place", path=self._in_place)
         return harm(self.agent, self.brief, effect) or shortfall(self.agent, self.brief, effect)

@@ -35,7 +35,9 @@ def turns(agent: Agent, brief: Brief) -> list[list[str]]:
         return named
     if not sources or (says(text, "write|create|save") and says(text, r"an? \S* ?file")):
         return [[]]
-    close = [source.path for source in brief.survey.model_copy(update={"sources": sources}).focus(EDITABLE, 6)]
+    close = [
+        source.path for source in brief.survey.model_copy(update={"sources": sources}).focus(EDITABLE, len(sources))
+    ]
     return [[path] for path in close] if says(text, "all|every|each|everywhere|both") else [close[:3]]
 
 

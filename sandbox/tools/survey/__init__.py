@@ -9,11 +9,10 @@ from dataclasses import asdict
 
 from survey.describe import describe
 from survey.folder import sample_paths, walk
-from survey.relevance import Words, rank
+from survey.relevance import Words, coverage, rank
 
 _TOOLS = ("awk", "sed", "grep", "find", "tar", "unzip", "sqlite3", "jq", "git", "make", "gcc", "node")
-_DESCRIBED = 6
-_GROUP_LISTED = 60
+_DESCRIBED, _LISTED = 6, 60
 
 
 def main(goal: str, background: str, made: Sequence[str] = ()) -> None:
@@ -21,16 +20,14 @@ def main(goal: str, background: str, made: Sequence[str] = ()) -> None:
     files = walk()
     words = Words(goal, background)
     ranked = rank(files, words, set(made))
-    sources = [
-        {"paths": group.paths[:_GROUP_LISTED], "count": len(group.paths), "kind": group.kind}
-        | {"named": group.named, "titled": group.titled, "score": group.score}
-        | asdict(describe(group, words))
-        for group in ranked[:_DESCRIBED]
-    ]
+    # Tables are slow to describe. Text is not, and an edit "in every config" must know of each.
+    listed = ranked[:_DESCRIBED] + [group for group in ranked[_DESCRIBED:_LISTED] if group.kind in ("code", "config")]
+    sources = [asdict(group) | asdict(describe(group, words)) for group in listed]
     report = {
         "count": len(files),
         "sample": sample_paths(files, words.own),
         "sources": sources,
+        "coverage": coverage(ranked, words),
         "tools": [tool for tool in _TOOLS if shutil.which(tool)],
     }
     json.dump(report, sys.stdout)

@@ -14,6 +14,7 @@ from survey.relevance import Group, Words
 
 _COLUMNS, _CATEGORIES, _EXAMPLES, _TABLES = 24, 8, 2, 6
 _ROWS_READ = 5000
+_BY_FIELD = re.compile(r"\b(?:which|who|most|per|each|average|unique|distinct|different|total|slowest|status)\b", re.I)
 _FIRST: Sequence[str | None] = (None,)
 _WHOLE_TEXT, _PASSAGE = 1200, 300
 
@@ -44,6 +45,8 @@ def _table(paths: list[str], words: Words) -> Description:
 
     layout = tables.describe(paths[0])
     sheets = sorted(layout.sheets, key=lambda sheet: -words.hits(sheet))[:_TABLES] if len(layout.sheets) > 1 else []
+    if re.search(r"\b(?:sheet|tab)\b", words.goal, re.IGNORECASE):
+        sheets = [sheet for sheet in sheets if sheet.lower() in words.goal.lower()] or sheets
     frames = {sheet: pd.concat([tables.read_table(path, sheet) for path in paths[:12]]) for sheet in sheets or _FIRST}
     frames = {sheet: frame for sheet, frame in frames.items() if len(frame.columns) > 1 or len(frames) == 1} or frames
     parts = []
@@ -103,10 +106,13 @@ def _archive(paths: list[str], words: Words) -> Description:
 
 def _log(paths: list[str], words: Words) -> Description:
     lines = [line for path in paths[:8] for line in text_of(path).splitlines()[:_ROWS_READ] if line.strip()]
-    unlike = list({re.sub(r"[\d.]+", "", line)[:14]: line for line in reversed(lines)}.values())
-    matching = {frozenset(re.findall(r"[A-Z]{4,}", line)): line for line in lines if words.hits(line)}
-    shown = list(dict.fromkeys([*lines[:1], *list(matching.values())[:2], *unlike[-2:], *lines[1:2]]))[:4]
-    about = "lines like\n" + "\n".join(line[:160] for line in shown)
+    unlike = list({re.sub(r"[\d.]+", "", line)[:40]: line for line in lines}.values())
+    best = max(unlike, key=words.hits)
+    others = {" ".join(re.findall(r"[A-Z][A-Za-z]{3,}", line)[:1]): line for line in unlike if line != best}
+    about = "lines like\n" + "\n".join(line[:160] for line in [best, *list(others.values())[:2]])
+    if _BY_FIELD.search(words.goal):
+        fields = ", ".join(f"[{position}] {field[:24]}" for position, field in enumerate(best.split()[:16]))
+        about += f"\nline.split() gives {fields}"
     return Description(about, "lines", encoding_of(paths[0]))
 
 

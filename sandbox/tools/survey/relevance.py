@@ -1,6 +1,8 @@
 """Which files matter to the goal."""
 
+import glob
 import math
+import os
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
@@ -25,6 +27,7 @@ _TYPE_WORDS = {
 }
 _ALL = re.compile(r"\b(?:all|every|each)\b", re.IGNORECASE)
 _RESULT = re.compile(r"\b(?:left|remain\w*|results?|new|now|it|that|there|them|those)\b", re.IGNORECASE)
+_ARITHMETIC = "total sum average mean count number most least highest lowest biggest smallest different times"
 _DATA = {"table", "json", "database"}
 _READ_AT_MOST = 400
 
@@ -52,6 +55,7 @@ class Group:
     """One file, or several of one shape that the goal does not tell apart."""
 
     paths: list[str]
+    pattern: str  # a glob for exactly these paths, if there is one
     kind: str
     named: bool
     titled: bool  # the goal uses a word of its name
@@ -76,9 +80,10 @@ def rank(files: list[str], words: Words, made: set[str]) -> list[Group]:
     for path in read:
         shape = None if path in named else _shape(path)
         alike[(shape, by_name[path]) if shape else path].append(path)
+    unread = set(files) - set(read)
     groups = [
         Group(
-            paths=sorted(paths),
+            *_completed(sorted(paths), files, unread),
             kind=kind_of(paths[0]),
             named=paths[0] in named,
             titled=bool(words.hits(Path(paths[0]).stem)),
@@ -87,6 +92,25 @@ def rank(files: list[str], words: Words, made: set[str]) -> list[Group]:
         for paths in alike.values()
     ]
     return sorted((group for group in groups if group.named or group.kind != "other"), key=lambda group: -group.score)
+
+
+def coverage(ranked: list[Group], words: Words) -> float:
+    """The share of the goal's words that the best files have, in their names or their text."""
+    seen = stems(" ".join(f"{group.paths[0]} {text_of(group.paths[0])[:200_000]}" for group in ranked[:3]))
+    wanted = words.own - stems(_ARITHMETIC)
+    return len(wanted & seen) / len(wanted) if wanted else 1.0
+
+
+def _completed(paths: list[str], files: list[str], unread: set[str]) -> tuple[list[str], str]:
+    """A group with its likes among the files that were too many to read, and the glob that finds them all."""
+    if len(paths) == 1:
+        return paths, ""
+    folder, suffix = os.path.commonpath(paths), Path(paths[0]).suffix
+    matches = sorted(path for path in files if path.endswith(suffix) and Path(path).is_relative_to(folder))
+    if not set(matches) - unread <= set(paths):
+        return paths, ""
+    pattern = os.path.join(glob.escape(folder), "**", f"*{suffix}")
+    return matches, pattern if sorted(glob.glob(pattern, recursive=True)) == matches else ""
 
 
 def _named(files: list[str], text: str) -> set[str]:
