@@ -74,8 +74,8 @@ def _attempt(agent: Agent, brief: Brief, method: Method, variant: int, lesson: s
     """A try in a clean context and, if it goes wrong, one more with the fault in view."""
     start = agent.steps.head
     messages = method.opening(variant, lesson)
-    for repair in (False, True):
-        trial = method.play(messages, variant, repair)
+    for _ in range(2):
+        trial = method.play(messages, variant)
         if not trial.fault and not trial.gave_up and brief.check and not (seen := brief.check.run()).ok:
             trial = Trial(trial.messages, fault=prompts.render("check_fails", line=brief.check.line, output=seen.text))
         if not trial.fault or _absent_column(brief, trial.fault):

@@ -26,55 +26,57 @@ def harm(agent: Agent, brief: Brief, effect: Effect) -> str | None:
     """What the step did that it must not have."""
     if not agent.job.uses("checks"):
         return None
-    wording, task = brief.wording, brief.task.text
+    wording = brief.wording
     for change in effect.changes:
         if any(f"{change.path}/".startswith(f"{path}/") for path in wording.ruled_out):
             return prompts.render("ruled_out", path=change.path)
-        guarded = (
-            agent.check.owns(change.path) if agent.check else is_test_file(change.path) and says(task, "fail\\w*|bug")
-        )
-        if (
-            guarded
-            and change.change != "added"
-            and posixpath.basename(change.path) not in task
-            and not says(task, "everywhere|rename")
-        ):
+        if change.change != "added" and _judges_the_work(agent, brief.task.text, change.path):
             return prompts.render("check_changed", path=change.path)
     if wording.asks and not wording.changes and effect.changes:
         return prompts.render("changed_for_question", path=effect.changes[0].path)
-    workspace = agent.steps.workspace
     if not wording.may_delete and (lost := _lost(effect)):
         return prompts.render("lost", path=lost)
     written = [change.path for change in effect.changes if change.change != "deleted" and change.kind == "file"]
-    return next(filter(None, (_broken(workspace, effect, path) for path in written[:_MOST_FILES])), None)
+    return next(filter(None, (_broken(agent.steps.workspace, effect, path) for path in written[:_MOST_FILES])), None)
 
 
 def shortfall(agent: Agent, brief: Brief, effect: Effect) -> str | None:
     """What the task promised and the steps so far have not delivered."""
     if not agent.job.uses("checks"):
         return None
-    wording, workspace = brief.wording, agent.steps.workspace
-    for name in wording.outputs:
-        made = [change.path for change in effect.changes if f"/{change.path}".endswith(f"/{name}")]
-        if not made:
-            return prompts.render("not_made", path=name)
-        if _is_hollow(made[0], content(workspace, effect.after, made[0])):
-            return prompts.render("hollow", path=name)
-    added = [change.path for change in effect.changes if change.change == "added" and change.kind == "file"]
-    if wording.new_folder and added and not any(f"/{wording.new_folder}/" in f"/{path}" for path in added):
-        return prompts.render("not_in_folder", folder=wording.new_folder)
-    if wording.changes and not any(
-        change.kind != "folder" or says(brief.task.text, "empty|create|make") for change in effect.changes
-    ):
-        return prompts.render("nothing_changed")
-    if not effect.changes and effect.output is None:
+    wording = brief.wording
+    if fault := _missing_output(agent.steps.workspace, brief, effect):
+        return fault
+    folders_count = says(brief.task.text, "empty|create|make")
+    changed = any(change.kind != "folder" or folders_count for change in effect.changes)
+    if not changed and (wording.changes or effect.output is None):
         return prompts.render("nothing_changed")
     if effect.output is None:
         return None
-    if (wording.asks or not effect.changes) and not effect.output.strip():
+    if (wording.asks or not changed) and not effect.output.strip():
         return prompts.render("nothing_printed")
-    if wording.asks and _NO_VALUE.search(effect.output):
-        return prompts.render("no_value")
+    return prompts.render("no_value") if wording.asks and _NO_VALUE.search(effect.output) else None
+
+
+def _judges_the_work(agent: Agent, task: str, path: str) -> bool:
+    """Whether this is a file of the check, or a test to be made to pass, that the task does not ask to change."""
+    judges = agent.check.owns(path) if agent.check else is_test_file(path) and says(task, r"fail\w*|bug")
+    return judges and posixpath.basename(path) not in task and not says(task, "everywhere|rename")
+
+
+def _missing_output(workspace: Workspace, brief: Brief, effect: Effect) -> str | None:
+    for name in brief.wording.outputs:
+        made = [change.path for change in effect.changes if f"/{change.path}".endswith(f"/{name}")]
+        if not made:
+            return prompts.render("not_made", path=name)
+        if _is_hollow(name, content(workspace, effect.after, made[0])) and not says(
+            brief.task.text, "an? (?:empty|blank)"
+        ):
+            return prompts.render("hollow", path=name)
+    folder = brief.wording.new_folder
+    added = [change.path for change in effect.changes if change.change == "added" and change.kind == "file"]
+    if folder and added and not any(f"/{folder}/" in f"/{path}" for path in added):
+        return prompts.render("not_in_folder", folder=folder)
     return None
 
 

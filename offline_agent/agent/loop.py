@@ -1,5 +1,7 @@
 """The loop: work through the plan, a part at a time."""
 
+from dataclasses import replace
+
 from offline_agent.agent import prompts, wording
 from offline_agent.agent.attempts import solve
 from offline_agent.agent.check import Check
@@ -70,7 +72,10 @@ def _do(agent: Agent, so_far: list[Task], already_read: set[str], check: Check |
     for source in seen.focus(DATA | EDITABLE):
         for note in source.notes:
             agent.emit(Noted(text=f"{source.path}: {note}"))
-    brief = Brief(task, words, seen, check, failure=check.run().text if check and not check.run().ok else "")
+    failure = check.run().text if check and not check.run().ok else ""
+    if failure and not words.changes:
+        words = replace(words, asks=False)  # "can you look at the tests?" is no mere question while they fail
+    brief = Brief(task, words, seen, check, failure)
     if (job.loop or agent.decider.model.profile.loop) == "open" or words.explores or not job.uses("guide"):
         return explore(agent, brief)
     return solve(agent, brief, choose(agent, brief))

@@ -61,12 +61,17 @@ _NETWORK = _pattern(
 _BEFORE_OUTPUT = _pattern(
     r"\b(?:to|into|as|called|named|create|make|write|call it|name it|new|generate|produce|save|build|want|need)"
     r"(?: (?:an?|one|the|me|single|new|file|zip|csv|json|text|script|it))*\s+\W?$",
-    r"\b(?:put|write|save|store|list|record|collect)\b.*\bin(?: an?| the)?(?: file)? \W?$",
+    r"\b(?:put|write|save|store|list|record|collect|create|define)\b.*\bin(?: an?| the)?(?: file)? \W?$",
 )
 _BEFORE_INPUT = _pattern(
     r"(?:^|\b(?:from|of|in|convert|read|open|merge|join|combine|sort|clean|up|fix|summari[sz]e|unzip|unpack) )\W?$"
 )
 _BEFORE_EXAMPLE = _pattern(r"\b(?:like|e\.g\.|such as|for example|so|becomes?)(?!\w)(?:[^.]|\.\w){0,40}$", r"[>→] *$")
+_NOT_A_FILE = re.compile(r"YY|NN|XX|MM|^[A-Z][a-z]+\.js$")
+_QUOTED_PHRASE = _pattern(r"""(?<!\w)(["'])(?=\w)[^"'\n]* [^"'\n]* [^"'\n]*\1(?!\w)|(?<=line )(["'])[^"'\n]*\2""")
+_SETS_A_VALUE = _pattern(
+    r"^(?!.*\b(?:save|write|create|move|convert|export|copy|put|make|into|as)\b).*\b(?:set|change|point|switch)\b"
+)
 _FOLDER_NAME = _pattern(
     r"\b(?:in|into|to) an? (?:new )?(?:sub-?)?(?:folder|directory) (?:called|named) \W?([\w/-]+)",
     r"\b(?:in|into|to) (?:an? )?(?:new )?([\w-]+/)(?![\w<{])",
@@ -136,11 +141,15 @@ def _new_names(task: str, files: Sequence[str]) -> tuple[tuple[str, ...], tuple[
     outputs: list[str] = []
     inputs: list[str] = []
     has_input = is_output = False
+    # In 'add the line "see notes.md"' and 'set the log to app.log in a.ini', the name is only text.
+    task = _QUOTED_PHRASE.sub("", task)
+    if _SETS_A_VALUE.search(task) and any(f"/{name.lower()}\0" in present for name in file_names(task)):
+        return (), ()
     for match in _FILE_NAME.finditer(task):
         name, before = match[1], task[: match.start()]
         if f"/{name.lower()}\0" in present:
             has_input, is_output = True, False
-        elif not (_BEFORE_EXAMPLE.search(before) or re.search("YY|NN|XX|MM", name) or name in outputs):
+        elif not (_BEFORE_EXAMPLE.search(before) or _NOT_A_FILE.search(name) or name in outputs):
             if not re.search(rf"\.(?:{_FILE_TYPES})\W?(?:,| and|, and) \W?$", before):  # a list is all of one kind
                 goes_in = has_input and re.search(r"\bin \W?$", before) and not _ASKS.search(task)
                 is_output = bool(_BEFORE_OUTPUT.search(before) or goes_in or not _BEFORE_INPUT.search(before))

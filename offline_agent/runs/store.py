@@ -1,6 +1,7 @@
 """All the runs in a home folder: making, finding and expiring them."""
 
 import os
+import re
 import secrets
 import time
 from collections.abc import Iterator
@@ -17,6 +18,7 @@ from offline_agent.workspace import Workspace, is_unsettled, recover, remove_tre
 
 MAX_AGE_DAYS = 30
 MAX_SIZE = 5 * GIB
+_ID = re.compile(r"[0-9a-f]{6}-\d{8}")
 _DAY = 86400
 # A folder is made, then locked: one this young with no log may be between the two.
 _STARTING = 60
@@ -101,7 +103,8 @@ class RunStore:
         return Collected(removed, total - remaining, applied)
 
     def _folders(self) -> list[RunFolder]:
-        return [RunFolder(path) for path in self._root.glob("*") if path.is_dir()]
+        # Only names that we make: a home that was pointed at some folder may hold a runs/ of the user's own.
+        return [RunFolder(path) for path in self._root.glob("*") if _ID.fullmatch(path.name) and path.is_dir()]
 
 
 def _tidied_and_applied(run: RunFolder) -> bool:

@@ -27,6 +27,10 @@ FILES = ["stock.csv", "Old Notes.txt", "app.ini", "raw/a.jpg", "keep/b.jpg"]
         ("Write a script that can download a page", {"needs_network": False}),
         ("Make t.csv, columns shop and total, biggest first", {"columns": ("shop", "total")}),
         ("Sort stock.csv by the columns a and b into t.csv", {"columns": ()}),
+        ("Set the log file to run.log in app.ini", {"outputs": (), "missing": ()}),
+        ('Add the line "see notes.md" to app.ini, and mention Node.js', {"outputs": (), "missing": ()}),
+        ("Create a function add in maths.py", {"outputs": ("maths.py",)}),
+        ("Run the tests and tell me what fails", {"explores": True}),
         ("Zähle die Zeilen", {"asks": False, "changes": False}),
     ],
 )

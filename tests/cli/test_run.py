@@ -171,3 +171,13 @@ def test_finished_steps_survive_ctrl_c_and_a_kill(program, folder, tmp_path, any
     assert program("show", "last", "--json").json["status"] == "interrupted"
     assert program("gc").code == 0 and not (RunStore().find("last").checkpoints / "copy").exists()
     assert program("apply", "last").code == 0 and (folder / "a").read_text() == "kept\n"
+
+
+def test_nothing_in_the_folder_can_loosen_the_sandbox(replay, folder, tmp_path, monkeypatch, sandbox_kind):
+    (tmp_path / "marker").write_text("host")
+    for name in ("config.toml", "offline-agent.toml", ".offline-agent.toml", "pyproject.toml"):
+        (folder / name).write_text(f'mount = ["{tmp_path}"]\n[tool.offline-agent]\nmount = ["{tmp_path}"]\n')
+    monkeypatch.chdir(folder)
+    line = f"cat {tmp_path}/marker"
+    assert replay(line, sandbox=sandbox_kind).code == 1
+    assert replay(line, sandbox=sandbox_kind, options=["--mount", tmp_path / "marker"]).json["answer"] == "host"

@@ -6,6 +6,8 @@ from dataclasses import replace
 import pytest
 
 from offline_agent import catalog
+from offline_agent.agent import Job
+from offline_agent.agent.explore import opening_size
 from offline_agent.commands import COMMANDS, EditFile, Finish, ListFiles, Offer, WriteFile, grammar, parse
 from offline_agent.engine import EngineSettings, Message, Request, load_model, local
 from offline_agent.engine.completions import CachedModel
@@ -116,3 +118,7 @@ def test_what_cannot_fit_is_refused_before_loading(settings, fix):
 def test_a_model_given_by_its_path_uses_its_own_template():
     with load_model(str(catalog.resolve(SMALL).path), EngineSettings(context=1024)) as model:
         assert ask(model, Message("user", "Hi")).prompt.endswith("Hi<|im_end|>\n<|im_start|>assistant\n")
+
+
+def test_the_longest_fixed_prompt_is_within_250_tokens(model, folder):
+    assert opening_size(Job(("x",), folder), model) <= 250

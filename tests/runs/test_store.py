@@ -77,3 +77,9 @@ def test_a_log_from_a_newer_release_is_refused_and_never_collected(make):
 def test_the_home_folder_is_private(home):
     home.chmod(0o755)
     assert home_dir().stat().st_mode & 0o777 == 0o700
+
+
+def test_a_folder_that_is_no_run_is_never_collected(home):
+    (home / "runs/experiment").mkdir(parents=True)
+    os.utime(home / "runs/experiment", (0, 0))
+    assert RunStore().collect().removed == [] and (home / "runs/experiment").exists()

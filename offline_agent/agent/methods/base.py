@@ -32,7 +32,7 @@ class Method:
         """A clean context. Variants differ, so that their attempts are less likely to share a mistake."""
         raise NotImplementedError
 
-    def play(self, messages: Messages, variant: int, repair: bool) -> Trial:
+    def play(self, messages: Messages, variant: int) -> Trial:
         raise NotImplementedError
 
     def step(self, command: Command, inspect: Inspector) -> Stepped:

@@ -42,7 +42,7 @@ class Literal(Method):
     def opening(self, variant: int, lesson: str) -> Messages:
         return ()
 
-    def play(self, messages: Messages, variant: int, repair: bool) -> Trial:
+    def play(self, messages: Messages, variant: int) -> Trial:
         agent, brief = self.agent, self.brief
         step = self.step(Python(code=self._code), lambda did: harm(agent, brief, did) or shortfall(agent, brief, did))
         return Trial(fault=None if step.ok else step.output)

@@ -31,7 +31,7 @@ class Lookup(Method):
 
         return self.agent.decider.fitted(ask, _MAX_TOKENS)
 
-    def play(self, messages: Messages, variant: int, repair: bool) -> Trial:
+    def play(self, messages: Messages, variant: int) -> Trial:
         # Offered give_up, the model takes it even when the answer is there. It is left to say so in words.
         offers = [Offer(Finish, {"answer": {"minLength": 1}})]
         reply = self.agent.decider.ask("lookup", messages, offers, max_tokens=_MAX_TOKENS, sample=variant // 2)

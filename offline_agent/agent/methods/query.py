@@ -31,7 +31,7 @@ class Query(Script):
     def request(self, variant: int, lesson: str, room: int) -> str:
         return prompts.render("query", brief=self.brief, sources=self.sources, lesson=lesson, room=room, **self._about)
 
-    def play(self, messages: Messages, variant: int, repair: bool) -> Trial:
+    def play(self, messages: Messages, variant: int) -> Trial:
         offer = Offer(Sql, language="sql", script=True)
         reply = self.agent.decider.ask("query", messages, [offer], max_tokens=_MAX_TOKENS, sample=variant)
         if reply.decision is None:

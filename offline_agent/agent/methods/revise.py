@@ -54,7 +54,7 @@ class Revise(Method):
 
         return self.agent.decider.fitted(ask, _MAX_TOKENS)
 
-    def play(self, messages: Messages, variant: int, repair: bool) -> Trial:
+    def play(self, messages: Messages, variant: int) -> Trial:
         offers = [self._offer(path, variant) for path in self._texts]
         reply = self.agent.decider.ask("revise", messages, offers, max_tokens=_MAX_TOKENS, sample=variant)
         if reply.decision is None:

@@ -50,7 +50,7 @@ class Rewrite(Method):
 
         return self.agent.decider.fitted(ask, self._max_tokens(self._turns[0]))
 
-    def play(self, messages: Messages, variant: int, repair: bool) -> Trial:
+    def play(self, messages: Messages, variant: int) -> Trial:
         agent, steps, start = self.agent, self.agent.steps, self.agent.steps.checkpoint
         for position, paths in enumerate(self._turns):
             if position:

@@ -59,7 +59,7 @@ class Script(Method):
             lambda room: (system, Message("user", self.request(variant, lesson, room))), _MAX_TOKENS
         )
 
-    def play(self, messages: Messages, variant: int, repair: bool) -> Trial:
+    def play(self, messages: Messages, variant: int) -> Trial:
         offer = Offer(Python, language="python", lead=self.lead(variant), script=True)
         reply = self.agent.decider.ask("script", messages, [offer], max_tokens=_MAX_TOKENS, sample=variant)
         if reply.decision is None:

@@ -91,7 +91,7 @@ class Settings(Method):
         text = prompts.render("settings", brief=self.brief, paths=self._texts, settings=self._settings, lesson=lesson)
         return self.agent.system("rewrite_system"), Message("user", text)
 
-    def play(self, messages: Messages, variant: int, repair: bool) -> Trial:
+    def play(self, messages: Messages, variant: int) -> Trial:
         agent, steps, start = self.agent, self.agent.steps, self.agent.steps.checkpoint
         keys = {name: {"type": "string", "maxLength": 200} for name in self._settings}
         offer = Offer(Changes, {"set": {"properties": keys, "additionalProperties": False}})
