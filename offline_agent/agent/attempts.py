@@ -89,7 +89,7 @@ def _attempt(agent: Agent, brief: Brief, method: Method, variant: int, lesson: s
 
 def _is_guesswork(brief: Brief, best: Candidate, found: Sequence[Candidate]) -> bool:
     """Asked about something that the files do not mention, the model invents, and differently each time."""
-    unfounded = brief.wording.asks and not brief.wording.changes and brief.survey.coverage < 1 / 2
+    unfounded = brief.wording.asks and not brief.wording.changes and brief.survey.coverage <= 1 / 2
     return unfounded and len(found) > 1 and len(best.backers(found)) == 1
 
 

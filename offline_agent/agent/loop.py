@@ -24,7 +24,8 @@ def work(agent: Agent) -> Ending:
     job, check = agent.job, agent.check
     given = [instructions(agent, goal) for goal in job.goals]
     goals, already_read = [goal.text for goal in given], {path for goal in given for path in goal.paths}
-    tasks = [task for goal in goals for task in plan(goal)] if job.uses("plan") else [Task("\n".join(goals))]
+    files = agent.steps.workspace.files()
+    tasks = [task for goal in goals for task in plan(goal, files)] if job.uses("plan") else [Task("\n".join(goals))]
     # Of several parts, none can be held to the check alone.
     checked = 0 if len(tasks) == 1 else None
     endings: list[Ending] = []

@@ -1,10 +1,11 @@
 """Splitting a goal into parts that are worked one at a time, in the user's own words and at no cost in tokens."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from offline_agent.agent import prompts
-from offline_agent.agent.wording import CHANGE_VERBS, file_names, gives_order
+from offline_agent.agent.wording import CHANGE_VERBS, file_names, gives_order, read
 
 _ITEM = re.compile(r"(?:^[ \t]*[-*•]|(?:^|(?<=\s))\(?\d[.)])\s+", re.MULTILINE)
 _VERB = f"{CHANGE_VERBS}|count|tell|list"
@@ -34,7 +35,7 @@ class Task:
         return Task(self.text, prompts.render("already_done", background=self.background, previous=previous.text))
 
 
-def plan(goal: str) -> list[Task]:
+def plan(goal: str, files: Sequence[str] = ()) -> list[Task]:
     intro, *items = (piece.strip() for piece in _ITEM.split(goal.strip()))
     listed = len(items) > 1 and sum(map(gives_order, items)) > len(items) / 2
     if listed:
@@ -46,6 +47,8 @@ def plan(goal: str) -> list[Task]:
     for joint, piece in zip(joints[1:], pieces[1:], strict=True):
         if listed and not file_names(background):
             alone = bool(file_names(piece)) or not _POINTS_BACK.search(piece)
+        elif _has_its_own_output(piece, parts[-1], files):
+            alone = True
         else:
             alone = _stands_alone(piece, parts[-1], has_parts=len(parts) > 1, pieces=len(pieces))
         if alone:
@@ -53,6 +56,11 @@ def plan(goal: str) -> list[Task]:
         else:
             parts[-1] += joint + piece
     return [Task(goal)] if len(parts) == 1 else [Task(part, background) for part in parts]
+
+
+def _has_its_own_output(piece: str, previous: str, files: Sequence[str]) -> bool:
+    earlier = set(read(previous, files).outputs)
+    return bool(files and earlier and set(read(piece, files).outputs) - earlier)
 
 
 def _stands_alone(piece: str, previous: str, *, has_parts: bool, pieces: int) -> bool:

@@ -230,3 +230,22 @@ def test_differing_answers_about_what_the_files_never_mention_are_no_answer(guid
     files({"sales.csv": SALES})
     result = guided("What did advertising cost?", SUM, Body("SELECT 230"), Body("print(len(df))")).result
     assert result.status == "failed" and "hardly mention" in result.answer
+
+
+def test_once_the_new_module_is_written_the_harness_finishes_the_move(guided, files, folder):
+    helper = "def tax(x):\n    return x\n"
+    files(
+        {
+            "a.py": f"{helper}\n\ndef gross(x):\n    return tax(x)\n",
+            "b.py": "from a import gross, tax\n\nprint(tax(1))\n",
+        }
+    )
+    guided("Move tax from a.py to a new rates.py and update the imports", Body(helper))
+    assert (folder / "a.py").read_text() == "from rates import tax\n\n\ndef gross(x):\n    return tax(x)\n"
+    assert (folder / "b.py").read_text() == "from a import gross\nfrom rates import tax\n\nprint(tax(1))\n"
+
+
+def test_every_file_of_a_type_goes_with_no_model_but_only_in_the_named_folder(guided, files, folder):
+    files({"src/a.BAK": "a", "src/deep/b.tmp": "b", "src/c.txt": "c", "d.bak": "d"})
+    guided("Delete all the .bak and .tmp files in the src folder")
+    assert {path.name for path in folder.rglob("*.*")} == {"c.txt", "d.bak"}

@@ -63,3 +63,8 @@ def test_no_file_that_a_goal_names_drops_out_of_the_plan(words):
     kept = " ".join(f"{task.background} {task.text}" for task in plan(goal))
     assert all(name in kept for name in ("a.csv", "b.csv") if name in goal)
     assert all(read(task.text, FILES) for task in plan(goal))
+
+
+def test_each_new_file_is_a_part_of_its_own():
+    assert len(plan("From stock.csv make low.csv, and write their names to names.txt", FILES)) == 2
+    assert len(plan("Add the rows of app.ini to stock.csv and save it as all.csv", FILES)) == 1

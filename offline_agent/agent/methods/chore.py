@@ -37,6 +37,11 @@ _ALL_AT_ONCE = (
     r"|(?:delete|remove|rename|move|copy) (?:the (?:\S+ )?(?:folder|directory|file)|\w[\w./-]*\.\w+)"
 )
 _EMPTY_FOLDERS = re.compile(r"\b(?:empty |(?<=empty files and ))(?:sub-?)?(?:folders|directories)", re.IGNORECASE)
+_DELETES_TYPES = re.compile(
+    r"(?:please )?(?:delete|remove|get rid of) (?:all |every |any |the )*(?P<types>(?:\*?\.\w+(?:,? and |, | ))+)files?"
+    r"(?: (?:everywhere|here|(?:in|from) (?:here|this \w+|(?:the )?(?P<place>[\w/-]+)(?: folder)?)))?\.?",
+    re.IGNORECASE,
+)
 _PLACE = re.compile(
     r"\b(?:in|from|under|inside|tidy up|clean up|organi[sz]e|flatten|sort)\s+(?:the |my )?([\w./-]+)( and [\w./-]+)?",
     re.IGNORECASE,
@@ -73,9 +78,15 @@ class Chore(Script):
         return prompts.render("prune", arguments=self._arguments) + "\n" if self._prunes else ""
 
     def literal_script(self) -> str | None:
-        """The whole script, if the task asks for nothing but to delete empty folders."""
-        only_prunes = self._prunes and self._actions == ["delete"] and not says(self.brief.task.text, r"files?|and")
-        return f"from chores import delete_empty_folders\n{self.tail()}" if only_prunes else None
+        """The whole script, if the task only deletes empty folders, or every file of some types."""
+        if self._prunes and self._actions == ["delete"] and not says(self.brief.task.text, r"files?|and"):
+            return f"from chores import delete_empty_folders\n{self.tail()}"
+        order = _DELETES_TYPES.fullmatch(self.brief.task.text.strip())
+        if not order or (order["place"] and order["place"].strip("/").lower() != self._scope.lower()):
+            return None
+        return prompts.render(
+            "delete_types", arguments=self._arguments, types=re.findall(r"\.\w+", order["types"].lower())
+        )
 
     def lead(self, variant: int) -> str:
         text, wording = self._text, self.brief.wording

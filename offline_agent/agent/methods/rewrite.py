@@ -7,6 +7,7 @@ from offline_agent.agent import prompts
 from offline_agent.agent.effects import harm, shortfall
 from offline_agent.agent.methods.base import Messages, Method, Trial
 from offline_agent.agent.methods.excerpts import excerpt
+from offline_agent.agent.methods.moves import after_move
 from offline_agent.agent.methods.splice import with_imports, with_layout
 from offline_agent.agent.methods.targets import text_of
 from offline_agent.agent.state import Agent, Brief
@@ -45,30 +46,42 @@ class Rewrite(Method):
         def ask(room: int) -> Messages:
             text = prompts.render("rewrite", brief=self.brief, excerpts=shown, sources=read, room=room, lesson=lesson)
             return self.agent.system("rewrite_system"), Message(
-                "user", f"{text}\n{self._request(self._turns[0], False)}"
+                "user", f"{text}\n{self._request(self._turns[0], later=False)}"
             )
 
         return self.agent.decider.fitted(ask, self._max_tokens(self._turns[0]))
 
     def play(self, messages: Messages, variant: int) -> Trial:
         agent, steps, start = self.agent, self.agent.steps, self.agent.steps.checkpoint
-        for position, paths in enumerate(self._turns):
-            if position:
-                messages = (*messages, Message("user", self._request(paths, not self.brief.wording.outputs)))
-            offers = [self._offer(path) for path in paths] or [Offer(WriteFile, {"path": {"pattern": _PLAIN_NAME}})]
-            reply = agent.decider.ask("rewrite", messages, offers, max_tokens=self._max_tokens(paths), sample=variant)
-            if reply.decision is None:
-                return Trial(fault=prompts.render("cut_off"))
-            messages = (*messages, Message("assistant", reply.text))
-            step = self.step(self._command(reply.decision), lambda effect: harm(agent, self.brief, effect))
+        first: WriteFile | None = None
+        for paths in self._turns:
+            if not (command := first and self._rest_of_move(paths, first)):
+                if first:
+                    messages = (*messages, Message("user", self._request(paths, later=True)))
+                offers = [self._offer(path) for path in paths] or [Offer(WriteFile, {"path": {"pattern": _PLAIN_NAME}})]
+                reply = agent.decider.ask(
+                    "rewrite", messages, offers, max_tokens=self._max_tokens(paths), sample=variant
+                )
+                if reply.decision is None:
+                    return Trial(fault=prompts.render("cut_off"))
+                messages = (*messages, Message("assistant", reply.text))
+                first, command = first or reply.decision, self._command(reply.decision)
+            step = self.step(command, lambda effect: harm(agent, self.brief, effect))
             if not step.ok:
                 return Trial(messages if len(self._turns) == 1 else (), fault=step.output)
         changes = steps.workspace.changes(steps.checkpoint, start)
         return Trial(fault=shortfall(agent, self.brief, Effect(start, steps.checkpoint, changes, None)))
 
-    def _request(self, paths: Sequence[str], show: bool) -> str:
+    def _rest_of_move(self, paths: Sequence[str], module: WriteFile) -> Command | None:
+        moves = module.path in self.brief.wording.outputs and says(self.brief.task.text, "move|extract|pull|put")
+        if not (moves and module.path.endswith(".py") and paths[0].endswith(".py")):
+            return None
+        content = after_move(text_of(self.agent, paths[0]) or "", paths[0], module.content, module.path)
+        return WriteFile(path=paths[0], content=content) if content else None
+
+    def _request(self, paths: Sequence[str], *, later: bool) -> str:
         excerpts = {path: self._excerpts[path] for path in paths if path in self._excerpts}
-        return prompts.render("rewrite_request", paths=paths, excerpts=excerpts, show=show)
+        return prompts.render("rewrite_request", paths=paths, excerpts=excerpts, later=later, brief=self.brief)
 
     def _offer(self, path: str) -> Offer[WriteFile]:
         suffix = posixpath.splitext(path)[1]

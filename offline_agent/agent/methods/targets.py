@@ -25,12 +25,19 @@ def turns(agent: Agent, brief: Brief) -> list[list[str]]:
         and (writes_tests or not guards(source.path))
     ]
     named = [[source.path] for source in sources if source.named]
-    if named and says(text, "imports?|callers?|references|everywhere"):
+    if not named and brief.wording.outputs and says(text, "move|extract"):
+        wanted = set(re.findall(r"\w*_\w+|\w+(?=\()|\b[A-Z]{3,}\b", text))
+        named = [
+            [s.path]
+            for s in sources
+            if s.kind == "code" and wanted & set(re.findall(r"\w+", text_of(agent, s.path) or ""))
+        ]
+    elif named and says(text, "imports?|callers?|references|everywhere"):
         defined = {name for (path,) in named for name in functions(text_of(agent, path) or "") if says(text, name)}
         users = [source.path for source in sources if source.kind == "code" and not source.named]
         named += [[path] for path in users if defined & set(re.findall(r"\w+", text_of(agent, path) or ""))]
     if new := [[name] for name in brief.wording.outputs]:
-        return new + (named if says(text, "move|import|update|change|use it|refactor") else [])
+        return new + (named if says(text, "move|extract|import|update|change|use it|refactor") else [])
     if named:
         return named
     if not sources or (says(text, "write|create|save") and says(text, r"an? \S* ?file")):
@@ -38,7 +45,11 @@ def turns(agent: Agent, brief: Brief) -> list[list[str]]:
     close = [
         source.path for source in brief.survey.model_copy(update={"sources": sources}).focus(EDITABLE, len(sources))
     ]
-    return [[path] for path in close] if says(text, "all|every|each|everywhere|both") else [close[:3]]
+    return (
+        [[path] for path in close]
+        if says(text, "all|every|each|everywhere|both|across|throughout|calls|files|modules|folder")
+        else [close[:3]]
+    )
 
 
 def text_of(agent: Agent, path: str) -> str | None:

@@ -26,7 +26,7 @@ _TYPE_WORDS = {
     "text": {"note"},
 }
 _ALL = re.compile(r"\b(?:all|every|each)\b", re.IGNORECASE)
-_RESULT = re.compile(r"\b(?:left|remain\w*|results?|new|now|it|that|there|them|those)\b", re.IGNORECASE)
+_RESULT = re.compile(r"\b(?:left|remain\w*|results?|new|now|it|that|there|them|their|those)\b", re.IGNORECASE)
 _ARITHMETIC = "total sum average mean count number most least highest lowest biggest smallest different times"
 _DATA = {"table", "json", "database"}
 _READ_AT_MOST = 400
