@@ -14,6 +14,7 @@ from survey.folder import encoding_of, kind_of, text_of, walk
 
 _DATE = re.compile(r"(?<!\d)((?:19|20)\d\d)(?:[-_. ]?(0[1-9]|1[0-2])(?:[-_. ]?(0[1-9]|[12]\d|3[01]))?)?(?!\d)")
 _listed: list["File"] = []
+_ever_listed: list["File"] = []
 _copies: set["File"] | None = None
 
 
@@ -88,6 +89,7 @@ def all_files(folder: str = ".", skip: Sequence[str] = ()) -> list[File]:
     """Every file in the folder and below, but for those in or under `skip`."""
     files = [File(path) for path in walk(hidden={".git"})]
     _listed[:] = [file for file in files if file.is_relative_to(folder) and not any(map(file.is_relative_to, skip))]
+    _ever_listed.extend(_listed)
     return list(_listed)
 
 
@@ -129,6 +131,18 @@ def add_to_zip(file: str | Path, archive: str | Path) -> None:
     Path(archive).parent.mkdir(parents=True, exist_ok=True)
     with zipfile.ZipFile(archive, "a", zipfile.ZIP_DEFLATED, strict_timestamps=False) as opened:
         opened.write(file)
+
+
+def require_zipped() -> None:
+    """Fail if a listed file is gone and no zip file holds one of its name."""
+    held = set()
+    for archive in Path().rglob("*.zip"):
+        if zipfile.is_zipfile(archive):
+            with zipfile.ZipFile(archive) as opened:
+                held |= {Path(name).name for name in opened.namelist()}
+    for file in _ever_listed:
+        if not file.exists() and file.name not in held:
+            raise ValueError(f"{file} was deleted, and is not in the zip file")
 
 
 def replace_word(old: str, new: str, within: Sequence[str], skip: Sequence[str]) -> None:

@@ -249,3 +249,12 @@ def test_every_file_of_a_type_goes_with_no_model_but_only_in_the_named_folder(gu
     files({"src/a.BAK": "a", "src/deep/b.tmp": "b", "src/c.txt": "c", "d.bak": "d"})
     guided("Delete all the .bak and .tmp files in the src folder")
     assert {path.name for path in folder.rglob("*.*")} == {"c.txt", "d.bak"}
+
+
+def test_originals_go_only_if_they_are_in_the_zip(guided, files):
+    files({"a.log": "a", "b.log": "b"})
+    careless = Body("    add_to_zip('a.log', 'old.zip') if p.name == 'a.log' else None\n    delete(p)")
+    result = guided(
+        "Zip the logs as old.zip, then delete the originals", careless, careless, without={"attempts"}
+    ).result
+    assert result.status == "failed" and "b.log was deleted" in result.answer

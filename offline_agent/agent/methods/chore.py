@@ -75,7 +75,8 @@ class Chore(Script):
         return [quoted(self._scope)] * (self._scope != ".") + [f"skip=[{skipped}]"] * bool(skipped)
 
     def tail(self) -> str:
-        return prompts.render("prune", arguments=self._arguments) + "\n" if self._prunes else ""
+        archives = {"add_to_zip", "delete"} <= set(self._actions) and says(self._text, "originals?|them|those")
+        return prompts.render("chore_tail", prunes=self._prunes, archives=archives, arguments=self._arguments) + "\n"
 
     def literal_script(self) -> str | None:
         """The whole script, if the task only deletes empty folders, or every file of some types."""
