@@ -2,6 +2,7 @@ import json
 import signal
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -161,7 +162,11 @@ def test_finished_steps_survive_ctrl_c_and_a_kill(program, folder, tmp_path, any
     lines = [{"command": "shell", "args": {"line": line}} for line in ("echo kept > a", "sleep 60")]
     (tmp_path / "r").write_text("\n".join(map(json.dumps, lines)))
     argv = [*PROGRAM, "replay", tmp_path / "r", "-w", folder, "--sandbox", any_sandbox, "-y"]
-    with subprocess.Popen(argv, stderr=subprocess.PIPE, stdout=subprocess.DEVNULL, text=True) as agent:
+    # Tests that were started in the background ignore SIGINT, and the agent would inherit that.
+    listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(
+        argv, stderr=subprocess.PIPE, stdout=subprocess.DEVNULL, text=True, preexec_fn=listen
+    ) as agent:
         next(line for line in agent.stderr if "added a" in line)
         assert program("show", "last", "--json").json["status"] == "running"
         assert program("delete", "last", "--yes").code == 2
