@@ -65,7 +65,7 @@ class _Exploration:
         progressed_at = self._steps.head
         while True:
             reply = self._agent.decider.ask(
-                "step", self._messages(), self._offers(), max_tokens=_MAX_TOKENS, sample=fresh_starts
+                "step", self._messages(), self._offers(stalled), max_tokens=_MAX_TOKENS, sample=fresh_starts
             )
             command = reply.decision
             if isinstance(command, GiveUp):
@@ -148,7 +148,10 @@ class _Exploration:
         pairs = ((Message("assistant", turn.reply), Message("user", turn.observation)) for turn in self._turns)
         return [*self._opening, *(message for pair in pairs for message in pair)]
 
-    def _offers(self) -> list[Offer[Command]]:
+    def _offers(self, stalled: int) -> list[Offer[Command]]:
+        wording = self._brief.wording
+        if stalled and wording.asks and not wording.changes and any(self._outputs):
+            return [Offer(Finish), Offer(GiveUp)]  # it has seen what there is, and would only look again
         files = [path for path in self._steps.workspace.files() if not path.startswith(".git/")]
         spellable = [path for path in files if path.isprintable()]
         existing = {"path": {"enum": spellable}} if len(files) <= _PATHS_IN_GRAMMAR else {}
@@ -166,6 +169,6 @@ class _Exploration:
             if text := text_of(self._agent, path):
                 quoting = ("old", text) if len(text) <= _QUOTABLE else None
                 offers.append(Offer(EditFile, {"path": {"const": path}}, quoting=quoting))
-        if self._steps.checkpoint != self._start or not self._brief.wording.changes:
+        if self._steps.checkpoint != self._start or not wording.changes:
             offers.append(Offer(Finish))
         return offers
