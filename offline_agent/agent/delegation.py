@@ -4,7 +4,7 @@ import posixpath
 import re
 from dataclasses import dataclass
 
-from offline_agent.agent.methods.targets import text_of
+from offline_agent.agent.reading import text_of
 from offline_agent.agent.state import Agent
 from offline_agent.agent.wording import file_names
 

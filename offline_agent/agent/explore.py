@@ -6,7 +6,7 @@ from offline_agent.agent import prompts
 from offline_agent.agent.effects import harm, shortfall
 from offline_agent.agent.facts import unsupported
 from offline_agent.agent.job import Ending, Job
-from offline_agent.agent.methods.targets import text_of
+from offline_agent.agent.reading import text_of
 from offline_agent.agent.state import Agent, Brief
 from offline_agent.agent.steps import Effect
 from offline_agent.agent.survey import DATA, EDITABLE, PROSE
@@ -41,7 +41,7 @@ class _Turn:
 
 
 def opening_size(job: Job, model: Model) -> int:
-    system = prompts.render("explore_system", role=job.role, commands=_HELP, tools=[])
+    system = prompts.render("explore_system", role=job.role, standing=job.instructions, commands=_HELP, tools=[])
     return model.count_tokens([Message("system", system), Message("user", "\n".join(job.goals))])
 
 

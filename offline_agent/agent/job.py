@@ -28,6 +28,9 @@ class Job:
     goals: tuple[str, ...]
     workspace: Path
     role: str | None = None
+    instructions: str = ""  # standing ones, which every prompt holds
+    commands: tuple[type[Command], ...] = ()  # the user's own, beside the built-in ones
+    memory: bool = False  # whether to recall and to store
     check: str | None = None
     exclude: tuple[str, ...] = ()
     effort: Literal["low", "normal", "high"] = "normal"

@@ -1,21 +1,16 @@
 """The loop: work through the plan, a part at a time."""
 
-from dataclasses import replace
-
-from offline_agent.agent import prompts, wording
-from offline_agent.agent.attempts import solve
-from offline_agent.agent.check import Check
+from offline_agent.agent import prompts
 from offline_agent.agent.delegation import instructions
-from offline_agent.agent.explore import explore, opening_size
+from offline_agent.agent.explore import opening_size
 from offline_agent.agent.job import Ending, Job
-from offline_agent.agent.methods import choose
+from offline_agent.agent.part import do_part
 from offline_agent.agent.plan import Task, plan
-from offline_agent.agent.state import Agent, Brief
-from offline_agent.agent.survey import DATA, EDITABLE, bare_survey, survey
+from offline_agent.agent.state import Agent
 from offline_agent.commands import Finish
 from offline_agent.engine import Model
 from offline_agent.errors import UserError
-from offline_agent.runs.events import Noted, Planned
+from offline_agent.runs.events import Planned
 
 _ROOM_TO_WORK = 600
 
@@ -32,7 +27,7 @@ def work(agent: Agent) -> Ending:
     revised = False
     while (current := len(endings)) < len(tasks):
         agent.emit(Planned(tasks=[task.text for task in tasks], current=current))
-        ending = _do(agent, tasks[: current + 1], already_read, check if current == checked else None)
+        ending = do_part(agent, tasks[: current + 1], already_read, check if current == checked else None)
         if ending.status == "done":
             endings.append(ending)
         elif not revised and current + 1 < len(tasks) and len(goals) == 1:
@@ -55,31 +50,6 @@ def require_fit(job: Job, model: Model) -> None:
             f"The goal and instructions take {size} tokens, which leaves no room in a context of {model.context}: "
             "shorten the goal, put its details in a file, or raise --context."
         )
-
-
-def _do(agent: Agent, so_far: list[Task], already_read: set[str], check: Check | None) -> Ending:
-    """The last of these tasks."""
-    job, steps = agent.job, agent.steps
-    *done, task = so_far
-    task = task.after(done[-1]) if done else task
-    words = wording.read(task.text, steps.workspace.files(), task.background)
-    if words.needs_network:
-        return Ending("failed", prompts.render("needs_network"))
-    earlier = " ".join([task.background, *(part.text for part in done)])
-    seen = survey(steps, task.text, earlier) if job.uses("survey") else bare_survey(steps)
-    seen = seen.model_copy(update={"sources": [source for source in seen.sources if source.path not in already_read]})
-    if absent := [name for name in words.missing if not any(name in source.about for source in seen.sources)]:
-        return Ending("failed", prompts.render("no_such_file", name=absent[0], survey=seen))
-    for source in seen.focus(DATA | EDITABLE):
-        for note in source.notes:
-            agent.emit(Noted(text=f"{source.path}: {note}"))
-    failure = check.run().text if check and not check.run().ok else ""
-    if failure and not words.changes:
-        words = replace(words, asks=False)  # "can you look at the tests?" is no mere question while they fail
-    brief = Brief(task, words, seen, check, failure)
-    if (job.loop or agent.decider.model.profile.loop) == "open" or words.explores or not job.uses("guide"):
-        return explore(agent, brief)
-    return solve(agent, brief, choose(agent, brief))
 
 
 def _finish(agent: Agent, endings: list[Ending]) -> Ending:

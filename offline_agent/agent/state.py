@@ -26,7 +26,7 @@ class Agent:
     emit: Callable[[Event], None]
 
     def system(self, template: str, **values: object) -> Message:
-        return Message("system", prompts.render(template, role=self.job.role, **values))
+        return Message("system", prompts.render(template, role=self.job.role, standing=self.job.instructions, **values))
 
 
 @dataclass(frozen=True)
@@ -38,3 +38,4 @@ class Brief:
     survey: Survey
     check: Check | None  # given only to a part that must make it pass
     failure: str = ""  # what that check prints now, if it fails
+    recalled: str = ""  # what the memory has that bears on it

@@ -12,7 +12,8 @@ from offline_agent.agent.methods.rewrite import Rewrite
 from offline_agent.agent.methods.script import Script
 from offline_agent.agent.methods.settings import Settings, settings_in
 from offline_agent.agent.methods.splice import functions
-from offline_agent.agent.methods.targets import text_of, turns
+from offline_agent.agent.methods.targets import turns
+from offline_agent.agent.reading import text_of
 from offline_agent.agent.state import Agent, Brief
 from offline_agent.agent.survey import DATA, EDITABLE, PROSE, Source
 from offline_agent.agent.wording import says

@@ -6,7 +6,7 @@ import re
 from offline_agent.agent import prompts
 from offline_agent.agent.effects import harm, shortfall
 from offline_agent.agent.methods.base import Messages, Method, Trial
-from offline_agent.agent.methods.targets import text_of
+from offline_agent.agent.reading import text_of
 from offline_agent.agent.state import Agent, Brief
 from offline_agent.agent.survey import EDITABLE
 from offline_agent.agent.wording import CHANGE_VERBS, file_names, says

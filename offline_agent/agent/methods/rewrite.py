@@ -9,7 +9,7 @@ from offline_agent.agent.methods.base import Messages, Method, Trial
 from offline_agent.agent.methods.excerpts import excerpt
 from offline_agent.agent.methods.moves import after_move
 from offline_agent.agent.methods.splice import with_imports, with_layout
-from offline_agent.agent.methods.targets import text_of
+from offline_agent.agent.reading import text_of
 from offline_agent.agent.state import Agent, Brief
 from offline_agent.agent.steps import Effect
 from offline_agent.agent.survey import DATA, PROSE

@@ -4,12 +4,10 @@ import re
 
 from offline_agent.agent.check import is_test_file
 from offline_agent.agent.methods.splice import functions
+from offline_agent.agent.reading import text_of
 from offline_agent.agent.state import Agent, Brief
 from offline_agent.agent.survey import EDITABLE
 from offline_agent.agent.wording import says
-from offline_agent.commands.files import read_text
-from offline_agent.commands.text import RefusedError
-from offline_agent.workspace import OutsideWorkspace
 
 
 def turns(agent: Agent, brief: Brief) -> list[list[str]]:
@@ -50,10 +48,3 @@ def turns(agent: Agent, brief: Brief) -> list[list[str]]:
         if says(text, "all|every|each|everywhere|both|across|throughout|calls|files|modules|folder")
         else [close[:3]]
     )
-
-
-def text_of(agent: Agent, path: str) -> str | None:
-    try:
-        return read_text(agent.steps.workspace.resolve(path)).text
-    except (OSError, RefusedError, OutsideWorkspace):
-        return None
