@@ -1,11 +1,22 @@
 """What every command has in common."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Protocol
 
 from offline_agent.commands.forms import Form
 from offline_agent.sandbox import Outcome, Sandbox
 from offline_agent.workspace import Workspace
+
+
+class Recollection(Protocol):
+    """The memory, as commands use it. Each method returns what the model is told."""
+
+    def remember(self, text: str) -> str: ...
+
+    def recall(self, query: str) -> str: ...
+
+    def search(self, query: str) -> str: ...
 
 
 @dataclass(frozen=True)
@@ -15,6 +26,8 @@ class Bench:
     workspace: Workspace
     sandbox: Sandbox
     timeout: float
+    ask: Callable[[str], str] | None = None  # puts a question to the user; None with nobody there
+    memory: Recollection | None = None
 
 
 @dataclass(frozen=True)
@@ -37,6 +50,13 @@ class Command(Form):
     # Whether it acts outside the sandbox, or cannot be rolled back.
     risky: ClassVar[bool] = False
     ends: ClassVar[bool] = False
+    # Whether a replay of its run repeats it. One that only fetches words is left out: the later steps hold them.
+    replayed: ClassVar[bool] = True
+
+    @classmethod
+    def makes_sense(cls, bench: Bench, task: str) -> bool:
+        """Whether it is worth its line in the prompt for this task."""
+        return True
 
     def run(self, bench: Bench) -> Observation:
         raise NotImplementedError

@@ -1,5 +1,9 @@
 """The commands that run code or end a task, and the list of all commands. Docstrings are the model's help."""
 
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
 from pydantic import Field, ValidationError
 
 from offline_agent.commands.base import Bench, Command, Observation
@@ -61,17 +65,44 @@ COMMANDS: tuple[type[Command], ...] = (
     Finish,
     GiveUp,
 )
+_BY_NAME = {str(command.name): command for command in COMMANDS}
+_LANGUAGES = {"python": "python", "shell": "bash"}
 
 
-def from_record(record: object) -> Command:
+@dataclass(frozen=True)
+class Outline:
+    """A recorded command as a person reads it."""
+
+    name: str
+    arguments: str
+    body: str
+    language: str
+
+
+def outline(record: Mapping[str, Any]) -> Outline:
+    """Needs only the record, so it serves for a user's own command that is no longer there."""
+    name, values = record["command"], dict(record.get("args", {}))
+    known = _BY_NAME.get(name)
+    body = values.pop(known.body, "") if known and known.body else ""
+    arguments = " ".join(f"{key}={value!r}" for key, value in values.items())
+    return Outline(name, arguments, body, _LANGUAGES.get(name, "text"))
+
+
+def is_replayed(record: Mapping[str, Any]) -> bool:
+    """A user's own command is not: it never touches the private copy, and what it did outside is done."""
+    return record["command"] in _BY_NAME and _BY_NAME[record["command"]].replayed
+
+
+def from_record(record: object, own: Sequence[type[Command]] = ()) -> Command:
     """The command in a line of a replay file. The ValueError says what is wrong with it."""
     if not isinstance(record, dict) or "command" not in record:
         raise ValueError('it is not an object with a "command"')
     if unknown := record.keys() - {"command", "args", "thought"}:
         raise ValueError(f'"{min(unknown)}" belongs in "args" or nowhere')
-    command = next((command for command in COMMANDS if command.name == record["command"]), None)
+    known = (*COMMANDS, *own)
+    command = next((command for command in known if command.name == record["command"]), None)
     if command is None:
-        raise ValueError(f"{record['command']!r} is not one of {', '.join(str(known.name) for known in COMMANDS)}")
+        raise ValueError(f"{record['command']!r} is not one of {', '.join(str(other.name) for other in known)}")
     try:
         return command.model_validate(record.get("args", {}))
     except ValidationError as error:
