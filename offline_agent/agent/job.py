@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 from offline_agent.commands import Command
+from offline_agent.engine import EngineSettings
 from offline_agent.errors import UserError
 from offline_agent.runs.events import Event, Writing
 from offline_agent.runs.result import Evidence, Result, Status
@@ -27,6 +28,8 @@ class Budget:
 class Job:
     goals: tuple[str, ...]
     workspace: Path
+    model: str | None = None  # with `engine`, what to load, now or to resume
+    engine: EngineSettings = field(default_factory=EngineSettings)
     role: str | None = None
     instructions: str = ""  # standing ones, which every prompt holds
     commands: tuple[type[Command], ...] = ()  # the user's own, beside the built-in ones
@@ -70,14 +73,23 @@ class StopRun(Exception):  # noqa: N818
         self.ending = Ending(status, why)
 
 
+@dataclass(frozen=True)
+class Verdict:
+    """A person's answer about a command."""
+
+    run: Command | None  # the command itself, an edit of it, or None for a no
+    advice: str = ""  # with a no: what to do instead
+
+
 class Person:
     """Whoever watches the run. This one is nobody: it sees nothing, and agrees to nothing."""
 
     def show(self, event: Event | Writing) -> None:
         pass
 
-    def approves(self, command: Command) -> bool:
-        return False
+    def approves(self, command: Command) -> Verdict | None:
+        """None when nobody can be asked, which ends the run."""
+        return None
 
     def review(self, result: Result, diff: str) -> None:
         pass

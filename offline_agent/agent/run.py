@@ -28,18 +28,19 @@ _NOBODY = Person()
 
 
 @dataclass(frozen=True)
-class _Run:
+class Run:
     job: Job
     folder: RunFolder
     meter: Meter
     person: Person
 
     def emit(self, event: Event) -> None:
+        event = event.model_copy(update={"elapsed": self.meter.usage().seconds})
         self.folder.append(event)
         self.person.show(event)
 
 
-_Work = Callable[[_Run, Stepper, Check | None], Ending]
+Work = Callable[[Run, Stepper, Check | None], Ending]
 
 
 def run_job(
@@ -51,28 +52,41 @@ def run_job(
     runs_dir: Path | None = None,
 ) -> Result:
     """`started` is the `time.monotonic()` from which the budget counts, so that it can cover loading the model."""
-    require_fit(job, model)
-
-    def with_model(run: _Run, steps: Stepper, check: Check | None) -> Ending:
-        decider = Decider(job, model, run.meter, person, run.emit)
-        return work(Agent(job, steps, decider, check, run.meter, run.emit))
-
-    return _perform(job, model.name, with_model, person, Meter(job.budget, started or time.monotonic()), runs_dir)
+    return perform(job, work_with(model), person, model=model, started=started, runs_dir=runs_dir)
 
 
 def replay_job(job: Job, commands: Sequence[Command], person: Person = _NOBODY) -> Result:
-    meter = Meter(job.budget, time.monotonic())
-    return _perform(job, None, lambda _, steps, check: replay(commands, steps, check), person, meter, None)
+    return perform(job, lambda _, steps, check: replay(commands, steps, check), person)
 
 
-def _perform(job: Job, model: str | None, do: _Work, person: Person, meter: Meter, runs_dir: Path | None) -> Result:
+def work_with(model: Model) -> Work:
+    def with_model(run: Run, steps: Stepper, check: Check | None) -> Ending:
+        decider = Decider(run.job, model, run.meter, run.person, run.emit)
+        return work(Agent(run.job, steps, decider, check, run.meter, run.emit))
+
+    return with_model
+
+
+def perform(
+    job: Job,
+    do: Work,
+    person: Person = _NOBODY,
+    *,
+    model: Model | None = None,
+    started: float | None = None,
+    runs_dir: Path | None = None,
+) -> Result:
+    """A new run around a piece of work."""
+    meter = Meter(job.budget, started or time.monotonic())
     with (
         RunStore(runs_dir).new() as folder,
         closing(Workspace.create(job.workspace, folder.checkpoints, exclude=job.exclude)) as workspace,
     ):
-        run = _Run(job, folder, meter, person)
+        run = Run(job, folder, meter, person)
         with open_sandbox(job.sandbox, workspace.root) as sandbox:
-            _announce(run, workspace, model, sandbox.name)
+            if model:  # not before, because this waits for the model to load
+                require_fit(job, model)
+            _announce(run, workspace, model.name if model else None, sandbox.name)
             steps = Stepper(job, Bench(workspace, sandbox, job.command_timeout), meter, person, run.emit)
             ending = _work(run, steps, do)
         result = Result(
@@ -95,7 +109,7 @@ def _perform(job: Job, model: str | None, do: _Work, person: Person, meter: Mete
         return result.model_copy(update={"applied": workspace.applied is not None, **left})
 
 
-def _announce(run: _Run, workspace: Workspace, model: str | None, sandbox: str) -> None:
+def _announce(run: Run, workspace: Workspace, model: str | None, sandbox: str) -> None:
     job = run.job
     run.emit(
         Started(
@@ -114,7 +128,7 @@ def _announce(run: _Run, workspace: Workspace, model: str | None, sandbox: str) 
         run.emit(Noted(text=f"Left out {notice.path}: {notice.reason}"))
 
 
-def _work(run: _Run, steps: Stepper, do: _Work) -> Ending:
+def _work(run: Run, steps: Stepper, do: Work) -> Ending:
     try:
         check = Check(run.job, run.job.check, steps, run.emit) if run.job.check else None
         ending = do(run, steps, check)
@@ -129,7 +143,7 @@ def _work(run: _Run, steps: Stepper, do: _Work) -> Ending:
     return ending
 
 
-def _to_be_applied(run: _Run, result: Result) -> bool:
+def _to_be_applied(run: Run, result: Result) -> bool:
     if run.job.apply == "ask":
         return result.status != "interrupted" and run.person.wants_applied()
     return run.job.apply == "yes" and result.status == "done"

@@ -31,6 +31,7 @@ class Stepper:
         self.workspace = bench.workspace
         self.head = 0
         self.has_finished = False
+        self.can_ask = False
         self._job, self._meter, self._person, self._emit = job, meter, person, emit
         self._checkpoints = {0: self.workspace.base}
         self._done: dict[tuple[str, Command], Stepped] = {}
@@ -45,7 +46,7 @@ class Stepper:
 
     def run(self, command: Command, inspect: Inspector | None = None) -> Stepped:
         self._meter.require_step()
-        if self._needs_approval(command) and not self._person.approves(command):
+        if self._needs_approval(command) and not ((verdict := self._person.approves(command)) and verdict.run):
             raise StopRun("failed", f"The {command.name} command needed a yes and did not get one: see --approve.")
         started, before = time.monotonic(), self.checkpoint
         seen = self._execute(command)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 Run = Annotated[str, Argument(metavar="RUN", help="A run's id, the start of one, or `last`.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON, and nothing else, on stdout.")]
@@ -28,29 +28,52 @@ Mounts = Annotated[
 Approve = Annotated[Literal["each", "risky", "none"] | None, Option(help="Which commands need a yes. Default: risky.")]
 Apply = Annotated[Literal["ask", "yes", "no"] | None, Option(help="Put the changes in the folder? Default: ask.")]
 Yes = Annotated[bool, Option("--yes", "-y", help="The same as --approve none --apply yes.")]
-RequireEvidence = Annotated[bool, Option("--require-evidence", help="Fail, and apply nothing, without evidence.")]
+RequireEvidence = Annotated[bool, Option(help="Fail, and apply nothing, without evidence.")]
 MaxSteps = Annotated[int | None, Option(min=1, metavar="N", help="The most commands in the run.")]
 MaxTime = Annotated[str, Option(metavar="TIME", help="The longest that the run may take.")]
 MaxTokens = Annotated[int, Option(min=1, metavar="N", help="The most tokens that the model may generate.")]
 MaxMemory = Annotated[str | None, Option(metavar="SIZE", help="The agent's memory. Default: what is free.")]
 CommandTimeout = Annotated[str, Option(metavar="TIME", help="The longest that one command may take.")]
 SandboxMemory = Annotated[str, Option(metavar="SIZE", help="The most memory that one command may use.")]
-NoMemory = Annotated[bool, Option("--no-memory", help="Neither recall nor store.")]
+NoMemory = Annotated[bool, Option("--no-memory/--memory", show_default=False, help="Neither recall nor store.")]
+ModelName = Annotated[str | None, Option(metavar="NAME_OR_PATH", help="A catalog name or a GGUF file.")]
+Threads = Annotated[int | None, Option(min=1, max=512, metavar="N", help="Default: the cores.")]
+GpuLayers = Annotated[int | None, Option(min=0, metavar="N", help="Default: all, given a GPU.")]
+ContextSize = Annotated[int | None, Option(min=1, metavar="N", help="In tokens. Default: the model's profile.")]
 
 
-def shared(group: type) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    """Show Typer each field of a dataclass as an option, and pass them to the command as its first argument."""
-    fields = inspect.signature(group).parameters
+def shared(*groups: type) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Show Typer each field of these dataclasses as an option, and pass them to the command as its first arguments.
+
+    An option that is not on the command line comes from the user's config.
+    """
+    fields = {group: inspect.signature(group).parameters for group in groups}
 
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
         @functools.wraps(command)
-        def wrapper(**values: Any) -> None:
-            command(group(**{name: values.pop(name) for name in fields}), **values)
+        def wrapper(invoked: Context, **values: Any) -> None:
+            configured = _configured(invoked)
+            made = [
+                group(**{name: configured.get(name, values.pop(name)) for name in names})
+                for group, names in fields.items()
+            ]
+            command(*made, **values)
 
-        _, first, *rest = inspect.signature(command).parameters.values()
-        parameters = [first, *fields.values(), *rest]
-        wrapper.__dict__["__signature__"] = inspect.Signature(parameters)
+        own = list(inspect.signature(command).parameters.values())[len(groups) :]
+        context = inspect.Parameter("invoked", inspect.Parameter.KEYWORD_ONLY, annotation=Context)
+        parameters = [context, *own, *(field for names in fields.values() for field in names.values())]
+        wrapper.__dict__["__signature__"] = inspect.Signature([p.replace(kind=p.KEYWORD_ONLY) for p in parameters])
         wrapper.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
         return wrapper
 
     return decorate
+
+
+def _configured(invoked: Context) -> dict[str, object]:
+    from offline_agent import config
+
+    sources = {name: invoked.get_parameter_source(name) for name in invoked.params}
+    flags = {name for name, source in sources.items() if source and source.name == "COMMANDLINE"}
+    if "yes" in flags:
+        flags |= {"approve", "apply"}
+    return {name: value for name, value in config.load().options.items() if name not in flags}

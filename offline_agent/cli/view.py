@@ -8,7 +8,7 @@ from rich.status import Status
 from rich.syntax import Syntax
 from rich.text import Text
 
-from offline_agent.agent import Person
+from offline_agent.agent import Person, Verdict
 from offline_agent.cli.terminal import confirm, err, out, plain, say
 from offline_agent.commands import Command, from_record
 from offline_agent.runs.events import Checked, Event, Moved, Noted, Planned, Started, Stepped, Writing
@@ -49,10 +49,10 @@ class Viewer(Person):
             show_event(event)
             self.waiting("Working")
 
-    def approves(self, command: Command) -> bool:
+    def approves(self, command: Command) -> Verdict | None:
         self._status.stop()
         _show_command("Next:", command, limit=None)
-        return confirm("Run it?")
+        return Verdict(command) if confirm("Run it?") else None
 
     def review(self, result: Result, diff: str) -> None:
         self._status.stop()

@@ -10,10 +10,16 @@ from pydantic import Field
 
 from offline_agent.runs.result import ChangedPath, Record, Result
 
-LOG_VERSION = 1
+# Raised for a new kind of event, which an older release would take for damage. It skips a new field.
+LOG_VERSION = 2
 
 
-class Started(Record):
+class Timed(Record):
+    # Seconds of work from the run's start to the event's end. None in version 1, and for what came after the run.
+    elapsed: float | None = None
+
+
+class Started(Timed):
     event: Literal["started"] = "started"
     version: int = LOG_VERSION
     at: datetime
@@ -27,20 +33,43 @@ class Started(Record):
     seed: int
 
 
-class Noted(Record):
+class Resumed(Timed):
+    event: Literal["resumed"] = "resumed"
+    version: int = LOG_VERSION
+    at: datetime
+    model: str | None
+    sandbox: str
+
+
+class Noted(Timed):
     """Something that the user should know."""
 
     event: Literal["noted"] = "noted"
     text: str
 
 
-class Planned(Record):
+class Planned(Timed):
     event: Literal["planned"] = "planned"
     tasks: list[str]
     current: int
 
 
-class Decided(Record):
+class Recollection(Record):
+    id: str
+    text: str
+    score: float
+    source: str
+    used: bool = True  # False for one that was found, and not shown to the model
+
+
+class Recalled(Timed):
+    event: Literal["recalled"] = "recalled"
+    query: str
+    found: list[Recollection]
+    seconds: float
+
+
+class Decided(Timed):
     """One reply of the model. Its prompt is the first `prompt_kept` characters of the last one, then `prompt_added`."""
 
     event: Literal["decided"] = "decided"
@@ -55,7 +84,7 @@ class Decided(Record):
     seconds: float
 
 
-class Stepped(Record):
+class Stepped(Timed):
     event: Literal["stepped"] = "stepped"
     step: int
     parent: int
@@ -65,9 +94,12 @@ class Stepped(Record):
     changes: list[ChangedPath]
     checkpoint: str
     seconds: float
+    refused: bool = False  # the user said no, so it did not run
+    advice: str = ""  # what the user said with that no
+    proposed: dict[str, Any] | None = None  # the model's command, where the user edited it
 
 
-class Moved(Record):
+class Moved(Timed):
     """The files were put back as they stood after a step."""
 
     event: Literal["moved"] = "moved"
@@ -75,7 +107,7 @@ class Moved(Record):
     reason: str
 
 
-class Checked(Record):
+class Checked(Timed):
     event: Literal["checked"] = "checked"
     step: int
     passed: bool
@@ -83,12 +115,15 @@ class Checked(Record):
     seconds: float
 
 
-class Ended(Record):
+class Ended(Timed):
     event: Literal["ended"] = "ended"
     result: Result
 
 
-Event = Annotated[Started | Noted | Planned | Decided | Stepped | Moved | Checked | Ended, Field(discriminator="event")]
+Event = Annotated[
+    Started | Resumed | Noted | Planned | Recalled | Decided | Stepped | Moved | Checked | Ended,
+    Field(discriminator="event"),
+]
 
 
 class Writing(Record):

@@ -1,0 +1,120 @@
+"""From options to a job, and from a job's result to an exit code."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal, NoReturn
+
+import typer
+from typer import Option
+
+from offline_agent.cli import options, terminal
+from offline_agent.units import parse_duration, parse_size
+
+if TYPE_CHECKING:
+    from offline_agent.agent import Job
+    from offline_agent.engine import Model
+    from offline_agent.runs.result import Result
+
+EXIT_CODES = {"done": 0, "failed": 1, "budget": 3, "interrupted": 130}
+CONFLICT = 4
+DEFAULT_STEPS = 30
+# A container outlives the time budget by this long, for the time that a person takes to approve.
+LIFETIME_MARGIN = 600
+
+
+@dataclass(frozen=True)
+class JobOptions:
+    """The options of every command that works on a folder."""
+
+    workspace: options.Workspace = None
+    check: options.Check = None
+    exclude: options.Exclude = None
+    sandbox: options.SandboxKind = "auto"
+    image: options.Image = None
+    mount: options.Mounts = None
+    approve: options.Approve = None
+    apply: options.Apply = None
+    yes: options.Yes = False
+    require_evidence: options.RequireEvidence = False
+    max_steps: options.MaxSteps = None
+    max_time: options.MaxTime = "15m"
+    max_tokens: options.MaxTokens = 20_000
+    max_memory: options.MaxMemory = None
+    command_timeout: options.CommandTimeout = "60s"
+    sandbox_memory: options.SandboxMemory = "1G"
+    no_memory: options.NoMemory = False
+    as_json: options.AsJson = False
+
+    def job(self, goals: tuple[str, ...], default_steps: int | None = DEFAULT_STEPS) -> "Job":
+        from offline_agent.agent import Budget, Job
+        from offline_agent.sandbox import SandboxSpec, parse_mount
+        from offline_agent.workspace import checked_source
+
+        seconds = parse_duration(self.max_time)
+        memory = parse_size(self.max_memory) if self.max_memory else None
+        return Job(
+            goals=goals,
+            workspace=checked_source(self.workspace or Path()),
+            memory=not self.no_memory,
+            check=self.check,
+            exclude=tuple(self.exclude or ()),
+            budget=Budget(self.max_steps or default_steps, seconds, self.max_tokens, memory),
+            sandbox=SandboxSpec(
+                kind=self.sandbox,
+                memory=parse_size(self.sandbox_memory),
+                lifetime=seconds + LIFETIME_MARGIN,
+                image=self.image,
+                mounts=tuple(map(parse_mount, self.mount or ())),
+            ),
+            command_timeout=parse_duration(self.command_timeout),
+            approve=self.approve or ("none" if self.yes else "risky"),
+            apply=self.apply or ("yes" if self.yes else "ask"),
+            require_evidence=self.require_evidence,
+        )
+
+
+@dataclass(frozen=True)
+class ModelOptions:
+    """The options of every command that may load a model."""
+
+    model: options.ModelName = None
+    role: Annotated[str | None, Option(metavar="TEXT", help='Who the agent is, as in "a bookkeeper".')] = None
+    effort: Annotated[Literal["low", "normal", "high"], Option(help="More takes longer and is surer.")] = "normal"
+    loop: Annotated[Literal["guided", "open"] | None, Option(help="open suits stronger models.")] = None
+    threads: options.Threads = None
+    gpu_layers: options.GpuLayers = None
+    context: options.ContextSize = None
+    seed: Annotated[int, Option(min=0, metavar="N", help="Another seed gives other attempts.")] = 0
+
+    def added_to(self, job: "Job") -> "Job":
+        from offline_agent.engine import EngineSettings
+
+        return replace(
+            job,
+            model=os.path.abspath(self.model) if self.model and os.path.isfile(self.model) else self.model,
+            engine=EngineSettings(self.threads, self.gpu_layers, self.context),
+            role=self.role,
+            effort=self.effort,
+            loop=self.loop,
+            seed=self.seed,
+        )
+
+
+@contextmanager
+def model_for(job: "Job") -> Iterator["Model"]:
+    from offline_agent.engine import load_model
+
+    with load_model(job.model, replace(job.engine, max_memory=job.budget.memory)) as model:
+        yield model
+
+
+def conclude(result: "Result", as_json: bool) -> NoReturn:
+    from offline_agent.cli.view import show_next_step
+
+    show_next_step(result)
+    if as_json:
+        terminal.print_json(result.model_dump())
+    raise typer.Exit(CONFLICT if result.conflicts else EXIT_CODES[result.status])
