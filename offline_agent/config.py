@@ -19,19 +19,11 @@ _SWITCHES = {"true": True, "yes": True, "on": True, "1": True, "false": False, "
 
 
 @dataclass(frozen=True)
-class McpServer:
-    name: str
-    command: str
-    args: tuple[str, ...] = ()
-    env: Mapping[str, str] = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
 class Config:
     path: Path
     options: Mapping[str, object] = field(default_factory=dict)  # by parameter name, as in max_steps
-    commands: tuple[str, ...] = ()  # names of modules, or paths of .py files
-    mcp_servers: tuple[McpServer, ...] = ()
+    commands: list[str] = field(default_factory=list)
+    mcp: dict[str, dict[str, Any]] = field(default_factory=dict)
 
 
 def _text(value: object) -> str:
@@ -116,15 +108,10 @@ def load() -> Config:
     for key, reader in OPTIONS.items():
         if value := os.environ.get(variable := _PREFIX + key.upper()):
             options[key] = _read(reader, value.split(",") if reader is _texts else value, variable)
-    modules = _read(_texts, table.get("commands", []), f"commands in {path}")
+    commands = _read(_texts, table.get("commands", []), f"commands in {path}")
     servers = _read(_table, table.get("mcp", {}), f"mcp in {path}")
-    return Config(
-        path,
-        options,
-        # Never relative to the current folder, which may be the workspace.
-        tuple(str(path.parent / os.path.expanduser(name)) if name.endswith(".py") else name for name in modules),
-        tuple(_server(name, given, path) for name, given in servers.items()),
-    )
+    mcp = {name: _read(_table, server, f"mcp.{name} in {path}") for name, server in servers.items()}
+    return Config(path, options, commands, mcp)
 
 
 def _parse(path: Path) -> dict[str, Any]:
@@ -168,17 +155,3 @@ def _table(value: object) -> dict[str, Any]:
     if not isinstance(value, dict):
         raise UserError("write it as a table, with its name in [brackets] above its keys.")
     return value
-
-
-def _server(name: str, given: object, path: Path) -> McpServer:
-    where = f"[mcp.{name}] of {path}"
-    table = _keyed(_read(_table, given, where), ("command", "args", "env"), where)
-    if "command" not in table:
-        raise UserError(f'{where} has no command: add a line like command = "/usr/local/bin/my-server".')
-    env = _read(_table, table.get("env", {}), f"env in {where}")
-    return McpServer(
-        name,
-        _read(_text, table["command"], f"command in {where}"),
-        tuple(_read(_texts, table.get("args", []), f"args in {where}")),
-        {key: _read(_text, value, f"env.{key} in {where}") for key, value in env.items()},
-    )

@@ -31,7 +31,6 @@ class Stepper:
         self.workspace = bench.workspace
         self.head = 0
         self.has_finished = False
-        self.can_ask = False
         self._job, self._meter, self._person, self._emit = job, meter, person, emit
         self._checkpoints = {0: self.workspace.base}
         self._done: dict[tuple[str, Command], Stepped] = {}

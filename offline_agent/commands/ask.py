@@ -6,11 +6,15 @@ from offline_agent.commands.base import Bench, Command, Observation
 
 
 class AskUser(Command):
-    """ask the user what only they know"""
+    """ask what only the user knows"""
 
-    name = "ask_user"
+    name, replayed = "ask_user", False
     question: str = Field(min_length=1)
 
+    @classmethod
+    def makes_sense(cls, bench: Bench, task: str) -> bool:
+        return bench.ask is not None
+
     def run(self, bench: Bench) -> Observation:
-        """Only a replay gets here: the answer then shaped the recorded commands, and is not needed again."""
-        return Observation(True, "")
+        answer = bench.ask(self.question).strip() if bench.ask else ""
+        return Observation(bool(answer), answer or "The user gave no answer.")

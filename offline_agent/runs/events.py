@@ -54,19 +54,33 @@ class Planned(Timed):
     current: int
 
 
-class Recollection(Record):
-    id: str
+class Considered(Record):
+    id: int
+    kind: str  # fact, experience or passage
+    source: str
     text: str
     score: float
-    source: str
-    used: bool = True  # False for one that was found, and not shown to the model
+    kept: bool
+    why: str
 
 
 class Recalled(Timed):
+    """What the memory had for a query, and why each candidate was kept or dropped."""
+
     event: Literal["recalled"] = "recalled"
     query: str
-    found: list[Recollection]
+    candidates: list[Considered]
     seconds: float
+
+
+class Solved(Timed):
+    """A part was done. From `start`, each of `steps` ends an attempt that had the kept effect."""
+
+    event: Literal["solved"] = "solved"
+    task: str
+    start: int
+    steps: list[int]
+    setting: dict[str, Any]  # what the commands relied on, for the memory to compare
 
 
 class Decided(Timed):
@@ -82,6 +96,7 @@ class Decided(Timed):
     cached_tokens: int
     generated_tokens: int
     seconds: float
+    reading_seconds: float | None = None  # the part of `seconds` spent on the prompt
 
 
 class Stepped(Timed):
@@ -121,7 +136,7 @@ class Ended(Timed):
 
 
 Event = Annotated[
-    Started | Resumed | Noted | Planned | Recalled | Decided | Stepped | Moved | Checked | Ended,
+    Started | Resumed | Noted | Planned | Recalled | Decided | Stepped | Moved | Checked | Solved | Ended,
     Field(discriminator="event"),
 ]
 
