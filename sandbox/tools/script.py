@@ -8,13 +8,12 @@ import warnings
 _NAME = "script"
 
 
-def main() -> int:
-    source = sys.stdin.read()
+def run(source: str, values: dict[str, object]) -> int:
     sys.path.append(os.getcwd())  # last, so that a csv.py of the user's does not break pandas
     sys.argv = [_NAME]
     warnings.simplefilter("ignore")
     try:
-        exec(compile(source, _NAME, "exec"), {"__name__": "__main__"})
+        exec(compile(source, _NAME, "exec"), {"__name__": "__main__", **values})
     except Exception as error:
         # Frames inside libraries cost the model seconds to read, and tell it nothing.
         frames = traceback.extract_tb(error.__traceback__)
@@ -26,4 +25,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(run(sys.stdin.read(), {}))
