@@ -6,9 +6,12 @@ PIP := $(BIN)/pip install --quiet --constraint constraints.txt
 AGENT := $(BIN)/offline-agent
 # Root can install a system package without a password, so there is nothing to ask.
 YES := $(if $(filter 0,$(shell id -u)),--yes)
+# Leaves out the parts of llama.cpp that are never loaded, which are half of its compile time.
+ENGINE := SKBUILD_CMAKE_DEFINE="LLAVA_BUILD=OFF;CMAKE_PROJECT_INCLUDE=$(CURDIR)/offline_agent/bundle/engine.cmake"
+BUNDLE ?= dist/bundle
 DEMO_GOAL := Write summary.csv with the total amount for each category in expenses.csv, largest first
 
-.PHONY: demo install test test-setup lint
+.PHONY: demo install test test-setup lint docs bundle
 
 demo: install
 	$(AGENT) setup $(YES)
@@ -30,10 +33,16 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
+docs: install
+	$(BIN)/python -m tests.docs.reference
+
+bundle: install
+	$(AGENT) bundle create "$(BUNDLE)" --torch-index $(TORCH_INDEX)
+
 .venv/installed: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: set PYTHON.")'
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(PIP) --no-deps --no-index torch 2>/dev/null || $(PIP) --no-deps --index-url $(TORCH_INDEX) torch || $(PIP) torch
 	@echo "Installing. The first time, this compiles llama.cpp, which takes 5 to 15 minutes on two cores."
-	CMAKE_ARGS="-DLLAVA_BUILD=OFF $$CMAKE_ARGS" $(PIP) --editable '.[dev]'
+	$(ENGINE) $(PIP) --editable '.[dev]'
 	touch $@

@@ -2,16 +2,20 @@
 
 import os
 import stat
+import sys
 from pathlib import Path
 
 import platformdirs
 
 from offline_agent.errors import UserError
 
+# What a bundle's installer leaves in the program's environment: a link to the models folder, and a bubblewrap.
+MODELS_LINK, CARRIED_BWRAP = "offline-agent-models", "offline-agent-bwrap"
+
 
 def home_dir() -> Path:
     """The folder for runs and checkpoints, made private because they are copies of the user's files."""
-    home = _configured("OFFLINE_AGENT_HOME", "home")
+    home = _configured("OFFLINE_AGENT_HOME", data_dir() / "home")
     try:
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
         if stat.S_IMODE(home.stat().st_mode) != 0o700:
@@ -25,17 +29,28 @@ def home_dir() -> Path:
 
 def models_dir() -> Path:
     """The folder for whatever `setup` fetches. It may be missing, read-only or shared."""
-    return _configured("OFFLINE_AGENT_MODELS", "models")
+    installed = Path(sys.prefix, MODELS_LINK)
+    return _configured("OFFLINE_AGENT_MODELS", installed if installed.is_symlink() else data_dir() / "models")
+
+
+def data_dir() -> Path:
+    """The platform's usual folder for this user's data."""
+    return platformdirs.user_data_path("offline-agent")
+
+
+def cache_dir() -> Path:
+    """What `bundle create` has fetched and compiled. It is safe to delete."""
+    return platformdirs.user_cache_path("offline-agent")
 
 
 def bundled(name: str) -> Path:
-    """The `models` or `sandbox` folder: inside the package in a wheel, beside it in a checkout."""
+    """`models`, `sandbox` or `constraints.txt`: inside the package in a wheel, beside it in a checkout."""
     package = Path(__file__).resolve().parent
     packed = package / "_data" / name
     return packed if packed.exists() else package.parent / name
 
 
-def _configured(variable: str, default: str) -> Path:
+def _configured(variable: str, default: Path) -> Path:
     if value := os.environ.get(variable):
         return Path(value).expanduser().resolve()
-    return (platformdirs.user_data_path("offline-agent") / default).resolve()
+    return default.resolve()

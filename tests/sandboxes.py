@@ -1,21 +1,18 @@
 """The `sandbox_kind` fixture. To use it, import it in a conftest."""
 
 import os
-import tempfile
 from functools import cache
-from pathlib import Path
 
 import pytest
 
 from offline_agent.errors import UserError
-from offline_agent.sandbox import SandboxSpec, open_sandbox
+from offline_agent.sandbox import prove
 
 
 @cache
 def _fault(kind):
     try:
-        with tempfile.TemporaryDirectory() as folder:
-            open_sandbox(SandboxSpec(kind=kind), Path(folder)).close()
+        prove(kind)
     except UserError as error:
         return str(error)
     return None

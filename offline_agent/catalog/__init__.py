@@ -2,9 +2,9 @@
 
 from offline_agent.catalog.entries import DEFAULT_MODEL, Profile
 from offline_agent.catalog.fetch import pull
-from offline_agent.catalog.header import Header
+from offline_agent.catalog.header import Header, part_paths
 from offline_agent.catalog.progress import Progress
-from offline_agent.catalog.store import Listing, ModelFile, add, list_models, remove, resolve
+from offline_agent.catalog.store import Listing, ModelFile, add, list_models, name_from, remove, resolve
 
 __all__ = [
     "DEFAULT_MODEL",
@@ -15,6 +15,8 @@ __all__ = [
     "Progress",
     "add",
     "list_models",
+    "name_from",
+    "part_paths",
     "pull",
     "remove",
     "resolve",

@@ -73,6 +73,11 @@ def inspect(path: Path) -> Inspection:
     return Inspection(paths[0], sum(part.size for part in parts), fingerprint, header)
 
 
+def part_paths(path: Path) -> list[Path]:
+    """All the files of a model, which are several when it is split."""
+    return _part_paths(path, _read_part(path).metadata.get("split.count", 1))
+
+
 def _part_paths(path: Path, count: object) -> list[Path]:
     if count in (0, 1):
         return [path]

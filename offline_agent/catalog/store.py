@@ -65,7 +65,7 @@ def list_models() -> list[Listing]:
 def add(path: Path, name: str | None = None) -> ModelFile:
     """Give a name to a GGUF of the user's, which stays where it is."""
     found = _by_path(path)
-    name = _name_from(found.path) if name is None else name.lower()
+    name = name_from(found.path) if name is None else name.lower()
     if not records.NAME.fullmatch(name) or name.endswith(".gguf"):
         raise UserError(
             f"{name!r} cannot name a model: give --name up to 100 letters, digits, dots and hyphens, without .gguf."
@@ -149,7 +149,7 @@ def _model_file(name: str, found: Inspection, profile: Profile | None = None) ->
     return ModelFile(name, found.path, found.size, found.fingerprint, found.header, profile)
 
 
-def _name_from(path: Path) -> str:
+def name_from(path: Path) -> str:
     stem = re.sub(r"(-\d{5}-of-\d{5})?\.gguf$", "", path.name.lower())
     return re.sub(r"[^a-z0-9._+]+", "-", stem).strip("-._+")
 

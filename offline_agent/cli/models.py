@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -21,22 +21,28 @@ Name = Annotated[str, typer.Argument(metavar="NAME", help="A name from `offline-
 
 @app.command("list")
 def list_(as_json: Annotated[bool, typer.Option("--json", help="Print a JSON list.")] = False) -> None:
-    """Show the catalog and the added models, and which are on this machine."""
+    """Show the catalog and the added models, which are on this machine, and which fit its memory."""
     from rich.table import Column, Table
 
     from offline_agent import catalog
+    from offline_agent.engine import fit
 
-    models = catalog.list_models()
+    models, free = catalog.list_models(), fit.usable_memory()
+    needs = {model.name: fit.least_memory(model) + fit.LEAST_FOR_SANDBOX for model in models if model.size}
+    fits = {name: needed <= free for name, needed in needs.items()}
     if as_json:
-        terminal.print_json([dataclasses.asdict(model) for model in models])
+        more = {model.name: {"memory": needs.get(model.name), "fits": fits.get(model.name)} for model in models}
+        terminal.print_json([dataclasses.asdict(model) | more[model.name] for model in models])
         return
-    columns = [Column(title, no_wrap=True) for title in ("Name", "Status", "Size", "Licence")]
+    columns = [Column(title, no_wrap=True) for title in ("Name", "Status", "Size", "Fits", "Licence")]
     table = Table(*columns, Column("About", overflow="fold"), box=None, pad_edge=False)
     for model in models:
         about = model.description + ("" if model.measured else " (not measured)")
         size = format_size(model.size) if model.size else ""
-        table.add_row(*map(terminal.plain, (model.name, model.status, size, model.licence or "", about)))
+        verdict = f"{'yes' if fits[model.name] else 'no'}, {format_size(needs[model.name])}" if model.size else ""
+        table.add_row(*map(terminal.plain, (model.name, model.status, size, verdict, model.licence or "", about)))
     terminal.out.print(table, soft_wrap=False)
+    terminal.say(f"Fits: the least memory for a run, with its sandbox, against the {format_size(free)} that is free.")
     for model in models:
         if model.problem:
             terminal.say(model.problem, "yellow")
@@ -72,10 +78,15 @@ def remove(name: Name) -> None:
 def pull_with_progress(name: str) -> "ModelFile":
     from offline_agent import catalog
 
-    with _bar() if terminal.err.is_terminal else _lines() as progress:
+    with showing_progress() as progress:
         model = catalog.pull(name, progress)
     terminal.say(f"{model.name} is ready: {model.path} ({format_size(model.size)})")
     return model
+
+
+def showing_progress(*, bar: bool = True) -> AbstractContextManager["Progress"]:
+    """A bar holds the terminal, so it is not for work that may ask a question."""
+    return _bar() if bar and terminal.err.is_terminal else _lines()
 
 
 @contextmanager

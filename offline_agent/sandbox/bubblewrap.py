@@ -3,7 +3,6 @@
 import contextlib
 import os
 import selectors
-import shutil
 import subprocess
 import sys
 import threading
@@ -13,6 +12,7 @@ from pathlib import Path
 from offline_agent.errors import UserError
 from offline_agent.folders import bundled
 from offline_agent.linux import processes
+from offline_agent.sandbox.bwrap_program import explain, find_bwrap
 from offline_agent.sandbox.contract import (
     AGENT_TOOLS,
     BASE_PYTHON,
@@ -27,7 +27,6 @@ from offline_agent.sandbox.contract import (
     scratch_size,
 )
 from offline_agent.sandbox.mounts import python_mounts
-from offline_agent.sandbox.steps import last_line
 from offline_agent.sandbox.supervision import STDERR, STDOUT, Supervisor
 from offline_agent.sandbox.toolbox import toolbox_dir
 from offline_agent.units import KIB, MIB
@@ -36,7 +35,6 @@ _SYSTEM = ("/bin", "/sbin", "/lib", "/lib32", "/lib64")
 _SETTINGS = ("/etc/alternatives", "/etc/ld.so.cache", "/etc/mime.types", "/etc/os-release")
 # The watch names the cap. The rlimit is set above it, to stop a fork bomb between two looks.
 _RLIMIT_HEADROOM = 512
-_APPARMOR = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
 
 
 class BubblewrapSandbox(Sandbox):
@@ -57,7 +55,7 @@ class BubblewrapSandbox(Sandbox):
         self._supervisor = Supervisor(self.name, workdir, spec.disk, rlimit, self._start)
         probe = self.run(["python", "-S", "-c", ""], timeout=30)
         if probe.exit_code:
-            raise UserError(_explain(probe))
+            raise UserError(explain(program, probe))
 
     def run(self, argv: Sequence[str], *, stdin: bytes = b"", timeout: float, max_output: int = MAX_OUTPUT) -> Outcome:
         return self._supervisor.run(argv, stdin, timeout, max_output)
@@ -120,34 +118,6 @@ class _Command:
         assert self._process.stdin
         with contextlib.suppress(BrokenPipeError), self._process.stdin as pipe:
             pipe.write(data)
-
-
-def find_bwrap() -> str | None:
-    """The system's own first: AppArmor allows it by its path. Never one in the folder being worked on."""
-    search = ["/usr/bin", *os.environ.get("PATH", "").split(os.pathsep)]
-    return shutil.which("bwrap", path=os.pathsep.join(filter(os.path.isabs, search)))
-
-
-def _explain(probe: Outcome) -> str:
-    """One sentence with the fix, from what bwrap said."""
-    said = last_line(probe.stderr) or f"exit code {probe.exit_code}"
-    denied = any(sign in said for sign in ("setting up uid map", "RTM_NEWADDR"))
-    if probe.limit:
-        return f"bubblewrap cannot start Python within its {probe.limit} cap: raise it."
-    if denied and _APPARMOR.exists() and _APPARMOR.read_text().strip() == "1":
-        return (
-            "AppArmor keeps bubblewrap from using namespaces: have an administrator run `apt install "
-            "apparmor-profiles && cp /usr/share/apparmor/extra-profiles/bwrap-userns-restrict "
-            "/etc/apparmor.d/ && apparmor_parser -r /etc/apparmor.d/bwrap-userns-restrict`."
-        )
-    if "Unknown option" in said or "setuid" in said:
-        return f"This bubblewrap will not do ({said}): install version 0.8 or newer, not setuid, or Docker."
-    if denied or "namespace" in said or "mount proc" in said:
-        return (
-            f"This system does not let bubblewrap make namespaces ({said}): have an administrator allow "
-            "unprivileged user namespaces, or use Docker."
-        )
-    return f"bubblewrap cannot start ({said}): put that right, or use Docker."
 
 
 def _isolation() -> list[str]:

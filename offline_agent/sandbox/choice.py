@@ -7,7 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from offline_agent.errors import UserError
-from offline_agent.sandbox.bubblewrap import BubblewrapSandbox, find_bwrap
+from offline_agent.sandbox.bubblewrap import BubblewrapSandbox
+from offline_agent.sandbox.bwrap_program import find_bwrap
 from offline_agent.sandbox.contract import Kind, Sandbox, SandboxSpec
 from offline_agent.sandbox.mounts import resolve_mounts
 from offline_agent.sandbox.steps import install_package
@@ -42,13 +43,18 @@ def install(kind: Kind, *, confirm: Callable[[str], bool], say: Callable[[str], 
                 _install_docker(confirm, say)
             else:
                 _install_bubblewrap(confirm, say)
-            with tempfile.TemporaryDirectory() as folder:
-                open_sandbox(SandboxSpec(kind=name), Path(folder)).close()
+            prove(name)
         except UserError as fault:
             faults.append(fault)
         else:
             return name
     raise _none_works(faults)
+
+
+def prove(kind: Kind) -> None:
+    """Runs a command in that sandbox, or says why it cannot."""
+    with tempfile.TemporaryDirectory() as folder:
+        open_sandbox(SandboxSpec(kind=kind), Path(folder)).close()
 
 
 def _candidates(kind: Kind) -> list[Kind]:

@@ -15,6 +15,7 @@ from docker.errors import APIError, NotFound
 
 from offline_agent.errors import UserError
 from offline_agent.folders import bundled
+from offline_agent.programs import last_line
 from offline_agent.sandbox import engine
 from offline_agent.sandbox.contract import (
     AGENT_TOOLS,
@@ -28,7 +29,6 @@ from offline_agent.sandbox.contract import (
 )
 from offline_agent.sandbox.execution import Container, Exec, take_socket
 from offline_agent.sandbox.image import has_image, image_tag
-from offline_agent.sandbox.steps import last_line
 from offline_agent.sandbox.supervision import KILLED, Supervisor, script
 
 

@@ -12,10 +12,12 @@ from docker.errors import APIError, DockerException
 
 from offline_agent.errors import UserError
 from offline_agent.linux.processes import pid_namespace
-from offline_agent.sandbox.steps import last_line
+from offline_agent.programs import last_line
 
 SCOPE_LABEL = "offline-agent.scope"
 OWNER_LABEL = "offline-agent.pid"
+# Seconds for which an engine may be silent while it saves or loads an image.
+PATIENCE = 1800
 
 
 def connect() -> docker.APIClient:

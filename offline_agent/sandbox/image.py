@@ -5,16 +5,17 @@ import os
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import docker
-from docker.errors import APIError, NotFound
+from docker.errors import APIError, DockerException, NotFound
 
 from offline_agent.errors import UserError
 from offline_agent.folders import bundled
+from offline_agent.programs import last_line
 from offline_agent.sandbox import engine
-from offline_agent.sandbox.steps import install_package, last_line
+from offline_agent.sandbox.steps import install_package
 from offline_agent.sandbox.toolbox import fingerprint, lay_out, listed
 
 MIRROR_VARIABLE = "OFFLINE_AGENT_DEBIAN_MIRROR"
@@ -48,6 +49,18 @@ def install_image(confirm: Callable[[str], bool], say: Callable[[str], None]) ->
             machine = api.info()["Architecture"].replace("amd64", "x86_64").replace("arm64", "aarch64")
             lay_out(context / "venv", _PYTHON, [f"{name}_{machine}" for name in _MANYLINUX])
             _build(api, context, _base_image(api, confirm, say))
+
+
+def load_image(saved: Iterator[bytes], say: Callable[[str], None]) -> None:
+    """Takes the output of `docker save`, unless the engine has the image."""
+    with engine.connect() as api, engine.reporting("load the sandbox's image"):
+        if has_image(api, image_tag()):
+            return
+        say("Loading the sandbox's image into Docker")
+        api.timeout = engine.PATIENCE
+        for event in api.load_image(saved) or ():
+            if "error" in event:
+                raise DockerException(event["error"])
 
 
 def _base_image(api: docker.APIClient, confirm: Callable[[str], bool], say: Callable[[str], None]) -> str:

@@ -1,13 +1,13 @@
-"""The programs that set-up runs on the host."""
+"""Installing a system package, with the user's consent."""
 
 import shlex
 import shutil
 import subprocess
-from collections.abc import Callable, Sequence
-from pathlib import Path
+from collections.abc import Callable
 
 from offline_agent.errors import UserError
 from offline_agent.linux.packages import install_commands
+from offline_agent.programs import run_step
 
 
 def install_package(package: str, confirm: Callable[[str], bool], say: Callable[[str], None]) -> None:
@@ -22,15 +22,3 @@ def install_package(package: str, confirm: Callable[[str], bool], say: Callable[
     for refresh in commands[:-1]:
         subprocess.run(refresh, stdin=subprocess.DEVNULL, capture_output=True, check=False)
     run_step(f"install {package}", commands[-1])
-
-
-def run_step(purpose: str, argv: Sequence[str | Path]) -> None:
-    """Runs a step of the set-up on the host, and reports a failure with the last thing that it said."""
-    done = subprocess.run(argv, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, check=False)
-    if done.returncode:
-        cause = last_line(done.stdout.decode(errors="replace")) or f"exit code {done.returncode}"
-        raise UserError(f"Could not {purpose} ({cause}): put that right and run `offline-agent setup` again.")
-
-
-def last_line(text: str) -> str:
-    return text.strip().rpartition("\n")[2].strip().rstrip(".")[:300]

@@ -2,8 +2,6 @@
 
 import fcntl
 import hashlib
-import importlib.util
-import os
 import shutil
 import sys
 import sysconfig
@@ -12,8 +10,8 @@ from pathlib import Path
 
 from offline_agent.errors import UserError
 from offline_agent.folders import bundled, models_dir
+from offline_agent.programs import pip, run_step
 from offline_agent.sandbox.contract import BASE_PYTHON, VENV
-from offline_agent.sandbox.steps import run_step
 
 _PYTEST = f"""#!{VENV}/bin/python
 import sys
@@ -64,12 +62,9 @@ def install_toolbox(say: Callable[[str], None]) -> None:
 
 
 def lay_out(folder: Path, python_version: str, platforms: Sequence[str] = ()) -> None:
-    """Fills `folder` with an environment whose Python is at /opt/python, for this platform or others.
-
-    The host's pip fetches the wheels, so the user's index, proxy and certificates apply.
-    """
+    """Fills `folder` with an environment whose Python is at /opt/python, for this platform or others."""
     packages = folder / "lib" / f"python{python_version}" / "site-packages"
-    command = [*_pip(), "install", "--quiet", "--no-deps", "--no-compile", "--no-user", "--only-binary=:all:"]
+    command = [*pip(), "install", "--quiet", "--no-deps", "--no-compile", "--no-user", "--only-binary=:all:"]
     if platforms:
         command += [f"--python-version={python_version}", *(f"--platform={name}" for name in platforms)]
     run_step("fetch the Python tools", [*command, "--target", packages, *listed("requirements.txt")])
@@ -85,13 +80,3 @@ def lay_out(folder: Path, python_version: str, platforms: Sequence[str] = ()) ->
     (folder / "bin" / "pytest").chmod(0o755)
     # Whatever the umask, other users and the container's user must be able to read them.
     run_step("make the Python tools readable", ["chmod", "-R", "a+rX", folder])
-
-
-def _pip() -> list[str]:
-    if importlib.util.find_spec("pip"):
-        return [sys.executable, "-I", "-m", "pip"]
-    # Environments made by uv have no pip, but Python ships one as a wheel that runs as it is.
-    for folder in (Path(os.__file__).parent / "ensurepip" / "_bundled", Path("/usr/share/python-wheels")):
-        if wheel := next(folder.glob("pip-*.whl"), None):
-            return [sys.executable, "-I", str(wheel / "pip")]
-    raise UserError(f"The sandbox's tools are fetched with pip, which {sys.executable} lacks: install it.")

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from offline_agent.errors import UserError
-from offline_agent.sandbox import SandboxSpec, bubblewrap, choice, install, open_sandbox
+from offline_agent.sandbox import SandboxSpec, bubblewrap, bwrap_program, choice, install, open_sandbox
 from offline_agent.sandbox.toolbox import toolbox_dir
 from tests.sandboxes import require
 
@@ -114,7 +114,7 @@ def test_a_bubblewrap_that_cannot_start_is_explained(no_tools, monkeypatch, tmp_
     refusing = program(tmp_path / "bwrap", f"echo 'bwrap: {said}' >&2; exit 1")
     (tmp_path / "sysctl").write_text(apparmor + "\n")
     monkeypatch.setattr(bubblewrap, "find_bwrap", lambda: refusing)
-    monkeypatch.setattr(bubblewrap, "_APPARMOR", tmp_path / "sysctl")
+    monkeypatch.setattr(bwrap_program, "_APPARMOR", tmp_path / "sysctl")
     with pytest.raises(UserError, match=fix):
         open_sandbox(SandboxSpec("bubblewrap"), tmp_path)
 
