@@ -5,7 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from offline_agent.cli.batch import ClusterAddress, connected
 from offline_agent.cli.options import AsJson, MaxMemory, MaxSteps, MaxTime, MaxTokens, SandboxKind
+from offline_agent.errors import UserError
 
 if TYPE_CHECKING:
     from offline_agent.evals import Report, Trial
@@ -50,6 +52,10 @@ def evaluate(
     context: Annotated[int | None, typer.Option(min=1, help="Tokens. Default: chosen from the hardware.")] = None,
     seed: Annotated[int, typer.Option(min=0, help="For sampling. The tasks' files do not depend on it.")] = 0,
     sandbox: SandboxKind = "auto",
+    cluster: ClusterAddress = None,
+    html: Annotated[
+        Path | None, typer.Option("--report", metavar="FILE.html", help="Also write the results as a page.")
+    ] = None,
     json: AsJson = False,
 ) -> None:
     """Measure the agent on a suite of tasks, or compare models and settings."""
@@ -61,6 +67,12 @@ def evaluate(
     from offline_agent.sandbox import SandboxSpec
     from offline_agent.units import parse_duration, parse_size
 
+    if cluster is not None and keep_runs:
+        raise UserError("On a cluster the runs stay with the workers: leave out --keep-runs, or --cluster.")
+    if html:
+        from offline_agent.cli.report import require_writable
+
+        require_writable(html)
     tasks = evals.select(evals.load_suite(suite), only or [])
     tasks = evals.sample(tasks, sample) if sample else tasks
     memory = parse_size(max_memory) if max_memory else None
@@ -71,11 +83,18 @@ def evaluate(
     spec = SandboxSpec(kind=sandbox)
     job = Job(goals=tasks[0].goals, workspace=Path(), seed=seed, budget=budget, sandbox=spec, apply="yes")
     comparison = Comparison(model or [], effort or ["normal"], without or [])
-    with open_contenders(comparison, job, engine, home_dir() / "runs" if keep_runs else None) as contenders:
+    runs_dir = home_dir() / "runs" if keep_runs else None
+    with open_contenders(comparison, job, engine, runs_dir) as contenders, connected(cluster) as workers:
         stored = evals.Results(results or home_dir() / "evals.jsonl")
         _announce(len(tasks), len(contenders))
-        report = evals.run_suite(tasks, contenders, stored, spec, fresh=fresh, reveal=reveal, on_trial=show_trial)
+        report = evals.run_suite(
+            tasks, contenders, stored, spec, fresh=fresh, reveal=reveal, on_trial=show_trial, cluster=workers
+        )
     show_report(report, stored.path, json)
+    if html:
+        from offline_agent.cli.report import write_eval_report
+
+        write_eval_report(report, html)
     if report.interrupted:
         raise typer.Exit(130)
 

@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from itertools import product
@@ -10,7 +10,8 @@ from pathlib import Path
 
 from offline_agent import __version__, catalog
 from offline_agent.agent import MECHANISMS, Job, run_job
-from offline_agent.engine import EngineSettings, Model, load_model
+from offline_agent.engine import EngineSettings, Model, is_server
+from offline_agent.engine.slot import ModelSlot
 from offline_agent.errors import UserError
 from offline_agent.evals.runner import Contender, Request, Solver
 from offline_agent.runs.result import Result
@@ -36,13 +37,8 @@ def open_contenders(
     ablations = dict.fromkeys([frozenset[str](), *map(_mechanisms, comparison.ablations)])
     if unknown := [effort for effort in efforts if effort not in EFFORTS]:
         raise UserError(f"There is no effort {unknown[0]!r}: give one of {', '.join(EFFORTS)}.")
-    models = {name: catalog.resolve(name) for name in comparison.models or [catalog.DEFAULT_MODEL]}
-    with ExitStack() as stack:
-        slot = _ModelSlot(engine, stack)
-
-        def prepare(name: str, variant: Job) -> Solver:
-            return partial(_solve, variant, slot.load(name), runs_dir)
-
+    models = {name: _identity(name, engine) for name in comparison.models or [catalog.DEFAULT_MODEL]}
+    with closing(ModelSlot()) as slot:
         contenders = []
         for name, effort, without in product(models, efforts, ablations):
             variant = replace(job, effort=effort, without=without)
@@ -50,24 +46,23 @@ def open_contenders(
             parts += [f"effort {effort}"] if len(efforts) > 1 else []
             if len(ablations) > 1:
                 parts.append(f"without {','.join(sorted(without))}" if without else "full")
-            settings = _settings(models[name].fingerprint, variant, engine)
+            settings = _settings(models[name], variant, engine)
             timed = not engine.cache_completions
-            contenders.append(Contender(", ".join(parts), partial(prepare, name, variant), settings, timed))
+            prepare = partial(_prepare, slot, name, engine, variant, runs_dir)
+            contenders.append(Contender(", ".join(parts), prepare, settings, timed))
         yield contenders
 
 
-class _ModelSlot:
-    """One model in memory at a time, since a laptop rarely holds two."""
+def _prepare(slot: ModelSlot, name: str, engine: EngineSettings, job: Job, runs_dir: Path | None) -> Solver:
+    return partial(_solve, job, slot.load(name, engine), runs_dir)
 
-    def __init__(self, engine: EngineSettings, stack: ExitStack) -> None:
-        self._engine, self._stack = engine, stack
-        self._loaded: dict[str, Model] = {}
 
-    def load(self, name: str) -> Model:
-        if name not in self._loaded:
-            self._stack.close()
-            self._loaded = {name: self._stack.enter_context(load_model(name, self._engine))}
-        return self._loaded[name]
+def _identity(name: str, engine: EngineSettings) -> str:
+    if not is_server(name):
+        return catalog.resolve(name).fingerprint
+    from offline_agent.engine.remote import RemoteModel
+
+    return RemoteModel(name, engine).fingerprint
 
 
 def _solve(job: Job, model: Model, runs_dir: Path | None, request: Request) -> Result:

@@ -4,10 +4,12 @@ import hashlib
 import json
 import tempfile
 import traceback
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
+from offline_agent.cluster import Cluster
 from offline_agent.errors import UserError
 from offline_agent.evals.results import Results, Trial
 from offline_agent.evals.stage import BrokenTaskError, Stage, Verdict, open_stage
@@ -33,7 +35,8 @@ Solver = Callable[[Request], Result]
 class Contender:
     """A column of the comparison. `settings` is whatever makes its results differ from another's.
 
-    `prepare` is called once, and only if a task is left to run, so a finished evaluation loads no model.
+    `prepare` is called once, and only if a task is left to run, so a finished evaluation loads no model. On a
+    cluster it is pickled, and a worker calls it for each task.
     """
 
     label: str
@@ -49,6 +52,14 @@ class Report:
     interrupted: bool = False
 
 
+@dataclass(frozen=True)
+class _Order:
+    place: int
+    task: Task
+    sandbox: SandboxSpec
+    conceal: bool
+
+
 def run_suite(
     tasks: Sequence[Task],
     contenders: Sequence[Contender],
@@ -58,34 +69,58 @@ def run_suite(
     fresh: bool = False,
     reveal: bool = False,
     on_trial: Callable[[Trial, int, int], None] = lambda trial, number, total: None,
+    cluster: Cluster | None = None,
 ) -> Report:
-    """Run what `results` lacks. `on_trial` hears of each new trial, with its place among all of them."""
+    """Run what `results` lacks. `on_trial` hears of each new trial, with how many have ended by then."""
     prints = [task.fingerprint() for task in tasks]
     keys = [[_key(contender, fingerprint) for fingerprint in prints] for contender in contenders]
     if fresh:
         results.forget(key for row in keys for key in row)
-    report = Report({contender.label: [] for contender in contenders})
+    ended: dict[tuple[str, int], Trial] = {}
+    report = Report()
     try:
         # One contender at a time: on the same task, the second would gain from the first one's prompt cache.
-        for column, (contender, row) in enumerate(zip(contenders, keys, strict=True)):
-            solver = None
-            for number, (task, key) in enumerate(zip(tasks, row, strict=True), column * len(tasks) + 1):
+        for contender, row in zip(contenders, keys, strict=True):
+            orders = []
+            for place, (task, key) in enumerate(zip(tasks, row, strict=True)):
                 conceal = task.held_out and not reveal
                 if trial := results.finished(key):
                     trial = trial.model_copy(update={"task": task.id, "kind": task.kind})
-                    report.trials[contender.label].append(trial.concealed() if conceal else trial)
+                    ended[contender.label, place] = trial.concealed() if conceal else trial
                     report.reused += 1
-                    continue
-                solver = solver or contender.prepare()
+                else:
+                    orders.append(_Order(place, task, sandbox, conceal))
+            for order, fields in _attempts(contender, orders, cluster):
+                task, key = order.task, row[order.place]
                 blank = Trial(key=key, contender=contender.label, passed=False, task=task.id, kind=task.kind)
-                trial = blank.model_copy(update=_attempt(task, solver, sandbox, conceal) | {"timed": contender.timed})
-                trial = trial.concealed() if conceal else trial
+                trial = blank.model_copy(update=fields | {"timed": contender.timed})
+                trial = trial.concealed() if order.conceal else trial
                 results.add(trial)
-                report.trials[contender.label].append(trial)
-                on_trial(trial, number, len(contenders) * len(tasks))
+                ended[contender.label, order.place] = trial
+                on_trial(trial, len(ended), len(contenders) * len(tasks))
     except KeyboardInterrupt:
         report.interrupted = True
+    for label in (contender.label for contender in contenders):
+        report.trials[label] = [ended[label, place] for place in range(len(tasks)) if (label, place) in ended]
     return report
+
+
+def _attempts(
+    contender: Contender, orders: Sequence[_Order], cluster: Cluster | None
+) -> Iterator[tuple[_Order, dict[str, object]]]:
+    if cluster:
+        for order, outcome in cluster.spread(partial(_on_worker, contender.prepare), orders):
+            if isinstance(outcome, UserError):
+                raise outcome
+            yield order, {"reason": _describe(outcome)} if isinstance(outcome, Exception) else outcome
+    elif orders:
+        solver = contender.prepare()
+        for order in orders:
+            yield order, _attempt(order.task, solver, order.sandbox, order.conceal)
+
+
+def _on_worker(prepare: Callable[[], Solver], order: _Order) -> dict[str, object]:
+    return _attempt(order.task, prepare(), order.sandbox, order.conceal)
 
 
 def _key(contender: Contender, fingerprint: str) -> str:

@@ -1,0 +1,66 @@
+"""Mending the script of a step that fails on today's files."""
+
+import json
+import re
+
+from offline_agent.agent import prompts
+from offline_agent.agent.decisions import Decider
+from offline_agent.agent.steps import Effect, Stepper
+from offline_agent.agent.survey import DATA, EDITABLE, survey
+from offline_agent.commands import Offer, Python, Shell
+from offline_agent.commands.script import Script
+from offline_agent.engine import Message
+from offline_agent.recipes.recitals import reads_files
+from offline_agent.runs.events import Stepped
+
+_TRIES = 3
+_SPARE_TOKENS = 150
+
+
+def mend(script: Script, purpose: str, fault: str, steps: Stepper, decider: Decider) -> Stepped | None:
+    """The step in which a mended script has worked."""
+    given = {group: values for group, values in json.loads(script.values).items() if values}
+    seen = survey(steps, f"{purpose} {json.dumps(given)[:400]} {script.code}")
+    max_tokens = len(script.code) // 2 + _SPARE_TOKENS
+
+    def opening(room: int) -> tuple[Message, ...]:
+        request = prompts.render(
+            "recipe_repair",
+            purpose=purpose,
+            language=script.language,
+            code=script.code.strip(),
+            values="; ".join(f"{group} = {values!r}" for group, values in given.items()),
+            sources=seen.focus(DATA) or seen.focus(EDITABLE),
+            sample=seen.sample,
+            fault=fault,
+            room=room,
+        )
+        return Message("system", prompts.render("script_system", role=None, standing="")), Message("user", request)
+
+    # Given the choice, a small model mends an error by hiding it.
+    bare = not re.search(r"^\s*(#|try\b)", script.code, re.MULTILINE)
+    form: type[Python | Shell] = Python if script.language == "python" else Shell
+    offer = Offer(form, language=script.language, script=bare)
+    messages = first = decider.fitted(opening, max_tokens)
+    for sample in range(_TRIES):
+        reply = decider.ask("repair", messages, [offer], max_tokens=max_tokens, sample=sample)
+        if reply.decision is None:
+            continue
+        code = reply.decision.code if isinstance(reply.decision, Python) else reply.decision.line
+        mended = script.model_copy(update={"code": code})
+        step = steps.earlier(mended) or steps.run(mended, lambda effect: _hollow(script, mended, effect))  # noqa: B023
+        if step.ok or step.refused:
+            return step if step.ok else None
+        told = (Message("assistant", reply.text), Message("user", prompts.render("repair", fault=step.output)))
+        messages = (*first, *told) if messages is first else first
+    return None
+
+
+def _hollow(old: Script, new: Script, effect: Effect) -> str | None:
+    """A script can be made to pass by taking the work out of it."""
+    output = (effect.output or "").strip()
+    idle = not output and (not effect.changes or "print(" in old.code)
+    writes = r"to_csv|to_excel|write_table|sql\.save|\.write(?:_text|rows?)?\(|json\.dump\("
+    unsaved = re.search(writes, old.code) and not re.search(writes, new.code)
+    invented = reads_files(old.language, old.code) and not reads_files(new.language, new.code)
+    return prompts.render("recipe_repair_hollow") if idle or unsaved or invented else None
