@@ -101,9 +101,10 @@ OPTIONS: dict[str, Callable[[object], object]] = {
 
 def load() -> Config:
     path = home_dir() / "config.toml"
-    table = _keyed(_parse(path), [*OPTIONS, "version", "commands", "mcp"], path)
+    table = _parse(path)
     if _read(_number(1), table.get("version", VERSION), f"version in {path}") > VERSION:
         raise UserError(f"{path} is for a newer offline-agent: upgrade to use it.")
+    table = _keyed(table, [*OPTIONS, "version", "commands", "mcp"], path)
     options = {key: _read(OPTIONS[key], table[key], f"{key} in {path}") for key in table.keys() & OPTIONS.keys()}
     for key, reader in OPTIONS.items():
         if value := os.environ.get(variable := _PREFIX + key.upper()):

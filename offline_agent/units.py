@@ -33,3 +33,8 @@ def format_size(size: float) -> str:
         if size >= factor:
             return f"{size / factor:.1f}".removesuffix(".0") + f" {unit}"
     return f"{size:.0f} bytes"
+
+
+def format_clock(seconds: float) -> str:
+    minutes, seconds = divmod(max(0, round(seconds)), 60)
+    return f"{minutes}m{seconds:02}s" if minutes else f"{seconds}s"

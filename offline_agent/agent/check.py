@@ -28,7 +28,10 @@ def is_test_file(path: str) -> bool:
 
 
 class Check:
-    def __init__(self, job: Job, line: str, steps: Stepper, emit: Callable[[Event], None]) -> None:
+    def __init__(
+        self, job: Job, line: str, steps: Stepper, emit: Callable[[Event], None], before: Checked | None = None
+    ) -> None:
+        """`before` is how it went before the work, in a run that is resumed."""
         self.line = line
         self._steps, self._emit = steps, emit
         self._results: dict[str, Observation] = {}
@@ -38,9 +41,9 @@ class Check:
         goals = " ".join(job.goals)
         self._own = {path for path in programs if posixpath.basename(path) not in goals}
         self._own |= {path for path in words if _REFERENCE.search(path)}
-        self._own &= set(steps.workspace.files())
+        self._own &= set(steps.workspace.files(steps.origin))
         self._own |= {path for runner, paths in _RUNNER_FILES.items() if runner in words for path in paths}
-        self.before = self.run()
+        self.before = Observation(before.passed, before.output) if before else self.run()
 
     def run(self) -> Observation:
         """On the files as they are now, which it does not get to change."""

@@ -1,5 +1,6 @@
 """What the user asks for, and how the agent reaches the user."""
 
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -10,6 +11,7 @@ from offline_agent.errors import UserError
 from offline_agent.runs.events import Event, Writing
 from offline_agent.runs.result import Evidence, Result, Status
 from offline_agent.sandbox import SandboxSpec
+from offline_agent.workspace import Patch
 
 MAX_GOALS = 5
 # What an evaluation can switch off, to see what each is worth.
@@ -32,6 +34,7 @@ class Job:
     engine: EngineSettings = field(default_factory=EngineSettings)
     role: str | None = None
     instructions: str = ""  # standing ones, which every prompt holds
+    background: str = ""  # what came before these goals, in a chat
     commands: tuple[type[Command], ...] = ()  # the user's own, beside the built-in ones
     memory: bool = False  # whether to recall and to store
     check: str | None = None
@@ -44,6 +47,7 @@ class Job:
     sandbox: SandboxSpec = field(default_factory=SandboxSpec)
     command_timeout: float = 60.0
     approve: Literal["each", "risky", "none"] = "risky"
+    edit_plan: bool = False
     apply: Literal["ask", "yes", "no"] = "ask"
     require_evidence: bool = False
 
@@ -73,6 +77,13 @@ class StopRun(Exception):  # noqa: N818
         self.ending = Ending(status, why)
 
 
+class Advice(Exception):  # noqa: N818
+    """The user answered a command with words. The part is taken up again with them."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+
 @dataclass(frozen=True)
 class Verdict:
     """A person's answer about a command."""
@@ -84,15 +95,34 @@ class Verdict:
 class Person:
     """Whoever watches the run. This one is nobody: it sees nothing, and agrees to nothing."""
 
+    is_there = False  # whether it can answer questions
+
+    def watches(self, budget_left: Callable[[], Budget]) -> None:
+        pass
+
     def show(self, event: Event | Writing) -> None:
         pass
+
+    def starts(self, step: int, command: Command) -> None:
+        """The command is about to run."""
+
+    def edits_plan(self, tasks: Sequence[str]) -> Sequence[str]:
+        return tasks
 
     def approves(self, command: Command) -> Verdict | None:
         """None when nobody can be asked, which ends the run."""
         return None
 
+    def answers(self, question: str) -> str:
+        return ""
+
+    def rewords(self, task: str, why_it_failed: str) -> str:
+        """Other words to try the part with, or "" to let the run fail."""
+        return ""
+
     def review(self, result: Result, diff: str) -> None:
         pass
 
-    def wants_applied(self) -> bool:
-        return False
+    def accepts(self, patches: Callable[[], Iterable[Patch]]) -> Sequence[str] | None:
+        """What to apply: None for nothing, no paths for everything, or only some."""
+        return None

@@ -1,49 +1,60 @@
 """The loop: work through the plan, a part at a time."""
 
+from collections.abc import Sequence
+
 from offline_agent.agent import prompts
 from offline_agent.agent.delegation import instructions
 from offline_agent.agent.explore import opening_size
-from offline_agent.agent.job import Ending, Job
+from offline_agent.agent.job import Advice, Ending, Job
 from offline_agent.agent.part import do_part
 from offline_agent.agent.plan import Task, plan
+from offline_agent.agent.progress import Progress
+from offline_agent.agent.retrace import Retracer
 from offline_agent.agent.state import Agent
 from offline_agent.commands import Finish
 from offline_agent.engine import Model
 from offline_agent.errors import UserError
-from offline_agent.runs.events import Planned
+from offline_agent.runs.events import Event
 
-_ROOM_TO_WORK = 600
+_OUR_WORDS, _ROOM_TO_WORK = 300, 600  # in tokens
 
 
-def work(agent: Agent) -> Ending:
-    job, check = agent.job, agent.check
-    given = [instructions(agent, goal) for goal in job.goals]
+def work(agent: Agent, retracer: Retracer, events: Sequence[Event]) -> Ending:
+    """`events` are those of this goal so far, and grow as the work goes on."""
+    steps, check = agent.steps, agent.check
+    given = [instructions(agent, goal) for goal in agent.job.goals]
     goals, already_read = [goal.text for goal in given], {path for goal in given for path in goal.paths}
-    files = agent.steps.workspace.files()
-    tasks = [task for goal in goals for task in plan(goal, files)] if job.uses("plan") else [Task("\n".join(goals))]
-    # Of several parts, none can be held to the check alone.
-    checked = 0 if len(tasks) == 1 else None
-    endings: list[Ending] = []
-    revised = False
-    while (current := len(endings)) < len(tasks):
-        agent.emit(Planned(tasks=[task.text for task in tasks], current=current))
-        ending = do_part(agent, tasks[: current + 1], already_read, check if current == checked else None)
+    if progress := Progress.logged(events):
+        changed = steps.workspace.changed_meanwhile
+        continued = retracer.retrace(steps, events, "to take the part up again", premise_changed=changed)
+    else:
+        progress, continued = _first_plan(agent, goals), False
+    while not progress.is_complete:
+        agent.emit(progress.event(steps.head, continued=continued))
+        its_check = check if progress.current == progress.checked else None
+        try:
+            ending = do_part(agent, progress.tasks[: progress.current + 1], already_read, its_check)
+        except Advice as advice:
+            progress.advise(advice.text)
+            continued = retracer.retrace(steps, events, "to follow your advice", premise_changed=True)
+            continue
+        retracer.end_part()
+        continued = False
         if ending.status == "done":
-            endings.append(ending)
-        elif not revised and current + 1 < len(tasks) and len(goals) == 1:
-            # The split may have cut one piece of work in two.
-            tasks[current : current + 2] = [tasks[current].joined(tasks[current + 1])]
-            revised = True
-        else:
-            where = f"Part {current + 1} of {len(tasks)} failed. " if len(tasks) > 1 else ""
+            progress.advance(ending)
+        elif not (len(goals) == 1 and progress.join_next()) and not _reworded(agent, progress, ending.answer):
+            where = f"Part {progress.current + 1} of {len(progress.tasks)} failed. " * (len(progress.tasks) > 1)
             return Ending(ending.status, where + ending.answer)
-        if len(endings) == len(tasks) and check and not check.run().ok:
-            checked = len(tasks)
-            tasks.append(Task(prompts.render("make_check_pass"), " ".join(goals)))
-    return _finish(agent, endings)
+        if progress.is_complete and check and not check.run().ok:
+            progress.add_checked(Task(prompts.render("make_check_pass"), " ".join(goals)))
+    return _finish(agent, progress)
 
 
 def require_fit(job: Job, model: Model) -> None:
+    # Counting waits for the model to load, so it is done only where it could matter. A token is at least a byte.
+    given = "".join([*job.goals, job.role or "", job.instructions])
+    if len(given.encode(errors="replace")) + _OUR_WORDS + _ROOM_TO_WORK <= model.context:
+        return
     size = opening_size(job, model)
     if size + _ROOM_TO_WORK > model.context:
         raise UserError(
@@ -52,11 +63,32 @@ def require_fit(job: Job, model: Model) -> None:
         )
 
 
-def _finish(agent: Agent, endings: list[Ending]) -> Ending:
+def _first_plan(agent: Agent, goals: list[str]) -> Progress:
+    job, files = agent.job, agent.steps.workspace.files()
+    tasks = [task for goal in goals for task in plan(goal, files)] if job.uses("plan") else [Task("\n".join(goals))]
+    if job.edit_plan or (job.approve == "each" and len(tasks) > 1):
+        planned = {task.text: task for task in tasks}
+        edited = agent.steps.consult(lambda person: person.edits_plan([task.text for task in tasks]))
+        tasks = [planned.get(text, Task(text, tasks[0].background)) for text in edited]
+    tasks = [Task(task.text, f"{job.background} {task.background}".strip()) for task in tasks]
+    # Of several parts, none can be held to the check alone.
+    return Progress(tasks, checked=0 if len(tasks) == 1 else None)
+
+
+def _reworded(agent: Agent, progress: Progress, why: str) -> bool:
+    """Rather than give up on a part, ask whoever is there."""
+    text = agent.steps.may_ask and agent.steps.consult(lambda person: person.rewords(progress.text, why))
+    if not text or text == progress.text:
+        return False
+    progress.reword(text)
+    agent.steps.go_back(agent.steps.head, "", again=())  # what was wrong for the old words may be right for these
+    return True
+
+
+def _finish(agent: Agent, progress: Progress) -> Ending:
     """The answer is what was printed or read, and the changes are told from the diff: the model restates neither."""
-    changes = agent.steps.workspace.changes(agent.steps.checkpoint)
-    answers = [ending.answer for ending in endings if ending.answer]
-    answer = "\n".join(answers) or prompts.render("changes", changes=changes)
+    changes = agent.steps.workspace.changes(agent.steps.checkpoint, agent.steps.origin)
+    answer = "\n".join(filter(None, progress.answers)) or prompts.render("changes", changes=changes)
     if not agent.steps.has_finished:
         agent.steps.run(Finish(answer=answer))
-    return Ending("done", answer, "agreed" if all(ending.evidence == "agreed" for ending in endings) else "none")
+    return Ending("done", answer, "agreed" if progress.agreed else "none")

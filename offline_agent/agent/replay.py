@@ -6,12 +6,14 @@ from offline_agent.agent.check import Check
 from offline_agent.agent.job import Ending
 from offline_agent.agent.steps import Stepper
 from offline_agent.commands import Command, Finish, GiveUp
+from offline_agent.runs.events import Stepped
 
 
-def replay(commands: Sequence[Command], steps: Stepper, check: Check | None) -> Ending:
+def replay(commands: Sequence[Command], steps: Stepper, check: Check | None, done: Sequence[Stepped] = ()) -> Ending:
+    """`done` are the steps for the first commands, in a replay that is resumed."""
     answer = ""
-    for command in commands:
-        step = steps.run(command)
+    for position, command in enumerate(commands):
+        step = done[position] if position < len(done) else steps.run(command)
         if not step.ok:
             return Ending("failed", f"Step {step.step} ({command.name}) failed: {step.output[-2000:]}")
         if isinstance(command, GiveUp):

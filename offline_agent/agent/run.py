@@ -3,41 +3,62 @@
 import time
 from collections.abc import Callable, Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
 from offline_agent.agent.check import Check
-from offline_agent.agent.decisions import Decider
-from offline_agent.agent.job import Ending, Job, Person, StopRun
+from offline_agent.agent.job import Advice, Budget, Ending, Job, Person, StopRun
+from offline_agent.agent.learning import settle
 from offline_agent.agent.loop import require_fit, work
-from offline_agent.agent.meter import Meter
+from offline_agent.agent.meter import Meter, sandbox_within
+from offline_agent.agent.order import Order
+from offline_agent.agent.recall import RunMemory
 from offline_agent.agent.replay import replay
+from offline_agent.agent.retrace import Retracer
+from offline_agent.agent.standing import with_standing_instructions
 from offline_agent.agent.state import Agent
 from offline_agent.agent.steps import Stepper
 from offline_agent.commands import Bench, Command
 from offline_agent.engine import Model
-from offline_agent.runs.events import Ended, Event, Noted, Started
+from offline_agent.runs.events import Checked, Ended, Event, Noted, Started
 from offline_agent.runs.log import RunFolder
-from offline_agent.runs.result import Result, changed_paths, left_alone
+from offline_agent.runs.result import Result, Usage, changed_paths, left_alone
 from offline_agent.runs.store import RunStore
 from offline_agent.sandbox import open_sandbox
+from offline_agent.units import MIB
 from offline_agent.workspace import Workspace
 
 _NOBODY = Person()
+# A container outlives the time budget by this long, for the time that a person takes to approve.
+_LIFETIME_MARGIN = 600
 
 
 @dataclass(frozen=True)
 class Run:
+    """One sitting of a run. There is another for each `resume`, and for each follow-up in a chat."""
+
     job: Job
     folder: RunFolder
     meter: Meter
     person: Person
+    model: Model | None = None
+    spent: Usage = field(default_factory=Usage)  # by earlier sittings
+    events: list[Event] = field(default_factory=list)  # of the goal at hand
 
     def emit(self, event: Event) -> None:
-        event = event.model_copy(update={"elapsed": self.meter.usage().seconds})
+        event = event.model_copy(update={"elapsed": self.usage().seconds})
         self.folder.append(event)
+        self.events.append(event)
         self.person.show(event)
+
+    def usage(self) -> Usage:
+        return self.spent + self.meter.usage()
+
+    def budget_left(self) -> Budget:
+        budget, meter = self.job.budget, self.meter
+        memory = budget.memory and budget.memory - meter.usage().peak_rss_mb * MIB
+        return Budget(budget.steps and budget.steps - meter.steps, meter.seconds_left, meter.tokens_left, memory)
 
 
 Work = Callable[[Run, Stepper, Check | None], Ending]
@@ -52,17 +73,19 @@ def run_job(
     runs_dir: Path | None = None,
 ) -> Result:
     """`started` is the `time.monotonic()` from which the budget counts, so that it can cover loading the model."""
-    return perform(job, work_with(model), person, model=model, started=started, runs_dir=runs_dir)
+    return perform(job, work_with(model), person, model=model, started=started, runs_dir=runs_dir, order=Order(job))
 
 
 def replay_job(job: Job, commands: Sequence[Command], person: Person = _NOBODY) -> Result:
-    return perform(job, lambda _, steps, check: replay(commands, steps, check), person)
+    order = Order(job, [command.record() for command in commands])
+    return perform(job, lambda _, steps, check: replay(commands, steps, check), person, order=order)
 
 
 def work_with(model: Model) -> Work:
     def with_model(run: Run, steps: Stepper, check: Check | None) -> Ending:
-        decider = Decider(run.job, model, run.meter, run.person, run.emit)
-        return work(Agent(run.job, steps, decider, check, run.meter, run.emit))
+        job = with_standing_instructions(run.job, steps.workspace, model, run.emit)
+        decider = Retracer(job, model, run.meter, run.person, run.emit)
+        return work(Agent(job, steps, decider, check, run.meter, run.emit), decider, run.events)
 
     return with_model
 
@@ -75,67 +98,79 @@ def perform(
     model: Model | None = None,
     started: float | None = None,
     runs_dir: Path | None = None,
+    order: Order | None = None,
 ) -> Result:
-    """A new run around a piece of work."""
+    """A new run around a piece of work. Without an `order` it cannot be resumed."""
     meter = Meter(job.budget, started or time.monotonic())
     with (
         RunStore(runs_dir).new() as folder,
         closing(Workspace.create(job.workspace, folder.checkpoints, exclude=job.exclude)) as workspace,
     ):
-        run = Run(job, folder, meter, person)
-        with open_sandbox(job.sandbox, workspace.root) as sandbox:
-            if model:  # not before, because this waits for the model to load
-                require_fit(job, model)
-            _announce(run, workspace, model.name if model else None, sandbox.name)
-            steps = Stepper(job, Bench(workspace, sandbox, job.command_timeout), meter, person, run.emit)
-            ending = _work(run, steps, do)
-        result = Result(
-            run_id=folder.id,
-            status=ending.status,
-            evidence=ending.evidence,
-            answer=ending.answer,
-            steps=meter.steps,
-            changes=changed_paths(workspace.changes(steps.checkpoint)),
-            applied=False,
-            sandbox=sandbox.name,
-            usage=meter.usage(),
+        run = Run(job, folder, meter, person, model)
+        if order:
+            order.save(folder)
+        return conduct(run, workspace, lambda steps: _announce(run, steps), do)
+
+
+def conduct(run: Run, workspace: Workspace, begin: Callable[[Stepper], None], do: Work) -> Result:
+    job, model = run.job, run.model
+    spec = replace(sandbox_within(job, model.memory if model else 0), lifetime=job.budget.seconds + _LIFETIME_MARGIN)
+    with open_sandbox(spec, workspace.root) as sandbox:
+        if model:  # not before, because this may wait for the model to load
+            require_fit(job, model)
+        bench = Bench(
+            workspace, sandbox, job.command_timeout, memory=RunMemory(job, run.folder.id, workspace, run.emit)
         )
-        run.emit(Ended(result=result))
-        person.review(result, workspace.diff(steps.checkpoint))
-        if not (result.changes and _to_be_applied(run, result)):
-            return result
-        report = workspace.apply(steps.checkpoint)
-        left = {"conflicts": left_alone(report.conflicts), "withheld": left_alone(report.withheld)}
-        return result.model_copy(update={"applied": workspace.applied is not None, **left})
+        steps = Stepper(job, bench, run.meter, run.person, run.emit)
+        run.person.watches(run.budget_left)
+        begin(steps)
+        ending = _work(run, steps, do)
+    result = Result(
+        run_id=run.folder.id,
+        status=ending.status,
+        evidence=ending.evidence,
+        answer=ending.answer,
+        steps=steps.count,
+        changes=changed_paths(workspace.changes(steps.checkpoint)),
+        applied=False,
+        sandbox=sandbox.name,
+        usage=run.usage(),
+    )
+    run.emit(Ended(result=result))
+    run.person.review(result, workspace.diff(steps.checkpoint, steps.origin))
+    return _concluded(run, result, workspace, steps.checkpoint)
 
 
-def _announce(run: Run, workspace: Workspace, model: str | None, sandbox: str) -> None:
+def _announce(run: Run, steps: Stepper) -> None:
     job = run.job
     run.emit(
         Started(
             at=datetime.now(UTC),
             run_id=run.folder.id,
             goals=list(job.goals),
-            workspace=str(workspace.source),
-            model=model,
-            sandbox=sandbox,
+            workspace=str(steps.workspace.source),
+            model=run.model.name if run.model else None,
+            sandbox=steps.bench.sandbox.name,
             check=job.check,
             exclude=list(job.exclude),
             seed=job.seed,
         )
     )
-    for notice in workspace.skipped:
+    for notice in steps.workspace.skipped:
         run.emit(Noted(text=f"Left out {notice.path}: {notice.reason}"))
 
 
 def _work(run: Run, steps: Stepper, do: Work) -> Ending:
     try:
-        check = Check(run.job, run.job.check, steps, run.emit) if run.job.check else None
+        before = next((event for event in run.events if isinstance(event, Checked)), None)
+        check = Check(run.job, run.job.check, steps, run.emit, before) if run.job.check else None
         ending = do(run, steps, check)
         if ending.status == "done" and check and check.is_evidence():
             ending = replace(ending, evidence="checked")
     except StopRun as stop:
         return stop.ending
+    except Advice:
+        return Ending("failed", f"You said no to step {steps.count}, and no model is here to follow advice.")
     except KeyboardInterrupt:
         return Ending("interrupted", "Interrupted. The steps that had ended are kept.")
     if ending.status == "done" and ending.evidence == "none" and run.job.require_evidence:
@@ -143,7 +178,19 @@ def _work(run: Run, steps: Stepper, do: Work) -> Ending:
     return ending
 
 
-def _to_be_applied(run: Run, result: Result) -> bool:
-    if run.job.apply == "ask":
-        return result.status != "interrupted" and run.person.wants_applied()
-    return run.job.apply == "yes" and result.status == "done"
+def _concluded(run: Run, result: Result, workspace: Workspace, checkpoint: str) -> Result:
+    """Apply as much as is wanted, and let the memory learn from it."""
+    job = run.job
+    only: Sequence[str] | None = None  # no paths stand for all
+    if result.changes and job.apply == "yes" and result.status == "done":
+        only = ()
+    elif result.changes and job.apply == "ask" and result.status != "interrupted":
+        only = run.person.accepts(lambda: workspace.patches(checkpoint))
+    if only is not None:
+        report = workspace.apply(checkpoint, only)
+        left = {"conflicts": left_alone(report.conflicts), "withheld": left_alone(report.withheld)}
+        result = result.model_copy(update={"applied": workspace.applied is not None, **left})
+    if job.memory:
+        whole = result.applied and not (only or result.conflicts)
+        settle(run.folder, applied=whole, approved=job.apply == "yes" and not result.conflicts, show=run.person.show)
+    return result

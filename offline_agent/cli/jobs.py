@@ -15,14 +15,13 @@ from offline_agent.units import parse_duration, parse_size
 
 if TYPE_CHECKING:
     from offline_agent.agent import Job
+    from offline_agent.commands import Command
     from offline_agent.engine import Model
     from offline_agent.runs.result import Result
 
 EXIT_CODES = {"done": 0, "failed": 1, "budget": 3, "interrupted": 130}
 CONFLICT = 4
 DEFAULT_STEPS = 30
-# A container outlives the time budget by this long, for the time that a person takes to approve.
-LIFETIME_MARGIN = 600
 
 
 @dataclass(frozen=True)
@@ -65,7 +64,6 @@ class JobOptions:
             sandbox=SandboxSpec(
                 kind=self.sandbox,
                 memory=parse_size(self.sandbox_memory),
-                lifetime=seconds + LIFETIME_MARGIN,
                 image=self.image,
                 mounts=tuple(map(parse_mount, self.mount or ())),
             ),
@@ -87,6 +85,7 @@ class ModelOptions:
     threads: options.Threads = None
     gpu_layers: options.GpuLayers = None
     context: options.ContextSize = None
+    edit_plan: Annotated[bool, Option("--edit-plan", help="Show the plan for editing before work starts.")] = False
     seed: Annotated[int, Option(min=0, metavar="N", help="Another seed gives other attempts.")] = 0
 
     def added_to(self, job: "Job") -> "Job":
@@ -94,13 +93,34 @@ class ModelOptions:
 
         return replace(
             job,
-            model=os.path.abspath(self.model) if self.model and os.path.isfile(self.model) else self.model,
+            model=model_name(self.model),
             engine=EngineSettings(self.threads, self.gpu_layers, self.context),
             role=self.role,
             effort=self.effort,
             loop=self.loop,
             seed=self.seed,
+            edit_plan=self.edit_plan,
         )
+
+
+def model_name(given: str | None) -> str | None:
+    """A path is made absolute, since the run may be resumed from another folder."""
+    return (
+        os.path.abspath(given)
+        if given and os.path.isfile(given) and ("/" in given or given.endswith(".gguf"))
+        else given
+    )
+
+
+@contextmanager
+def own_commands() -> Iterator[tuple[type["Command"], ...]]:
+    """Those that the user's config adds. Their servers run until the block ends."""
+    from offline_agent import config
+    from offline_agent.commands.extensions import open_extensions
+
+    settings = config.load()
+    with open_extensions(settings.commands, settings.mcp, base=settings.path.parent) as own:
+        yield own
 
 
 @contextmanager
@@ -111,10 +131,10 @@ def model_for(job: "Job") -> Iterator["Model"]:
         yield model
 
 
-def conclude(result: "Result", as_json: bool) -> NoReturn:
+def conclude(result: "Result", as_json: bool, *, resumable: bool = False) -> NoReturn:
     from offline_agent.cli.view import show_next_step
 
-    show_next_step(result)
+    show_next_step(result, resumable=resumable)
     if as_json:
         terminal.print_json(result.model_dump())
     raise typer.Exit(CONFLICT if result.conflicts else EXIT_CODES[result.status])

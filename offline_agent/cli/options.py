@@ -8,7 +8,15 @@ from typing import Annotated, Any, Literal
 
 from typer import Argument, Context, Option
 
-Run = Annotated[str, Argument(metavar="RUN", help="A run's id, the start of one, or `last`.")]
+
+def _run_ids(incomplete: str) -> list[str]:
+    from offline_agent.folders import home_dir
+
+    names = ["last", *sorted(path.name for path in home_dir().glob("runs/*-*"))]
+    return [name for name in names if name.startswith(incomplete)]
+
+
+Run = Annotated[str, Argument(metavar="RUN", autocompletion=_run_ids, help="A run's id, the start of one, or `last`.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON, and nothing else, on stdout.")]
 Workspace = Annotated[
     Path | None,
@@ -32,11 +40,16 @@ RequireEvidence = Annotated[bool, Option(help="Fail, and apply nothing, without 
 MaxSteps = Annotated[int | None, Option(min=1, metavar="N", help="The most commands in the run.")]
 MaxTime = Annotated[str, Option(metavar="TIME", help="The longest that the run may take.")]
 MaxTokens = Annotated[int, Option(min=1, metavar="N", help="The most tokens that the model may generate.")]
-MaxMemory = Annotated[str | None, Option(metavar="SIZE", help="The agent's memory. Default: what is free.")]
+MaxMemory = Annotated[
+    str | None, Option(metavar="SIZE", help="The model, the embedder and the sandbox together. Default: what is free.")
+]
 CommandTimeout = Annotated[str, Option(metavar="TIME", help="The longest that one command may take.")]
 SandboxMemory = Annotated[str, Option(metavar="SIZE", help="The most memory that one command may use.")]
 NoMemory = Annotated[bool, Option("--no-memory/--memory", show_default=False, help="Neither recall nor store.")]
-ModelName = Annotated[str | None, Option(metavar="NAME_OR_PATH", help="A catalog name or a GGUF file.")]
+ModelName = Annotated[
+    str | None,
+    Option(metavar="NAME_OR_PATH", help="A catalog name, a GGUF file, or the http:// address of a llama-server."),
+]
 Threads = Annotated[int | None, Option(min=1, max=512, metavar="N", help="Default: the cores.")]
 GpuLayers = Annotated[int | None, Option(min=0, metavar="N", help="Default: all, given a GPU.")]
 ContextSize = Annotated[int | None, Option(min=1, metavar="N", help="In tokens. Default: the model's profile.")]

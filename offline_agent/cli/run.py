@@ -1,12 +1,13 @@
 """`offline-agent run` and `replay`."""
 
 import time
+from dataclasses import replace
 from typing import Annotated
 
 from typer import Argument
 
 from offline_agent.cli.jobs import CONFLICT as CONFLICT
-from offline_agent.cli.jobs import JobOptions, ModelOptions, conclude, model_for
+from offline_agent.cli.jobs import JobOptions, ModelOptions, conclude, model_for, own_commands
 from offline_agent.cli.options import shared
 
 
@@ -23,15 +24,15 @@ def run(
     started = time.monotonic()
     from offline_agent.agent import run_job
     from offline_agent.cli.runs import open_store
-    from offline_agent.cli.view import Viewer
+    from offline_agent.cli.viewer import Viewer
 
     job = engine.added_to(given.job(tuple(goals)))
     open_store().collect()
     with Viewer(given.as_json) as viewer:
-        viewer.waiting("Loading the model")
-        with model_for(job) as model:
-            result = run_job(job, model, viewer, started=started)
-    conclude(result, given.as_json)
+        viewer.waiting("Copying the folder")
+        with own_commands() as own, model_for(job) as model:
+            result = run_job(replace(job, commands=own), model, viewer, started=started)
+    conclude(result, given.as_json, resumable=True)
 
 
 @shared(JobOptions)
@@ -43,12 +44,13 @@ def replay(
     from offline_agent.agent import replay_job
     from offline_agent.cli.recordings import read_recording
     from offline_agent.cli.runs import open_store
-    from offline_agent.cli.view import Viewer
+    from offline_agent.cli.viewer import Viewer
 
     store = open_store()
-    commands = read_recording(source, store)
     job = given.job((), default_steps=None)
-    store.collect()
-    with Viewer(given.as_json) as viewer:
-        result = replay_job(job, commands, viewer)
-    conclude(result, given.as_json)
+    with own_commands() as own, Viewer(given.as_json) as viewer:
+        commands = read_recording(source, store, own)
+        store.collect()
+        viewer.waiting("Copying the folder")
+        result = replay_job(replace(job, commands=own), commands, viewer)
+    conclude(result, given.as_json, resumable=True)

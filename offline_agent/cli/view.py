@@ -1,17 +1,14 @@
-"""A run in the terminal: its events as they happen, and its end."""
+"""A run in the terminal: its events, and its end. Everything but the answer goes to stderr."""
 
-from collections.abc import Iterable
-from typing import Self
+from collections.abc import Iterable, Mapping
+from typing import Any
 
-from rich.padding import Padding
-from rich.status import Status
-from rich.syntax import Syntax
 from rich.text import Text
 
-from offline_agent.agent import Person, Verdict
-from offline_agent.cli.terminal import confirm, err, out, plain, say
-from offline_agent.commands import Command, from_record
-from offline_agent.runs.events import Checked, Event, Moved, Noted, Planned, Started, Stepped, Writing
+from offline_agent.cli.status import highlighted
+from offline_agent.cli.terminal import err, plain, say
+from offline_agent.commands import outline
+from offline_agent.runs.events import Checked, Event, Moved, Noted, Planned, Recalled, Resumed, Started, Stepped
 from offline_agent.runs.result import ChangedPath, LeftAlone, Result
 
 _EVIDENCE = {
@@ -20,80 +17,51 @@ _EVIDENCE = {
     "none": "The result is not verified: look it over.",
 }
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
-_LANGUAGES = {"python": "python", "shell": "bash"}
-_OUTPUT_LINES, _BODY_LINES, _DIFF_LINES = 10, 40, 120
+_OUTPUT_LINES, _BODY_LINES, _DIFF_LINES, _LINE_LENGTH = 10, 40, 120, 400
 
 
-class Viewer(Person):
-    def __init__(self, as_json: bool) -> None:
-        self._as_json = as_json
-        self._status = Status("", console=err, refresh_per_second=4)
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._status.stop()
-
-    def waiting(self, text: str) -> None:
-        if err.is_terminal:
-            line = plain(text, "dim")
-            line.truncate(err.width - 3, overflow="ellipsis")
-            self._status.update(line)
-            self._status.start()
-
-    def show(self, event: Event | Writing) -> None:
-        if isinstance(event, Writing):
-            self.waiting(event.text.rstrip().rpartition("\n")[2] or "Reading")
-        else:
-            show_event(event)
-            self.waiting("Working")
-
-    def approves(self, command: Command) -> Verdict | None:
-        self._status.stop()
-        _show_command("Next:", command, limit=None)
-        return Verdict(command) if confirm("Run it?") else None
-
-    def review(self, result: Result, diff: str) -> None:
-        self._status.stop()
-        err.print()
-        lines = diff.removesuffix("\n").split("\n") if diff else []
-        for line in lines[:_DIFF_LINES]:
-            err.print(diff_line(line))
-        if len(lines) > _DIFF_LINES:
-            say(f"[{len(lines) - _DIFF_LINES} more lines: offline-agent diff {result.run_id}]", "dim")
-        if lines:
-            err.print()
-        (err if self._as_json else out).print(plain(result.answer, "bold"))
-        show_verdict(result)
-
-    def wants_applied(self) -> bool:
-        return confirm("Apply these changes to your folder?")
-
-
-def show_event(event: Event, *, whole: bool = False) -> None:
-    console = out if whole else err
+def show_event(event: Event) -> None:
     match event:
         case Started():
-            who = event.model or "a replay"
-            console.print(
-                plain(f"Run {event.run_id}: {who}, in {event.sandbox}, on a copy of {event.workspace}", "dim")
-            )
+            who = event.model or ("a recipe" if event.goals else "a replay")
+            say(f"Run {event.run_id}: {who}, in {event.sandbox}, on a copy of {event.workspace}", "dim")
+        case Resumed() if not event.goals:
+            say(f"Resuming{f' after step {event.start}' * bool(event.start)}, in {event.sandbox}", "dim")
         case Noted():
-            console.print(plain(event.text, "yellow"))
+            say(event.text, "yellow")
         case Planned() if len(event.tasks) > 1:
-            console.print(
-                plain(f"\nPart {event.current + 1} of {len(event.tasks)}: {event.tasks[event.current]}", "bold")
-            )
-        case Stepped():
-            _show_step(event, whole)
+            say(f"\nPart {event.current + 1} of {len(event.tasks)}: {event.tasks[event.current]}", "bold")
+        case Recalled():
+            for found in event.candidates:
+                if found.kept:
+                    say(f"  recalled: {_shortened(found.text, 1).splitlines()[0]}", "dim")
+        case Stepped() if not event.refused:
+            _show_outcome(event)
         case Moved():
-            console.print(plain(f"  files as after step {event.to_step}: {event.reason}", "dim"))
+            state = f"after step {event.to_step}" if event.to_step else "at the start"
+            say(f"  files as {state}: {event.reason}", "dim")
         case Checked():
             when = f"after step {event.step}" if event.step else "before the work"
-            console.print(plain(f"  check {'passes' if event.passed else 'fails'} {when}", "cyan"))
-            if whole:
-                console.print(_indented(event.output, None, "dim"))
+            say(f"  check {'passes' if event.passed else 'fails'} {when}", "cyan")
+
+
+def show_command(label: str, record: Mapping[str, Any], *, whole: bool = False) -> None:
+    command = outline(record)
+    arguments = command.arguments if whole else _shortened(command.arguments, 1)
+    err.print(Text.assemble(plain(f"{label} {command.name}", "bold"), plain(f" {arguments}".rstrip())))
+    body = command.body.rstrip("\n") if whole else _shortened(command.body, _BODY_LINES)
+    if body:
+        _show_indented(highlighted(body, command.language) if err.is_terminal else plain(body), 4)
+
+
+def show_diff(diff: str, rest: str = "") -> None:
+    """Given the command that shows the `rest`, only the start of it."""
+    lines = diff.removesuffix("\n").split("\n") if diff else []
+    shown = [_shortened(line, 1) for line in lines[:_DIFF_LINES]] if rest else lines
+    if shown:
+        err.print(Text("\n").join(map(diff_line, shown)))
+    if len(lines) > len(shown):
+        say(f"[{len(lines) - len(shown)} more lines: {rest}]", "dim")
 
 
 def show_verdict(result: Result) -> None:
@@ -101,20 +69,19 @@ def show_verdict(result: Result) -> None:
     steps = f"{result.steps} step{'s' * (result.steps != 1)}"
     spent = f"{steps}, {usage.seconds:.0f} s, {usage.generated_tokens} tokens written"
     if result.status == "done":
-        say(
-            f"Done ({spent}). {_EVIDENCE[result.evidence]}",
-            "yellow" if result.evidence == "none" else "green",
-        )
+        say(f"Done ({spent}).\n{_EVIDENCE[result.evidence]}", "yellow" if result.evidence == "none" else "green")
     else:
         say(f"Not done: {result.status} ({spent}).", "red")
 
 
-def show_next_step(result: Result) -> None:
+def show_next_step(result: Result, *, resumable: bool = False) -> None:
     show_left_alone(result.conflicts, result.withheld)
+    if resumable and result.status in ("budget", "interrupted"):
+        say(f"To go on: offline-agent resume {result.run_id}")
     if result.applied:
         say(f"Applied. To take it back: offline-agent undo {result.run_id}")
     elif result.changes and not (result.conflicts or result.withheld):
-        say(f"Your folder is unchanged. To apply the changes: offline-agent apply {result.run_id}")
+        say(f"Not applied. To put the changes in: offline-agent apply {result.run_id}")
     elif result.status != "done":
         say(f"To see what happened: offline-agent show {result.run_id}")
 
@@ -135,40 +102,26 @@ def change_list(changes: Iterable[ChangedPath]) -> str:
     return "\n".join(f"{change.change} {change.path}" for change in changes)
 
 
-def _show_step(step: Stepped, whole: bool) -> None:
-    console, limit = (out, None) if whole else (err, _OUTPUT_LINES)
-    command = from_record(step.command)
-    if command.ends and step.ok and not whole:
-        return
-    _show_command(f"Step {step.step}:", command, None if whole else _BODY_LINES, whole)
-    if step.output:
-        console.print(_indented(step.output, limit, "" if step.ok else "red"))
+def _show_outcome(step: Stepped) -> None:
+    if step.output and step.command["command"] != "ask_user":
+        # What went wrong is said at the end.
+        _show_indented(plain(_shortened(step.output, _OUTPUT_LINES, tail=not step.ok), "" if step.ok else "red"), 2)
     if step.changes:
-        changes = change_list(step.changes) if step.ok else "its changes were rolled back"
-        console.print(_indented(changes, limit, "green" if step.ok else "dim"))
+        changes = _shortened(change_list(step.changes), _OUTPUT_LINES) if step.ok else "its changes were rolled back"
+        _show_indented(plain(changes, "green" if step.ok else "dim"), 2)
 
 
-def _show_command(label: str, command: Command, limit: int | None, whole: bool = False) -> None:
-    console = out if whole else err
-    values = command.model_dump(exclude_defaults=True)
-    body = values.pop(command.body, "") if command.body else ""
-    arguments = "".join(f" {key}={value!r}" for key, value in values.items())
-    console.print(plain(f"{label} {command.name}", "bold") + plain(arguments))
-    if body and console.is_terminal:
-        code = plain(_shortened(body, limit)).plain
-        syntax = Syntax(code, _LANGUAGES.get(str(command.name), "text"), theme="ansi_dark", word_wrap=True)
-        console.print(Padding(syntax, (0, 0, 0, 4), expand=False), soft_wrap=False)
-    elif body:
-        console.print(_indented(body, limit, "", "    "))
+def _show_indented(text: Text, margin: int) -> None:
+    if err.is_terminal:
+        lines = text.wrap(err, max(1, err.width - margin), overflow="fold")
+    else:
+        lines = text.split("\n", allow_blank=True)
+    err.print(Text("\n").join(Text(" " * margin) + line for line in lines))
 
 
-def _shortened(text: str, limit: int | None) -> str:
+def _shortened(text: str, limit: int, *, tail: bool = False) -> str:
     lines = text.rstrip("\n").split("\n")
-    if limit is None:
-        return "\n".join(lines)
-    shown = [line if len(line) <= 400 else line[:400] + "…" for line in lines[:limit]]
-    return "\n".join(shown + [f"[{len(lines) - limit} more lines]"] * (len(lines) > limit))
-
-
-def _indented(text: str, limit: int | None, style: str, margin: str = "  ") -> Text:
-    return plain(margin + _shortened(text, limit).replace("\n", "\n" + margin), style)
+    kept = lines[-limit:] if tail else lines[:limit]
+    shown = [line if len(line) <= _LINE_LENGTH else line[:_LINE_LENGTH] + "..." for line in kept]
+    more = [f"[{len(lines) - limit} more lines]"] * (len(lines) > limit)
+    return "\n".join(more + shown if tail else shown + more)

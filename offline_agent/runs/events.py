@@ -12,6 +12,7 @@ from offline_agent.runs.result import ChangedPath, Record, Result
 
 # Raised for a new kind of event, which an older release would take for damage. It skips a new field.
 LOG_VERSION = 2
+BY_USER = "rolled back by the user"
 
 
 class Timed(Record):
@@ -34,11 +35,15 @@ class Started(Timed):
 
 
 class Resumed(Timed):
+    """The run goes on: from where it stopped, or in a chat with new `goals`."""
+
     event: Literal["resumed"] = "resumed"
     version: int = LOG_VERSION
     at: datetime
     model: str | None
     sandbox: str
+    goals: list[str] = Field(default_factory=list)
+    start: int = 0  # the step that the files stand at
 
 
 class Noted(Timed):
@@ -52,6 +57,14 @@ class Planned(Timed):
     event: Literal["planned"] = "planned"
     tasks: list[str]
     current: int
+    # The rest is for going on from here: see agent/progress.py.
+    backgrounds: list[str] = Field(default_factory=list)
+    checked: int | None = None
+    answers: list[str] = Field(default_factory=list)
+    agreed: bool = True
+    revised: bool = False
+    start: int = 0  # the step that the part starts from
+    continued: bool = False  # whether the part's earlier replies and steps still stand
 
 
 class Considered(Record):

@@ -11,8 +11,8 @@ from pathlib import Path
 from pydantic import TypeAdapter
 
 from offline_agent.errors import UserError
-from offline_agent.runs.events import LOG_VERSION, Ended, Event, Moved, Started, Stepped
-from offline_agent.runs.result import Result
+from offline_agent.runs.events import BY_USER, LOG_VERSION, Decided, Ended, Event, Moved, Resumed, Started, Stepped
+from offline_agent.runs.result import Result, Usage
 
 _EVENT: TypeAdapter[Event] = TypeAdapter(Event)
 
@@ -29,31 +29,72 @@ class History:
     @property
     def result(self) -> Result | None:
         """None for a run that is still going, or was killed."""
-        return next((event.result for event in reversed(self.events) if isinstance(event, Ended)), None)
+        last = next((event for event in reversed(self.events) if isinstance(event, Ended | Resumed)), None)
+        return last.result if isinstance(last, Ended) else None
+
+    @property
+    def goals(self) -> list[str]:
+        """With those that a chat added."""
+        return [goal for event in self.events if isinstance(event, Started | Resumed) for goal in event.goals]
 
     @property
     def steps(self) -> dict[int, Stepped]:
         return {event.step: event for event in self.events if isinstance(event, Stepped)}
 
     @property
-    def kept(self) -> list[Stepped]:
-        """The steps that lead to the files as they are now: none that failed or was rolled back."""
+    def head(self) -> int:
+        """The step that the files stand at."""
         head = 0
         for event in self.events:
             if isinstance(event, Stepped) and event.ok:
                 head = event.step
             elif isinstance(event, Moved):
                 head = event.to_step
-        steps, path = self.steps, []
+        return head
+
+    @property
+    def kept(self) -> list[Stepped]:
+        """The steps that lead to the files as they are now: none that failed or was rolled back."""
+        head, steps, path = self.head, self.steps, []
         while head:
             path.append(steps[head])
             head = steps[head].parent
         return path[::-1]
 
     @property
+    def turn(self) -> list[Event]:
+        """The events of the latest goal, without those that the user has rolled back."""
+        opening = max(i for i, event in enumerate(self.events) if not i or (isinstance(event, Resumed) and event.goals))
+        return _standing(self.events[opening:])
+
+    @property
+    def origin(self) -> int:
+        """The step that the latest goal started from."""
+        return first.start if isinstance(first := self.turn[0], Resumed) else 0
+
+    @property
+    def spent(self) -> Usage:
+        """Also by a sitting that was killed."""
+        replies = [event for event in self.events if isinstance(event, Decided)]
+        return Usage(
+            prompt_tokens=sum(reply.prompt_tokens for reply in replies),
+            cached_tokens=sum(reply.cached_tokens for reply in replies),
+            generated_tokens=sum(reply.generated_tokens for reply in replies),
+            seconds=max(event.elapsed or 0.0 for event in self.events),
+        )
+
+    @property
     def checkpoint(self) -> str | None:
         """Where the kept steps lead. None when there are none."""
         return kept[-1].checkpoint if (kept := self.kept) else None
+
+
+def _standing(events: list[Event]) -> list[Event]:
+    for at, event in reversed(list(enumerate(events))):
+        if isinstance(event, Moved) and event.reason == BY_USER:
+            step = next((i for i, e in enumerate(events) if isinstance(e, Stepped) and e.step == event.to_step), 0)
+            return _standing(events[: step + 1]) + events[at + 1 :]
+    return events
 
 
 @dataclass(frozen=True)
@@ -71,6 +112,10 @@ class RunFolder:
     @property
     def log(self) -> Path:
         return self.path / "events.jsonl"
+
+    @property
+    def order(self) -> Path:
+        return self.path / "order.json"
 
     @contextmanager
     def held(self) -> Iterator[None]:

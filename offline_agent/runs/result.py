@@ -32,6 +32,15 @@ class Usage(Record):
     seconds: float = 0.0
     peak_rss_mb: int = 0
 
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(
+            prompt_tokens=self.prompt_tokens + other.prompt_tokens,
+            cached_tokens=self.cached_tokens + other.cached_tokens,
+            generated_tokens=self.generated_tokens + other.generated_tokens,
+            seconds=round(self.seconds + other.seconds, 2),
+            peak_rss_mb=max(self.peak_rss_mb, other.peak_rss_mb),
+        )
+
 
 class Result(Record):
     run_id: str

@@ -38,8 +38,12 @@ class RunStore:
     @contextmanager
     def new(self) -> Iterator[RunFolder]:
         """A held folder for a run. If the run is refused, nothing is left of it."""
-        run = RunFolder(self._root / f"{secrets.token_hex(3)}-{datetime.now():%Y%m%d}")
-        run.path.mkdir(mode=0o700, parents=True)
+        self._root.mkdir(parents=True, exist_ok=True)
+        while True:
+            run = RunFolder(self._root / f"{secrets.token_hex(3)}-{datetime.now():%Y%m%d}")
+            with suppress(FileExistsError):  # likely enough in a large batch
+                run.path.mkdir(mode=0o700)
+                break
         with run.held():
             try:
                 yield run
@@ -54,6 +58,11 @@ class RunStore:
             with suppress(UserError, FileNotFoundError):
                 dated.append((run.started().at, run))
         return [run for _, run in sorted(dated, key=lambda pair: pair[0])]
+
+    def get(self, run_id: str) -> RunFolder | None:
+        """By its whole id, without listing the others."""
+        run = RunFolder(self._root / run_id)
+        return run if _ID.fullmatch(run_id) and run.path.is_dir() else None
 
     def find(self, name: str) -> RunFolder:
         matches = self.started()[-1:] if name == "last" else [r for r in self._folders() if r.id.startswith(name)]

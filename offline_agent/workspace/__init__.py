@@ -1,7 +1,7 @@
 """The private copy of the user's folder: checkpoints, diff, apply and undo."""
 
 from offline_agent.workspace.disk import remove_tree
-from offline_agent.workspace.entries import Change, Notice, Report
+from offline_agent.workspace.entries import Change, Notice, Patch, Report
 from offline_agent.workspace.intake import checked_source
 from offline_agent.workspace.journal import is_unsettled, recover
 from offline_agent.workspace.paths import OutsideWorkspace
@@ -11,6 +11,7 @@ __all__ = [
     "Change",
     "Notice",
     "OutsideWorkspace",
+    "Patch",
     "Report",
     "Workspace",
     "checked_source",

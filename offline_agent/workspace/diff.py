@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import islice, pairwise
 
 from offline_agent.units import MIB, format_size
-from offline_agent.workspace.entries import Delta, Entry, content, visible
+from offline_agent.workspace.entries import Delta, Entry, Patch, content, visible
 from offline_agent.workspace.objects import Objects
 from offline_agent.workspace.paths import name_of
 
@@ -19,18 +19,20 @@ _NEEDS_QUOTES = re.compile('["\\\\\x00-\x1f\x7f\udc80-\udcff]')
 
 
 def render(delta: Delta, objects: Objects) -> str:
+    return "".join(patch.text for patch in patches(delta, objects))
+
+
+def patches(delta: Delta, objects: Objects) -> Iterator[Patch]:
     shown = visible(delta)
     renamed = _renames(shown)
     sources = set(renamed.values())
-    lines: list[str] = []
     for path, (before, after) in shown.items():
         if path in renamed:
-            lines += _rename(renamed[path], path, shown[renamed[path]][0], after)
+            yield Patch((renamed[path], path), "".join(_rename(renamed[path], path, shown[renamed[path]][0], after)))
         elif before and after and before.kind != after.kind:
-            lines += [*_one(path, before, None, objects), *_one(path, None, after, objects)]
+            yield Patch((path,), "".join([*_one(path, before, None, objects), *_one(path, None, after, objects)]))
         elif path not in sources:
-            lines += _one(path, before, after, objects)
-    return "".join(lines)
+            yield Patch((path,), "".join(_one(path, before, after, objects)))
 
 
 def _renames(delta: Delta) -> dict[str, str]:

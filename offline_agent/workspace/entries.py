@@ -35,6 +35,14 @@ class Change:
 
 
 @dataclass(frozen=True)
+class Patch:
+    """The diff of one file. A rename has two paths, which are applied together or not at all."""
+
+    paths: tuple[str, ...]
+    text: str
+
+
+@dataclass(frozen=True)
 class Notice:
     """A path that was left alone, and why."""
 

@@ -2,18 +2,19 @@
 
 import errno
 import posixpath
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import astuple
 from pathlib import Path
 
 from offline_agent.errors import UserError
-from offline_agent.workspace import diff, disk, intake, journal, paths
+from offline_agent.workspace import diff, disk, intake, journal, paths, rebuild
 from offline_agent.workspace.applying import Applier, Ledger
 from offline_agent.workspace.entries import (
     Change,
     Delta,
     Entry,
     Notice,
+    Patch,
     Report,
     between,
     differing,
@@ -39,6 +40,7 @@ class Workspace:
         self._history = History(state, self.base)
         self._applier = Applier(self.source, state, self._history, self._objects, self._left_out)
         self._copy: PrivateCopy | None = None
+        self.changed_meanwhile = False  # whether `reopen` found the folder other than the run last saw it
 
     @classmethod
     def create(cls, source: Path, state: Path, *, exclude: Sequence[str] = ()) -> "Workspace":
@@ -77,6 +79,44 @@ class Workspace:
         """An earlier run, for `changes`, `diff`, `apply`, `undo` and `close`."""
         return cls(state.resolve())
 
+    @classmethod
+    def reopen(cls, state: Path, checkpoints: Sequence[str]) -> "Workspace":
+        """An earlier run with a private copy again, in which these checkpoints can be restored. Restore one first."""
+        closed = cls.open(state)
+        closed.close()
+        if not closed.source.is_dir():
+            raise UserError(f"The folder {closed.source} is no longer there: put it back and try again.")
+        try:
+            with disk.explained(f"copy {closed.source}"):
+                return cls._refill(closed.state, checkpoints)
+        except BaseException:
+            cls.open(state).close()
+            raise
+
+    @classmethod
+    def _refill(cls, state: Path, checkpoints: Sequence[str]) -> "Workspace":
+        record = disk.read_record(state / "workspace")
+        for name in ("originals", "copy"):  # in this order, since `close` goes by the first
+            (state / name).mkdir(mode=0o700)
+        source = intake.checked_source(Path(record["source"]))
+        copied = intake.copy_folder(source, state / "copy", Objects(state), record["exclude"])
+        skipped = dict(record["skipped"]) | {notice.path: notice.reason for notice in copied.skipped}
+        record["skipped"] = sorted(skipped.items())
+        disk.write_record(state / "workspace", record)
+        workspace = cls(state)
+        copy = workspace._copy = PrivateCopy(workspace.root, workspace._objects, copied)
+        deltas = [workspace._history.delta(checkpoint) for checkpoint in dict.fromkeys(checkpoints)]
+        if clashes := rebuild.clashes(copy, deltas, Ledger.load(state).placed):
+            raise UserError(
+                f"{clashes[0]} has changed in {source} meanwhile, and clashes with the run's own changes: "
+                "put it back as it was, or start a new run."
+            )
+        rebuild.rebase(copy, deltas)
+        seen = rebuild.fingerprint(copy.base)
+        workspace.changed_meanwhile = seen != record.get("seen", workspace.base)
+        disk.write_record(state / "workspace", record | {"seen": seen})
+        return workspace
+
     @property
     def head(self) -> str:
         """The checkpoint last taken or restored."""
@@ -107,6 +147,9 @@ class Workspace:
     def diff(self, after: str, before: str | None = None) -> str:
         """Bytes that are not UTF-8 appear as surrogates: encode with `surrogateescape` to get a patch."""
         return diff.render(self._between(before, after), self._objects)
+
+    def patches(self, after: str) -> Iterator[Patch]:
+        return diff.patches(self._between(None, after), self._objects)
 
     def files(self, checkpoint: str | None = None) -> list[str]:
         """The files and links of a checkpoint (by default the head), while the run is live."""

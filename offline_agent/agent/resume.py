@@ -1,0 +1,106 @@
+"""Going on with a run: after a stop, or with a further goal."""
+
+import re
+import time
+from contextlib import closing
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from offline_agent.agent import prompts
+from offline_agent.agent.job import Job, Person
+from offline_agent.agent.meter import Meter
+from offline_agent.agent.order import Order
+from offline_agent.agent.plan import Task
+from offline_agent.agent.replay import replay
+from offline_agent.agent.run import Run, Work, conduct, work_with
+from offline_agent.agent.steps import Stepper
+from offline_agent.agent.wording import file_names
+from offline_agent.commands import Finish, from_record
+from offline_agent.engine import Model
+from offline_agent.errors import UserError
+from offline_agent.runs.events import Moved, Noted, Resumed
+from offline_agent.runs.log import RunFolder
+from offline_agent.runs.result import Result
+from offline_agent.workspace import Workspace
+
+_CARRIES_ON = re.compile(r"\W*(?:and|now|also|then|no|but|same|what about|how about)\b", re.IGNORECASE)
+
+
+def unfinished(folder: RunFolder) -> Order:
+    """What the run was asked to do, if it is not at its end."""
+    history = folder.history()
+    result = None if isinstance(history.events[-1], Moved) else history.result
+    if result and result.status == "done":
+        raise UserError(
+            f"Run {folder.id} is done, so there is nothing to resume: see `offline-agent diff {folder.id}`."
+        )
+    if result and result.status == "failed":
+        raise UserError(f"Run {folder.id} failed, and would fail again: start a new run, with other words or options.")
+    return Order.load(folder)
+
+
+def resume_job(
+    folder: RunFolder, order: Order, model: Model | None, person: Person, *, started: float | None = None
+) -> Result:
+    """The caller holds the folder. The budgets start afresh."""
+    if model:
+        return _go_on(folder, order, work_with(model), person, model, started, is_new_goal=False)
+    kept = folder.history().kept
+    try:
+        commands = [from_record(record, order.job.commands) for record in order.recording or ()]
+    except ValueError as error:
+        raise UserError(f"Run {folder.id} needs a command that is gone ({error}): add it to your config.") from error
+    do: Work = lambda _, steps, check: replay(commands, steps, check, kept)  # noqa: E731
+    return _go_on(folder, order, do, person, None, started, is_new_goal=False)
+
+
+def follow_up(folder: RunFolder, job: Job, model: Model, person: Person) -> Result:
+    """A further goal, on the files as the run left them. The caller holds the folder."""
+    return _go_on(folder, Order(job), work_with(model), person, model, None, is_new_goal=True)
+
+
+def after(job: Job, goal: str, answer: str) -> Job:
+    """The job with an earlier goal as its background, unless it stands alone: a small model is easily led astray."""
+    text = " ".join(job.goals)
+    points_back = Task(text).after(Task(goal)) != Task(text)
+    if file_names(text) and not points_back and not _CARRIES_ON.match(text):
+        return job
+    return replace(job, background=prompts.render("followed", goal=goal, answer=answer))
+
+
+def _go_on(
+    folder: RunFolder,
+    order: Order,
+    do: Work,
+    person: Person,
+    model: Model | None,
+    started: float | None,
+    *,
+    is_new_goal: bool,
+) -> Result:
+    job, history = order.job, folder.history()
+    events = [] if is_new_goal else history.turn
+    run = Run(job, folder, Meter(job.budget, started or time.monotonic()), person, model, history.spent, events)
+
+    def begin(steps: Stepper) -> None:
+        steps.take_over(history)
+        if is_new_goal:
+            if history.kept and (last := history.kept[-1]).command["command"] == Finish.name:
+                steps.move(last.parent, "to go on")  # or a replay of this run would end there
+            steps.origin = steps.checkpoint
+        order.save(folder)
+        run.emit(
+            Resumed(
+                at=datetime.now(UTC),
+                model=model.name if model else None,
+                sandbox=steps.bench.sandbox.name,
+                goals=list(job.goals) * is_new_goal,
+                start=steps.head,
+            )
+        )
+        if steps.workspace.changed_meanwhile and not is_new_goal:
+            run.emit(Noted(text="Your folder has changed meanwhile. Finished steps saw it as it was."))
+
+    checkpoints = [step.checkpoint for step in history.steps.values() if step.ok]
+    with closing(Workspace.reopen(folder.checkpoints, checkpoints)) as workspace:
+        return conduct(run, workspace, begin, do)
