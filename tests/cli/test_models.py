@@ -6,6 +6,8 @@ from typer.testing import CliRunner
 
 from offline_agent.cli import terminal
 from offline_agent.cli.models import app, pull_with_progress
+from offline_agent.engine import fit
+from offline_agent.units import GIB
 from tests.catalog.fakes import Hub, write_gguf
 
 
@@ -56,3 +58,11 @@ def test_the_list_says_why_a_model_is_unusable(tmp_path):
     (tmp_path / "gone.gguf").unlink()
     assert statuses()["gone"] == "unusable"
     assert "is missing: restore it" in models("list").stderr
+
+
+def test_the_list_shows_what_fits_the_free_memory(monkeypatch):
+    monkeypatch.setattr(fit, "usable_memory", lambda: 2 * GIB)
+    listed = {model["name"]: model for model in json.loads(models("list", "--json").stdout)}
+    assert (listed["smollm2-1.7b"]["fits"], listed["smollm3-3b"]["fits"]) == (True, False)
+    assert listed["smollm3-3b"]["memory"] > listed["smollm3-3b"]["size"]
+    assert "no, 2." in models("list").stdout
