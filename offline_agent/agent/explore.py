@@ -7,6 +7,7 @@ from offline_agent.agent.effects import harm, shortfall
 from offline_agent.agent.facts import unsupported
 from offline_agent.agent.job import Ending, Job
 from offline_agent.agent.reading import text_of
+from offline_agent.agent.relevance import for_prompt
 from offline_agent.agent.state import Agent, Brief
 from offline_agent.agent.steps import Effect
 from offline_agent.agent.survey import DATA, EDITABLE, PROSE
@@ -22,7 +23,6 @@ from offline_agent.commands import (
     ReadFile,
     Shell,
     WriteFile,
-    usage,
 )
 from offline_agent.engine import Message, Model
 
@@ -31,7 +31,7 @@ _PATHS_IN_GRAMMAR = 500
 _EDITABLE_AT_ONCE, _QUOTABLE = 4, 20_000
 _PATIENCE = 2  # turns in a row without progress, before a fresh start
 _FRESH_STARTS = 3
-_HELP = [usage(command) for command in COMMANDS]
+_NARROWED = (Python, Shell, ReadFile, WriteFile, EditFile, ListFiles, Finish, GiveUp)  # each has its own rule below
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class _Turn:
 
 
 def opening_size(job: Job, model: Model) -> int:
-    system = prompts.render("explore_system", role=job.role, standing=job.instructions, commands=_HELP, tools=[])
+    system = prompts.render("explore_system", role=job.role, standing=job.instructions, commands=_NARROWED, tools=[])
     return model.count_tokens([Message("system", system), Message("user", "\n".join(job.goals))])
 
 
@@ -53,11 +53,15 @@ class _Exploration:
     def __init__(self, agent: Agent, brief: Brief) -> None:
         self._agent, self._brief, self._steps = agent, brief, agent.steps
         self._start = agent.steps.checkpoint
+        task = brief.task.text
+        built_in = [command for command in COMMANDS if command.makes_sense(agent.steps.bench, task)]
+        self._commands = [*for_prompt(agent.job.commands, task), *built_in]
         self._reserve = agent.decider.model.context // 5
         self._opening = agent.decider.fitted(self._first_messages, 2 * self._reserve)
         self._turns: list[_Turn] = []
         self._outputs: list[str] = []
         self._known = [source.path for source in brief.survey.focus(EDITABLE)]  # files that it has seen, and may edit
+        self._acted_outside = False  # then "create a ticket" can be done with no file changed
         self._states = {(self._start, "")}
 
     def run(self) -> Ending:
@@ -93,6 +97,9 @@ class _Exploration:
             if refusal := self._refusal(command):
                 return False, refusal
         elif earlier := self._steps.earlier(command):
+            if command.risky and earlier.ok:  # it may have run in an earlier try at this part, and never runs again
+                self._outputs.append(earlier.output)
+                self._acted_outside = True
             return False, prompts.render("repeated", output=earlier.output)
         step = self._steps.run(command, lambda effect: harm(self._agent, self._brief, effect))
         # Two spellings of one command print the same words, if not always in the same layout.
@@ -101,17 +108,22 @@ class _Exploration:
         self._states.add(state)
         if step.ok:
             self._outputs.append(step.output)
+            self._acted_outside |= command.risky
             if isinstance(command, ReadFile | WriteFile):
-                self._known = [*(path for path in self._known if path != command.path), command.path]
+                path = step.command["args"].get("path", command.path)  # the user may have edited it
+                self._known = [*(other for other in self._known if other != path), path]
         observation = prompts.render("observation", step=step, room=2 * self._reserve)
-        return step.ok and (new or command.ends), observation
+        return step.refused or (step.ok and (new or command.ends or command.risky)), observation
 
     def _refusal(self, finish: Finish) -> str | None:
         check, now = self._brief.check, self._steps.checkpoint
         if check and not (seen := check.run()).ok:
             return prompts.render("check_fails", line=check.line, output=seen.text)
         changes = self._steps.workspace.changes(now, self._start)
-        if fault := shortfall(self._agent, self._brief, Effect(self._start, now, changes, finish.answer)):
+        brief = self._brief
+        if self._acted_outside:
+            brief = replace(brief, wording=replace(brief.wording, changes=False))
+        if fault := shortfall(self._agent, brief, Effect(self._start, now, changes, finish.answer)):
             return fault
         seen_so_far = "\n".join([self._opening[1].text, *self._outputs, *(change.path for change in changes)])
         if self._agent.job.uses("checks") and (invented := unsupported(finish.answer, seen_so_far)):
@@ -131,7 +143,7 @@ class _Exploration:
     def _first_messages(self, room: int) -> tuple[Message, ...]:
         brief = self._brief
         sources = brief.survey.focus(DATA | PROSE | EDITABLE)
-        system = self._agent.system("explore_system", commands=_HELP, tools=brief.survey.tools)
+        system = self._agent.system("explore_system", commands=self._commands, tools=brief.survey.tools)
         return system, Message("user", prompts.render("explore", brief=brief, sources=sources, room=room))
 
     def _messages(self) -> list[Message]:
@@ -162,6 +174,7 @@ class _Exploration:
             Offer(WriteFile, fence=4),
             Offer(ListFiles),
             Offer(GiveUp),
+            *(Offer(command) for command in self._commands if command not in _NARROWED),
         ]
         if spellable:
             offers.append(Offer(ReadFile, existing))
@@ -169,6 +182,6 @@ class _Exploration:
             if text := text_of(self._agent, path):
                 quoting = ("old", text) if len(text) <= _QUOTABLE else None
                 offers.append(Offer(EditFile, {"path": {"const": path}}, quoting=quoting))
-        if self._steps.checkpoint != self._start or not wording.changes:
+        if self._steps.checkpoint != self._start or self._acted_outside or not wording.changes:
             offers.append(Offer(Finish))
         return offers

@@ -1,6 +1,6 @@
-"""`offline-agent runs`, `show`, `delete` and `gc`."""
+"""`offline-agent runs`, `delete` and `gc`."""
 
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -10,7 +10,6 @@ from offline_agent.errors import UserError
 from offline_agent.units import format_size
 
 if TYPE_CHECKING:
-    from offline_agent.runs.log import History, RunFolder
     from offline_agent.runs.store import RunStore
 
 
@@ -28,10 +27,12 @@ def runs(as_json: options.AsJson = False) -> None:
     """List the runs, newest first."""
     from rich.table import Table
 
+    from offline_agent.runs.summary import summarise
+
     summaries = []
     for run in reversed(open_store().started()):
         try:
-            summaries.append(_summary(run, run.history()))
+            summaries.append(summarise(run, run.history()))
         except UserError as error:
             say(str(error), "yellow")
     if as_json:
@@ -48,41 +49,12 @@ def runs(as_json: options.AsJson = False) -> None:
         out.print(table, soft_wrap=False)
 
 
-def show(
-    name: options.Run,
-    prompts: Annotated[bool, typer.Option("--prompts", help="Also print what the model read and wrote.")] = False,
-    as_json: options.AsJson = False,
-) -> None:
-    """Show every step of a run: command, output, changes, tokens and time."""
-    from offline_agent.cli.view import show_event
-    from offline_agent.runs.events import Decided
-
-    run = open_store().find(name)
-    history = run.history()
-    summary = _summary(run, history)
-    if as_json:
-        print_json(summary | {"events": [event.model_dump() for event in history.events[1:]]})
-        return
-    for goal in history.started.goals:
-        out.print(plain(f"Goal: {goal}", "bold"))
-    prompt = ""
-    for event in history.events:
-        show_event(event, whole=True)
-        if isinstance(event, Decided):
-            prompt = prompt[: event.prompt_kept] + event.prompt_added
-            tokens = f"read {event.prompt_tokens}, reused {event.cached_tokens}, wrote {event.generated_tokens} tokens"
-            cut = "" if event.finished else ", cut off"
-            out.print(plain(f"Model ({event.purpose}): {tokens} in {event.seconds:.1f} s{cut}", "dim"))
-            if prompts:
-                out.print(plain(prompt, "dim") + plain(event.reply))
-    out.print(plain(f"{summary['status']}, evidence {summary['evidence']}: {summary['answer']}", "bold"))
-
-
 def delete(
     name: options.Run,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False,
 ) -> None:
     """Remove a run's log and checkpoints. Your folder stays as it is."""
+    from offline_agent.memory import taught_by
     from offline_agent.workspace import Workspace
 
     store = open_store()
@@ -96,6 +68,8 @@ def delete(
         raise UserError(f"Run {run.id} is applied, so it was kept: add --yes to delete it along with its undo.")
     store.delete(run)
     say(f"Deleted run {run.id}.")
+    if ids := " ".join(map(str, taught_by(run.id))):
+        say(f"What it taught is still remembered: `offline-agent memory forget {ids} -w FOLDER` removes that.")
 
 
 def gc() -> None:
@@ -104,27 +78,3 @@ def gc() -> None:
     say(f"Removed {len(collected.removed)} expired runs, freeing {format_size(collected.freed)}.")
     if collected.kept_for_undo:
         say(f"Kept {collected.kept_for_undo} applied runs for their undo: `offline-agent delete RUN` removes one.")
-
-
-def _summary(run: "RunFolder", history: "History") -> dict[str, Any]:
-    """The run's result, with the changes as they stand after any rollback, apply or undo."""
-    from offline_agent.runs.result import changed_paths
-    from offline_agent.workspace import Workspace
-
-    started = history.started
-    workspace = Workspace.open(run.checkpoints)
-    if history.result:
-        result = history.result.model_dump(exclude={"conflicts", "withheld"})
-    else:
-        status, answer = ("running", "") if run.is_held() else ("interrupted", "The run was killed.")
-        result = {"run_id": run.id, "status": status, "evidence": "none", "answer": answer}
-        result |= {"steps": len(history.steps), "sandbox": started.sandbox, "usage": None}
-    changes = changed_paths(workspace.changes(history.checkpoint or workspace.base))
-    return result | {
-        "changes": [change.model_dump() for change in changes],
-        "applied": workspace.applied is not None,
-        "started": started.at.isoformat(),
-        "goals": started.goals,
-        "workspace": started.workspace,
-        "model": started.model,
-    }

@@ -3,7 +3,7 @@
 from offline_agent.commands.base import Bench, Command, Observation
 from offline_agent.commands.builtin import COMMANDS, Finish, GiveUp, Python, Shell, from_record, is_replayed, outline
 from offline_agent.commands.files import EditFile, ListFiles, ReadFile, WriteFile
-from offline_agent.commands.forms import Form, Offer, grammar, parse, spell, usage
+from offline_agent.commands.forms import Form, Offer, grammar, parse, spell
 
 __all__ = [
     "COMMANDS",
@@ -26,5 +26,4 @@ __all__ = [
     "outline",
     "parse",
     "spell",
-    "usage",
 ]

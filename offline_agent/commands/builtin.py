@@ -6,8 +6,11 @@ from typing import Any
 
 from pydantic import Field, ValidationError
 
+from offline_agent.commands.ask import AskUser
 from offline_agent.commands.base import Bench, Command, Observation
 from offline_agent.commands.files import EditFile, ListFiles, ReadFile, WriteFile
+from offline_agent.commands.memory import Recall, Remember, Search
+from offline_agent.commands.script import Script
 
 
 class Python(Command):
@@ -55,6 +58,7 @@ class GiveUp(Command):
         return Observation(True, "")
 
 
+# What the model may be offered.
 COMMANDS: tuple[type[Command], ...] = (
     Python,
     Shell,
@@ -62,11 +66,16 @@ COMMANDS: tuple[type[Command], ...] = (
     WriteFile,
     EditFile,
     ListFiles,
+    Search,
+    Recall,
+    Remember,
+    AskUser,
     Finish,
     GiveUp,
 )
-_BY_NAME = {str(command.name): command for command in COMMANDS}
+BUILT_IN = {str(command.name): command for command in (*COMMANDS, Script)}
 _LANGUAGES = {"python": "python", "shell": "bash"}
+_VALUES_SHOWN = 200
 
 
 @dataclass(frozen=True)
@@ -82,15 +91,18 @@ class Outline:
 def outline(record: Mapping[str, Any]) -> Outline:
     """Needs only the record, so it serves for a user's own command that is no longer there."""
     name, values = record["command"], dict(record.get("args", {}))
-    known = _BY_NAME.get(name)
+    known = BUILT_IN.get(name)
     body = values.pop(known.body, "") if known and known.body else ""
+    language = values.pop("language", "text") if known is Script else _LANGUAGES.get(name, "text")
     arguments = " ".join(f"{key}={value!r}" for key, value in values.items())
-    return Outline(name, arguments, body, _LANGUAGES.get(name, "text"))
+    if known is Script and len(arguments) > _VALUES_SHOWN:
+        arguments = arguments[:_VALUES_SHOWN] + "…"
+    return Outline(name, arguments, body, language)
 
 
 def is_replayed(record: Mapping[str, Any]) -> bool:
     """A user's own command is not: it never touches the private copy, and what it did outside is done."""
-    return record["command"] in _BY_NAME and _BY_NAME[record["command"]].replayed
+    return record["command"] in BUILT_IN and BUILT_IN[record["command"]].replayed
 
 
 def from_record(record: object, own: Sequence[type[Command]] = ()) -> Command:
@@ -99,7 +111,7 @@ def from_record(record: object, own: Sequence[type[Command]] = ()) -> Command:
         raise ValueError('it is not an object with a "command"')
     if unknown := record.keys() - {"command", "args", "thought"}:
         raise ValueError(f'"{min(unknown)}" belongs in "args" or nowhere')
-    known = (*COMMANDS, *own)
+    known = (*BUILT_IN.values(), *own)
     command = next((command for command in known if command.name == record["command"]), None)
     if command is None:
         raise ValueError(f"{record['command']!r} is not one of {', '.join(str(other.name) for other in known)}")

@@ -19,6 +19,7 @@ from pydantic import BaseModel, ConfigDict
 
 _SHORT_TEXT = 600
 _JSON_STYLE = {"x-guidance": {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}}
+_NAMED = re.compile(r'^\{"command": "([^"]*)"(?:, )?')
 _CONTROL = r"\x00-\x08\x0a-\x1f\x7f"
 
 
@@ -27,6 +28,15 @@ class Form(BaseModel):
 
     name: ClassVar[str | None] = None  # tells forms apart; one that is only offered alone needs none
     body: ClassVar[str | None] = None
+
+    @classmethod
+    def json_schema(cls) -> Mapping[str, Any]:
+        return cls.model_json_schema()
+
+    @classmethod
+    def usage(cls) -> str:
+        """One line of help for the prompt."""
+        return f"{cls.name}({', '.join(cls.model_fields)}): {cls.__doc__}"
 
 
 F_co = TypeVar("F_co", bound=Form, covariant=True)
@@ -64,8 +74,9 @@ def grammar(offers: Sequence[Offer[Form]]) -> str:
 def parse(reply: str, offers: Sequence[Offer[F_co]]) -> F_co:
     """The decision in a reply that the grammar of these offers accepted."""
     head, _, rest = reply.partition("\n")
-    values = json.loads(head)
-    name = values.pop("command", None)
+    # The name is taken off first, because a user's command may have an argument called "command" too.
+    named = _NAMED.match(head)
+    name, values = named and named[1], json.loads(_NAMED.sub("{", head))
     form = next(offer.form for offer in offers if offer.form.name == name)
     if form.body:
         values[form.body] = rest.partition("\n")[2].rstrip("\n").rstrip("`")
@@ -76,7 +87,8 @@ def spell(decision: Form, *, language: str = "") -> str:
     """The decision as the model would write it."""
     values = decision.model_dump(exclude_defaults=True)
     body = values.pop(decision.body, None) if decision.body else None
-    head = json.dumps(({"command": decision.name} if decision.name else {}) | values, ensure_ascii=False)
+    pairs = [*([("command", decision.name)] if decision.name else []), *values.items()]
+    head = "{" + ", ".join(f"{_literal(key)}: {json.dumps(value, ensure_ascii=False)}" for key, value in pairs) + "}"
     if body is None:
         return head
     fence = "`" * fence_for(body)
@@ -88,24 +100,21 @@ def fence_for(text: str) -> int:
     return max((len(ticks) + 1 for ticks in re.findall("^`{3,}", text, re.MULTILINE)), default=3)
 
 
-def usage(form: type[Form]) -> str:
-    """One line of help for the prompt."""
-    return f"{form.name}({', '.join(form.model_fields)}): {form.__doc__}"
-
-
 def _head(offer: Offer[Form], quote: str) -> str:
     form = offer.form
     parts = [_literal("{")]
     if form.name:
         parts.append(_literal(f'"command": "{form.name}"'))
-    fields = {key: schema for key, schema in form.model_json_schema()["properties"].items() if key != form.body}
+    whole = form.json_schema()
+    fields = {key: schema for key, schema in whole.get("properties", {}).items() if key != form.body}
+    shared = {key: whole[key] for key in ("$defs", "definitions") if key in whole}
     for position, (key, schema) in enumerate(fields.items()):
         separator = ", " if position or form.name else ""
         bound = {"maxLength": _SHORT_TEXT} if schema.get("type") == "string" else {}
         quoted = offer.quoting and offer.quoting[0] == key
-        value = quote if quoted else _value({**bound, **schema, **offer.narrow.get(key, {})})
-        pair = _literal(f'{separator}"{key}": ') + " " + value
-        parts.append(pair if form.model_fields[key].is_required() or not separator else f"({pair})?")
+        value = quote if quoted else _value({**shared, **bound, **schema, **offer.narrow.get(key, {})})
+        pair = _literal(f"{separator}{_literal(key)}: ") + " " + value
+        parts.append(pair if key in whole.get("required", ()) or not separator else f"({pair})?")
     return " ".join(parts)
 
 

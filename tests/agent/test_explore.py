@@ -2,7 +2,7 @@ from itertools import pairwise
 
 import pytest
 
-from offline_agent.agent import Budget, Person
+from offline_agent.agent import Budget, Person, Verdict
 from offline_agent.commands import (
     EditFile,
     Finish,
@@ -175,7 +175,7 @@ def test_a_goal_longer_than_the_context_is_refused_before_anything_starts(run, h
 def test_approve_each_runs_only_what_gets_a_yes(run):
     class Picky(Person):
         def approves(self, command):
-            return "first" in command.line
+            return Verdict(command) if "first" in command.line else None
 
     ran = run("work", Shell(line="touch first"), Shell(line="touch second"), approve="each", person=Picky())
     assert ran.result.status == "failed" and [change.path for change in ran.result.changes] == ["first"]
