@@ -1,5 +1,6 @@
 """The `{{ ... }}` in a recipe's texts, and its conditions. They run on the host, so in Jinja's sandbox."""
 
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
@@ -62,9 +63,7 @@ def mentioned(text: str) -> list[tuple[str, str | None]]:
 
 def escaped(text: str) -> str:
     """A template that gives exactly this text."""
-    for opening in ("{{", "{%", "{#"):
-        text = text.replace(opening, f"\0'{opening}' }}}}")
-    return text.replace("\0", "{{ ").replace("\r", "{{ '\\r' }}")
+    return re.sub(r"\{(?=[{%#\r])|\r", lambda found: "{{ " + repr(found[0]) + " }}", text)
 
 
 @contextmanager
