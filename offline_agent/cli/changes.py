@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from offline_agent.cli import options
-from offline_agent.cli.run import CONFLICT
+from offline_agent.cli.jobs import CONFLICT
 from offline_agent.cli.runs import open_store
 from offline_agent.cli.terminal import out, plain, say
 from offline_agent.errors import UserError
@@ -41,13 +41,17 @@ def apply(name: options.Run, paths: Paths = None) -> None:
     """Put a run's changes in your folder. A file that you changed meanwhile is kept."""
     with _opened(name) as (run, workspace):
         report = workspace.apply(run.history().checkpoint or workspace.base, paths or ())
+        _teach(run, whole=not report.conflicts and not paths)
         _report(report, f"Applied to {workspace.source}. To take it back: offline-agent undo {run.id}")
 
 
 def undo(name: options.Run, paths: Paths = None) -> None:
     """Take a run's changes out of your folder. A file that you changed meanwhile is kept."""
+    from offline_agent.agent.learning import withdraw
+
     with _opened(name) as (run, workspace):
         report = workspace.undo(paths or ())
+        withdraw(run, lambda note: say(note.text, "dim"))
         _report(report, f"Undone in {workspace.source}. To bring it back: offline-agent apply {run.id}")
 
 
@@ -56,7 +60,7 @@ def rollback(
     to: Annotated[int, typer.Option(metavar="STEP", help="A step from `show`. 0 is the start.")],
 ) -> None:
     """Set a run back to how the files stood after a step. If the run is applied, your folder follows."""
-    from offline_agent.runs.events import Moved
+    from offline_agent.runs.events import BY_USER, Moved
 
     with _opened(name) as (run, workspace):
         steps = run.history().steps
@@ -66,7 +70,8 @@ def rollback(
             to = steps[to].parent  # a step that failed left no trace
         checkpoint = steps[to].checkpoint if to else workspace.base
         report = workspace.apply(checkpoint) if workspace.applied else None
-        run.append(Moved(to_step=to, reason="rolled back by the user"))
+        run.append(Moved(to_step=to, reason=BY_USER))
+        _teach(run, whole=bool(report and not report.conflicts), approved=False)
         if report:
             _report(report, f"Run {run.id} and {workspace.source} now stand as after step {to}.")
         else:
@@ -82,6 +87,13 @@ def _opened(name: str) -> Iterator[tuple["RunFolder", "Workspace"]]:
         run.started()
         run.log.touch()  # its age counts from now
         yield run, Workspace.open(run.checkpoints)
+
+
+def _teach(run: "RunFolder", *, whole: bool, approved: bool = True) -> None:
+    from offline_agent.agent.learning import settle
+
+    if whole or not approved:
+        settle(run, applied=whole, approved=approved, show=lambda note: say(note.text, "dim"))
 
 
 def _report(report: "Report", done: str) -> None:
