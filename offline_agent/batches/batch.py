@@ -49,9 +49,9 @@ class Batch:
 
     def apply(self, entry: Entry) -> Entry:
         assert entry.result
-        folder = Path(entry.folder)
+        folder, result = Path(entry.folder), entry.result
         try:
-            run = RunStore().get(entry.result.run_id) or RunStore().find(entry.result.run_id)
+            run = RunStore().get(result.run_id) or RunStore().find(result.run_id)
             with run.held():
                 workspace = Workspace.open(run.checkpoints)
                 report = workspace.apply(run.history().checkpoint or workspace.base)
@@ -59,7 +59,7 @@ class Batch:
             self.ledger.put(entry := failure(folder, error))
             return entry
         left = {"conflicts": left_alone(report.conflicts), "withheld": left_alone(report.withheld)}
-        now = State.of(snapshot(folder, self.work.job.exclude), entry.result)
+        now = State.of(snapshot(folder, self.work.job.exclude), result)
         return self._record(entry, now, applied=workspace.applied is not None, **left)
 
     def _record(self, entry: Entry, now: State, **changes: object) -> Entry:

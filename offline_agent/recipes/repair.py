@@ -19,7 +19,7 @@ _SPARE_TOKENS = 150
 
 def mend(script: Script, purpose: str, fault: str, steps: Stepper, decider: Decider) -> Stepped | None:
     """The step in which a mended script has worked."""
-    given = {group: values for group, values in json.loads(script.values).items() if values}
+    given = json.loads(script.values)
     seen = survey(steps, f"{purpose} {json.dumps(given)[:400]} {script.code}")
     max_tokens = len(script.code) // 2 + _SPARE_TOKENS
 

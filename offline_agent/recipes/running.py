@@ -162,7 +162,8 @@ class _Runner:
 
     def _script(self, name: str, step: Step, values: Values) -> str:
         code = self._mended.get(name, step.text)
-        script = Script(language="python" if step.python else "bash", code=code, values=json.dumps(values))
+        given = json.dumps({group: held for group, held in values.items() if held or group == "item"})
+        script = Script(language="python" if step.python else "bash", code=code, values=given)
         ran = self.steps.run(script)
         if not ran.ok and not ran.refused and self.on_repair:
             self.run.emit(Noted(text=f"The step {name} failed, so the model is asked to mend it."))

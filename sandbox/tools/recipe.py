@@ -52,7 +52,7 @@ def _bash(code: str, values: dict[str, Any]) -> None:
 
 def main() -> int:
     order = json.load(sys.stdin)
-    values = json.loads(order["values"])
+    values = {"params": {}, "steps": {}} | json.loads(order["values"])
     if order["language"] == "bash":
         _bash(order["code"], values)
     sys.stdin = io.StringIO()
