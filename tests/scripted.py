@@ -7,7 +7,7 @@ from llguidance import LLMatcher, LLTokenizer, TokenizerWrapper
 
 from offline_agent.catalog import Profile
 from offline_agent.commands import Form, spell
-from offline_agent.engine import Completion
+from offline_agent.engine import Completion, Model
 
 _LANGUAGES = {"python": "python", "shell": "bash"}
 CUT_OFF = object()
@@ -44,7 +44,7 @@ class Body:
     text: str
 
 
-class ScriptedModel:
+class ScriptedModel(Model):
     name = "scripted"
 
     def __init__(self, *replies, loop="open", context=4096):

@@ -1,13 +1,13 @@
 """Attempts at one task, each from the same files, until the check passes or two have the same effect."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from itertools import cycle, islice
 
 from offline_agent.agent import prompts
 from offline_agent.agent.candidates import Candidate
-from offline_agent.agent.job import Ending
+from offline_agent.agent.job import Ending, StopRun
 from offline_agent.agent.methods import Method, Trial
 from offline_agent.agent.state import Agent, Brief
 from offline_agent.agent.wording import says
@@ -30,32 +30,42 @@ class Effort:
 EFFORTS = {"low": Effort(2, 1, 2), "normal": Effort(4, 3, 2), "high": Effort(8, 6, 3)}
 
 
-def solve(agent: Agent, brief: Brief, methods: Sequence[Method]) -> Ending:
-    effort = EFFORTS[agent.job.effort] if agent.job.uses("attempts") else Effort(1, 1, 2)
-    steps = agent.steps
-    start, files_at_start = steps.head, steps.checkpoint
-    tried: list[Method] = []
-    found: list[Candidate] = []
-    lesson = absent = ""
-    for method in islice(cycle(methods), effort.attempts):
-        steps.move(start, "for an independent attempt")
-        trial = _attempt(agent, brief, method, tried.count(method), lesson)
-        tried.append(method)
-        lesson = trial.fault or trial.doubt
-        if trial.fault:
-            absent = absent or _absent_column(brief, trial.fault)
-        elif brief.failure and not trial.gave_up:
-            return Ending("done", trial.answer)  # the check failed before, and passes now
-        else:
-            found.append(Candidate.of(steps, files_at_start, trial, method))
-        if found and (_enough(found, effort, method) or agent.meter.share_left < _RESERVE):
-            break
+@dataclass
+class _Search:
+    found: list[Candidate] = field(default_factory=list)
+    lesson: str = ""  # of the last attempt
+    absent: str = ""  # a column that an attempt looked for in vain
+
+
+def solve(
+    agent: Agent,
+    brief: Brief,
+    methods: Sequence[Method],
+    witnesses: Sequence[Candidate] = (),
+    on_kept: Callable[[list[int]], None] = lambda steps: None,
+) -> Ending:
+    """`witnesses` have already run from the same files. They may confirm an attempt, but neither win nor dissent.
+
+    `on_kept` is told the last step of each attempt that had the effect which is kept.
+    """
+    steps, search = agent.steps, _Search()
+    start = steps.head
+    try:
+        settled = _search(agent, brief, methods, witnesses, search)
+    except (KeyboardInterrupt, StopRun):
+        if search.found:
+            steps.move(search.found[0].step, "the attempt in hand is kept")
+        raise
+    if settled:
+        on_kept([steps.head])
+        return Ending("done", settled.answer)
+    found, absent = search.found, search.absent
     best = max(found, key=lambda one: (not one.trial.doubt, len(one.backers(found))), default=None)
     if absent and not (best and len(best.backers(found)) > 1):
         # Refused a column, the model works with another, or makes values up. Only agreement shows a real derivation.
         failure = prompts.render("no_such_column", name=absent)
     elif best is None:
-        failure = prompts.render("no_attempt_worked", lesson=lesson)
+        failure = prompts.render("no_attempt_worked", lesson=search.lesson)
     elif _is_guesswork(brief, best, found):
         failure = prompts.render("only_guesses")
     elif best.trial.gave_up:
@@ -65,9 +75,38 @@ def solve(agent: Agent, brief: Brief, methods: Sequence[Method]) -> Ending:
             others = [other.trial.answer for other in found if other not in best.backers(found)]
             agent.emit(Noted(text=prompts.render("dissent", answers=list(filter(None, others)))))
         steps.move(best.step, "that attempt is kept")
+        on_kept([candidate.step for candidate in best.backers(found)])
         return Ending("done", best.trial.answer, "agreed" if best.is_agreed(found) else "none")
     steps.move(start, "no attempt is kept")
     return Ending("failed", failure)
+
+
+def _search(
+    agent: Agent, brief: Brief, methods: Sequence[Method], witnesses: Sequence[Candidate], search: _Search
+) -> Trial | None:
+    """Fill `search`, unless one attempt settles the matter by itself."""
+    effort = EFFORTS[agent.job.effort] if agent.job.uses("attempts") else Effort(1, 1, 2)
+    steps, found = agent.steps, search.found
+    start, files_at_start = steps.head, steps.checkpoint
+    tried: list[Method] = []
+    # Two gain nothing together, since the second mostly copies the first.
+    if len(methods) == 1 and effort.votes > 2 and not (witnesses or brief.failure):
+        methods[0].together = effort.votes
+    for method in islice(cycle(methods), effort.attempts):
+        steps.move(start, "for an independent attempt")
+        trial = _attempt(agent, brief, method, tried.count(method), search.lesson)
+        tried.append(method)
+        search.lesson = trial.fault or trial.doubt
+        if trial.fault:
+            search.absent = search.absent or _absent_column(brief, trial.fault)
+        elif (brief.failure and not trial.gave_up) or steps.is_edited:
+            return trial  # the check failed before and passes now, or the command is the user's own
+        else:
+            found.append(Candidate.of(steps, files_at_start, trial, method))
+            found += [one for one in witnesses if one not in found and found[-1].backers([one])]
+        if found and (_enough(found, effort, method) or agent.meter.share_left < _RESERVE):
+            break
+    return None
 
 
 def _attempt(agent: Agent, brief: Brief, method: Method, variant: int, lesson: str) -> Trial:
@@ -76,6 +115,7 @@ def _attempt(agent: Agent, brief: Brief, method: Method, variant: int, lesson: s
     messages = method.opening(variant, lesson)
     for _ in range(2):
         trial = method.play(messages, variant)
+        method.together = 1
         if not trial.fault and not trial.gave_up and brief.check and not (seen := brief.check.run()).ok:
             trial = Trial(trial.messages, fault=prompts.render("check_fails", line=brief.check.line, output=seen.text))
         if not trial.fault or _absent_column(brief, trial.fault):

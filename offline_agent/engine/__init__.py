@@ -4,22 +4,46 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 
 from offline_agent import catalog
+from offline_agent.engine.gpu import gpu_advice
 from offline_agent.engine.model import Completion, EngineSettings, Message, Model, Request, Watcher
 from offline_agent.folders import home_dir
 
-__all__ = ["Completion", "EngineSettings", "Message", "Model", "Request", "Watcher", "load_model"]
+__all__ = [
+    "Completion",
+    "EngineSettings",
+    "Message",
+    "Model",
+    "Request",
+    "Watcher",
+    "gpu_advice",
+    "is_server",
+    "load_model",
+]
+
+
+def is_server(name: str | None) -> bool:
+    return (name or "").lower().startswith(("http://", "https://"))
 
 
 @contextmanager
 def load_model(name_or_path: str | None, settings: EngineSettings) -> Iterator[Model]:
+    """What cannot fit is refused at once. The loading goes on in the background."""
     from offline_agent.engine.completions import CachedModel
-    from offline_agent.engine.fit import fit
-    from offline_agent.engine.local import LocalModel
 
-    file = catalog.resolve(name_or_path)
     with ExitStack() as stack:
-        model: Model = stack.enter_context(closing(LocalModel(file, fit(file, settings))))
+        model: Model
+        if name_or_path and is_server(name_or_path):
+            from offline_agent.engine.remote import RemoteModel
+
+            remote = RemoteModel(name_or_path, settings)
+            model, fingerprint = remote, remote.fingerprint
+        else:
+            from offline_agent.engine.fit import fit
+            from offline_agent.engine.local import LocalModel
+
+            file = catalog.resolve(name_or_path)
+            model = stack.enter_context(closing(LocalModel(file, fit(file, settings), home_dir() / "prefixes")))
+            fingerprint = file.fingerprint
         if settings.cache_completions:
-            cached = CachedModel(model, file.fingerprint, home_dir() / "completions.sqlite")
-            model = stack.enter_context(closing(cached))
+            model = stack.enter_context(closing(CachedModel(model, fingerprint, home_dir() / "completions.sqlite")))
         yield model

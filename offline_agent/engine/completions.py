@@ -10,9 +10,9 @@ from pathlib import Path
 from offline_agent.engine.model import Completion, Message, Model, Request, Watcher
 
 
-class CachedModel:
+class CachedModel(Model):
     def __init__(self, model: Model, fingerprint: str, path: Path) -> None:
-        self.name, self.context, self.profile = model.name, model.context, model.profile
+        self.name, self.context, self.profile, self.memory = model.name, model.context, model.profile, model.memory
         self._model = model
         self._identity = (fingerprint, model.context, model.profile.system_suffix)
         self._database = sqlite3.connect(path, isolation_level=None, timeout=30)
@@ -21,6 +21,9 @@ class CachedModel:
 
     def close(self) -> None:
         self._database.close()
+
+    def wait(self, watch: Watcher) -> None:
+        self._model.wait(watch)
 
     def count_tokens(self, messages: Sequence[Message]) -> int:
         return self._model.count_tokens(messages)

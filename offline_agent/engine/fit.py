@@ -1,31 +1,110 @@
-"""Choosing threads, context and GPU layers, and refusing a model that cannot fit."""
+"""Choosing the engine's settings from the hardware and the model's header, and refusing a model that cannot fit."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Literal
 
 import psutil
 
+from offline_agent import catalog
 from offline_agent.catalog import ModelFile
+from offline_agent.engine import gpu
 from offline_agent.engine.model import EngineSettings
 from offline_agent.errors import UserError
 from offline_agent.linux import hardware
-from offline_agent.units import MIB, format_size
+from offline_agent.units import GIB, KIB, MIB, format_size
+
+CacheType = Literal["f16", "q8_0"]
 
 MIN_CONTEXT = 1024
-ALL_LAYERS = -1
-# The interpreter, the tokenizer's trie and llama.cpp's compute buffers.
-_OVERHEAD = 300 * MIB
+# Less than this, and the sandbox cannot load a table.
+LEAST_FOR_SANDBOX = 256 * MIB
+# The interpreter, the vocabulary and its trie.
+_OVERHEAD = 230 * MIB
+_BYTES_PER_BATCH_TOKEN = 200 * KIB
+_CACHE_SHARE: dict[CacheType, float] = {"f16": 1, "q8_0": 34 / 64}
+_CPU_BATCH, _SMALL_BATCH, _GPU_BATCH = 128, 32, 512
+_GPU_MARGIN = GIB  # its compute buffers, and the screen
 
 
 @dataclass(frozen=True)
 class Fit:
     threads: int
+    yields: bool  # whether it uses fewer threads while other programs are busy
     gpu_layers: int
     context: int
+    cache_type: CacheType
+    batch: int
+    mmap: bool
+    memory: int  # of the computer's own, as estimated
+
+
+def memory_needed(
+    size: int, kv_bytes_per_token: int, context: int, cache_type: CacheType = "f16", batch: int = _CPU_BATCH
+) -> int:
+    cache = int(context * kv_bytes_per_token * _CACHE_SHARE[cache_type])
+    return size + cache + batch * _BYTES_PER_BATCH_TOKEN + _OVERHEAD
+
+
+def least_memory(listing: catalog.Listing) -> int:
+    # The header of a model that is not here is unknown, so its cache is taken to be a large one.
+    per_token = catalog.resolve(listing.name).header.kv_bytes_per_token if listing.status == "ready" else 192 * KIB
+    return memory_needed(listing.size or 0, per_token, 2 * MIN_CONTEXT, "q8_0", _SMALL_BATCH)
+
+
+def usable_memory() -> int:
+    free: int = psutil.virtual_memory().available
+    return min(free, hardware.memory_limit() or free)
 
 
 def fit(file: ModelFile, settings: EngineSettings) -> Fit:
-    gpu_layers = ALL_LAYERS if settings.gpu_layers is None else settings.gpu_layers
-    return Fit(settings.threads or _threads(), gpu_layers, _context(file, settings))
+    """The roomiest settings that leave the sandbox its least."""
+    trained = file.header.context_length
+    if settings.context and not MIN_CONTEXT <= settings.context <= trained:
+        raise UserError(f"{file.name} cannot use that context: give --context from {MIN_CONTEXT} to {trained}.")
+    allowed = min(filter(None, [usable_memory(), settings.max_memory]))
+    device = gpu.free_memory() if settings.gpu_layers != 0 else (0, True)
+    for option in _options(file, settings, *device):
+        if option.memory + LEAST_FOR_SANDBOX <= allowed:
+            return option
+    fix = "raise --max-memory" if allowed == settings.max_memory else "free some memory"
+    other = _largest_within(allowed - LEAST_FOR_SANDBOX, file)
+    raise UserError(
+        f"{file.name} and the sandbox need about {format_size(option.memory + LEAST_FOR_SANDBOX)} of memory at a "
+        f"context of {option.context}, and may use {format_size(allowed)}: {fix}"
+        + (f", or use --model {other}, which would fit." if other else ", since no model of the catalog would fit.")
+    )
+
+
+def _options(file: ModelFile, settings: EngineSettings, gpu_room: int, gpu_shares: bool) -> Iterator[Fit]:
+    """From the most memory to the least. An 8-bit cache loses less than a short context does."""
+    header = file.header
+    context = settings.context or min(file.profile.context, header.context_length)
+    steps: list[tuple[int, CacheType, int]] = [(context, "f16", _GPU_BATCH if gpu_room else _CPU_BATCH)]
+    steps.append((context, "q8_0", _SMALL_BATCH))
+    while not settings.context and context // 2 >= 2 * MIN_CONTEXT:
+        context //= 2
+        steps.append((context, "q8_0", _SMALL_BATCH))
+    every = header.layers + 1  # the output counts as one
+    for context, cache_type, batch in steps:
+        memory = memory_needed(file.size, header.kv_bytes_per_token, context, cache_type, batch)
+        per_layer = (memory - _OVERHEAD) // every
+        fitting = max(0, gpu_room - _GPU_MARGIN) // per_layer
+        layers = min(every, fitting if settings.gpu_layers is None else settings.gpu_layers) if gpu_room else 0
+        if not gpu_shares:
+            # The driver takes its part, and the table of embeddings stays behind.
+            memory = min(memory, memory - layers * per_layer + GIB)
+        yield Fit(
+            threads=settings.threads or _threads(),
+            yields=not settings.threads,
+            gpu_layers=layers,
+            context=context,
+            cache_type=cache_type,
+            batch=batch,
+            # Mapped weights are resident twice wherever they are repacked for the CPU, or copied to a GPU.
+            mmap=layers == every and (gpu_shares or not settings.max_memory),
+            memory=memory,
+        )
 
 
 def _threads() -> int:
@@ -34,24 +113,7 @@ def _threads() -> int:
     return min(cores, hardware.cpu_limit() or cores)
 
 
-def _context(file: ModelFile, settings: EngineSettings) -> int:
-    """The context asked for; or else the profile's, halved until it fits."""
-    trained = file.header.context_length
-    if settings.context and not MIN_CONTEXT <= settings.context <= trained:
-        raise UserError(f"{file.name} cannot use that context: give --context from {MIN_CONTEXT} to {trained}.")
-    free = psutil.virtual_memory().available
-    allowed = min(free, hardware.memory_limit() or free, settings.max_memory or free)
-
-    def needed(context: int) -> int:
-        return file.size + context * file.header.kv_bytes_per_token + _OVERHEAD
-
-    context = settings.context or min(file.profile.context, trained)
-    while not settings.context and needed(context) > allowed and context // 2 >= 2 * MIN_CONTEXT:
-        context //= 2
-    if needed(context) > allowed:
-        fix = "raise --max-memory" if allowed == settings.max_memory else "free some memory"
-        raise UserError(
-            f"{file.name} needs about {format_size(needed(context))} of memory at a context of {context} and may "
-            f"use {format_size(allowed)}: {fix}, or choose a smaller model from `offline-agent models list`."
-        )
-    return context
+def _largest_within(allowed: int, refused: ModelFile) -> str | None:
+    others = [one for one in catalog.list_models() if one.name != refused.name and one.status != "unusable"]
+    fitting = [(one.measured, one.size, one.name) for one in others if one.size and least_memory(one) <= allowed]
+    return max(fitting)[2] if fitting else None

@@ -1,94 +1,128 @@
-"""Decoding a reply under a grammar."""
+"""A model in this process. It loads in the background, while the folder is copied and the sandbox starts."""
 
 import time
 from collections import deque
 from collections.abc import Sequence
+from pathlib import Path
 
-import numpy as np
 from llguidance import LLMatcher
 
 from offline_agent.catalog import ModelFile
-from offline_agent.engine.drafts import draft
+from offline_agent.engine.cache import Cache, common
+from offline_agent.engine.decoding import Fork, Reply, decode
+from offline_agent.engine.drafts import Drafter, cpu_cost, gpu_cost
 from offline_agent.engine.fit import Fit
-from offline_agent.engine.model import Completion, Message, Request, Watcher
-from offline_agent.engine.native import MAX_ROWS, Llama
+from offline_agent.engine.model import Completion, Message, Model, Request, Watcher
+from offline_agent.engine.native import BUILD, Llama
+from offline_agent.engine.pace import Pace
+from offline_agent.engine.prefixes import Prefixes
 from offline_agent.engine.prompt import PromptBuilder
-from offline_agent.engine.sampling import sample
+from offline_agent.engine.worker import Worker
+
+_WIDTH = 4  # replies in one batch
+_PROMPTS_KEPT = 4
 
 
-class LocalModel:
-    def __init__(self, file: ModelFile, fit: Fit) -> None:
-        self.name = file.name
-        self.profile = file.profile
-        self.context = fit.context
-        self._llama = Llama(file.path, fit)
+class Loaded:
+    def __init__(self, file: ModelFile, fit: Fit, worker: Worker, prefixes: Path | None) -> None:
+        self.llama = Llama(file.path, fit, worker)
         try:
-            self._prompts = PromptBuilder(self._llama, file)
-            self._tokenizer = self._llama.grammar_tokenizer()
+            self.prompts = PromptBuilder(self.llama.vocabulary, file.header.chat_template, file.profile.system_suffix)
+            self.tokenizer = self.llama.vocabulary.for_grammars()
         except BaseException:
-            self._llama.close()
+            self.llama.close()
             raise
+        identity = [file.fingerprint, BUILD, fit.cache_type, self.llama.fit.gpu_layers]
+        self.cache = Cache(self.llama, Prefixes(prefixes, identity) if prefixes else None)
+
+
+class LocalModel(Model):
+    def __init__(self, file: ModelFile, fit: Fit, prefixes: Path | None = None) -> None:
+        self.name, self.profile, self.context, self.memory = file.name, file.profile, fit.context, fit.memory
+        self.drafts = True
+        self._worker = Worker()
+        self._loading = self._worker.start(lambda: Loaded(file, fit, self._worker, prefixes))
+        self._pace = Pace(fit.threads) if fit.yields else None
+        self._on_gpu = fit.gpu_layers > file.header.layers
         # Another attempt at the same job mostly repeats the last ones, which are not in its prompt.
         self._earlier: deque[list[int]] = deque(maxlen=3)
+        self._forks: dict[tuple[tuple[Message, ...], str], Fork] = {}
+
+    @property
+    def loaded(self) -> Loaded:
+        return self._loading.result()
 
     def close(self) -> None:
-        self._llama.close()
+        self._worker.close()
+        if not self._loading.exception():
+            self.loaded.llama.close()
+
+    def forget(self, keeping: Sequence[Message] = ()) -> None:
+        """As if it had read nothing but these, so that one measurement gains nothing from another."""
+        self.loaded.cache.clear(self.loaded.prompts.tokens(keeping) if keeping else [])
+        self._earlier.clear()
+        self._forks.clear()
+
+    def wait(self, watch: Watcher) -> None:
+        self._worker.result(self._loading, lambda: watch(""))
 
     def count_tokens(self, messages: Sequence[Message]) -> int:
-        return len(self._prompts.tokens(messages))
+        return len(self.loaded.prompts.tokens(messages))
 
     def complete(self, request: Request, watch: Watcher) -> Completion:
+        return self.complete_together([request], watch)[0]
+
+    def complete_together(self, requests: Sequence[Request], watch: Watcher) -> list[Completion]:
+        self.wait(watch)
         started = time.monotonic()
-        prompt = self._prompts.tokens(request.messages)
-        cached = self._llama.keep_prefix(prompt[:-1])
-        matcher = LLMatcher(self._tokenizer, request.grammar, log_level=0)
-        reply, generated = self._decode(prompt, matcher, request, watch)
-        if matcher.is_error():
-            raise RuntimeError(f"The grammar failed: {matcher.get_error()}")
-        text = self._tokenizer.decode_str(reply)
-        self._prompts.remember(text, reply)
-        self._earlier.append(reply)
+        llama, cache = self.loaded.llama, self.loaded.cache
+        replies = [self._reply(request) for request in requests]
+        first = replies[0]
+
+        def tick() -> None:
+            watch(self.loaded.tokenizer.decode_str(first.tokens))
+            if self._pace:
+                llama.threads = self._pace.threads()
+
+        if self._pace:
+            self._pace.restart()
+        fixed = first.prompt[: common(self.loaded.prompts.tokens(requests[0].messages[:1]), first.prompt[:-1])]
+        cache.restore(fixed, first.prompt[:-1])
+        cached = [cache.known(first.prompt[:-1])]
+        cached += [max(cache.known(reply.prompt[:-1]), common(first.prompt, reply.prompt)) for reply in replies[1:]]
+        cache.keep(fixed, first.prompt[:-1], tick)
+        drafter = Drafter(self._earlier, gpu_cost if self._on_gpu else cpu_cost)
+        width = min(_WIDTH, llama.sequences)
+        decode(replies, cache, drafter if self.drafts and llama.rewinds else None, width, self.context, tick)
+        seconds = time.monotonic() - started
+        reading = first.first_choice_at - started if first.first_choice_at else seconds
+        share = (seconds - reading) / len(replies)
+        return [
+            self._completion(reply, known, reading if reply is first else 0.0, share)
+            for reply, known in zip(replies, cached, strict=True)
+        ]
+
+    def _reply(self, request: Request) -> Reply:
+        key = (request.messages, request.grammar)
+        self._forks[key] = fork = self._forks.pop(key, None) or Fork()
+        if len(self._forks) > _PROMPTS_KEPT:
+            del self._forks[next(iter(self._forks))]
+        matcher = LLMatcher(self.loaded.tokenizer, request.grammar, log_level=0)
+        return Reply(request, self.loaded.prompts.tokens(request.messages), matcher, fork, self.context)
+
+    def _completion(self, reply: Reply, cached: int, reading: float, writing: float) -> Completion:
+        if reply.matcher.is_error():
+            raise RuntimeError(f"The grammar failed: {reply.matcher.get_error()}")
+        text = self.loaded.tokenizer.decode_str(reply.tokens)
+        self.loaded.prompts.remember(text, reply.tokens)
+        self._earlier.append(reply.tokens)
         return Completion(
             text=text,
-            finished=matcher.is_accepting(),
-            prompt=self._prompts.text(request.messages),
-            prompt_tokens=len(prompt) - cached + len(reply) - generated,
+            finished=reply.matcher.is_accepting(),
+            prompt=self.loaded.prompts.text(reply.request.messages),
+            prompt_tokens=len(reply.prompt) - cached + len(reply.tokens) - reply.generated,
             cached_tokens=cached,
-            generated_tokens=generated,
-            seconds=time.monotonic() - started,
+            generated_tokens=reply.generated,
+            seconds=reading + writing,
+            reading_seconds=reading,
         )
-
-    def _decode(self, prompt: list[int], matcher: LLMatcher, request: Request, watch: Watcher) -> tuple[list[int], int]:
-        """The reply, and how many of its tokens the model chose."""
-        random = np.random.default_rng(request.seed)
-        reply: list[int] = []
-        generated = 0
-
-        def report() -> None:
-            watch(self._tokenizer.decode_str(reply))
-
-        def ended() -> bool:
-            return matcher.is_accepting() or matcher.is_stopped()
-
-        while not ended():
-            # Tokens that the grammar forces are never sampled: they ride along in the next batch.
-            forced = matcher.compute_ff_tokens()
-            matcher.consume_tokens(forced)
-            reply += forced
-            room = min(request.max_tokens - generated, self.context - len(prompt) - len(reply))
-            if ended() or room <= 0:
-                break
-            tokens = prompt + reply
-            guess = draft(tokens, self._earlier, min(room, MAX_ROWS) - 1) if self._llama.rewinds else []
-            guess = guess[: matcher.validate_tokens(guess)]
-            rows = self._llama.logits(tokens + guess, 1 + len(guess), report)
-            # A guess only saves time: each token is still sampled, and the first surprise ends the batch.
-            for logits, guessed in zip(rows, [*guess, None], strict=True):
-                token = sample(logits, matcher.compute_logit_bias(), request.temperature, random)
-                matcher.consume_token(token)
-                reply.append(token)
-                generated += 1
-                if token != guessed or ended():
-                    break
-            report()
-        return reply, generated

@@ -47,13 +47,25 @@ class Completion:
     cached_tokens: int
     generated_tokens: int
     seconds: float
+    reading_seconds: float | None = None  # of those, until it chose its first token
 
 
 class Model(Protocol):
+    """It may still be loading. Its attributes are there at once, and its methods wait."""
+
     name: str
     context: int
     profile: Profile
+    memory: int = 0  # the bytes that this process is expected to need with it
 
     def count_tokens(self, messages: Sequence[Message]) -> int: ...
 
     def complete(self, request: Request, watch: Watcher) -> Completion: ...
+
+    def complete_together(self, requests: Sequence[Request], watch: Watcher) -> list[Completion]:
+        """The same replies as one by one, but perhaps sooner."""
+        return [self.complete(request, watch) for request in requests]
+
+    def wait(self, watch: Watcher) -> None:
+        """Until it has loaded."""
+        return

@@ -1,27 +1,30 @@
-"""llama.cpp's C API: a loaded model, its vocabulary, and a cache that evaluates only what is new."""
+"""llama.cpp's C API: loading a model, evaluating a batch, and the sequences in its cache."""
 
 import ctypes
 import os
-import warnings
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import llama_cpp as api
 import numpy as np
-from llguidance import LLTokenizer
-from llguidance.llamacpp import lltokenizer_from_vocab
 from numpy.typing import NDArray
 
 from offline_agent.engine.fit import Fit
+from offline_agent.engine.vocabulary import Vocabulary
+from offline_agent.engine.worker import Tick, Worker
 from offline_agent.errors import UserError
 
 Logits = NDArray[np.float32]
 
+BUILD = api.__version__
 MAX_ROWS = 16
-# Small batches cost a CPU little, and the time budget and Ctrl-C are noticed between them.
-_CPU_BATCH, _GPU_BATCH = 32, 512
+_SEQUENCES = 8
+_NO_ROOM = 1
+# A batch this small ends within a moment, so it is not worth a call back to Python after each operation.
+_BRIEF = 4
 _errors: deque[str] = deque(maxlen=8)
 
 
@@ -31,37 +34,61 @@ def _keep_errors(_level: int, text: bytes, _data: object) -> None:
         _errors.append(text.decode(errors="replace").strip())
 
 
+def start_backend() -> None:
+    api.llama_log_set(_keep_errors, ctypes.c_void_p(0))
+    api.llama_backend_init()
+
+
+@dataclass(frozen=True)
+class Piece:
+    """Tokens to add to a sequence, of which the last `rows` yield logits."""
+
+    sequence: int
+    position: int
+    tokens: Sequence[int]
+    rows: int
+
+
 class Llama:
-    def __init__(self, path: Path, fit: Fit) -> None:
-        api.llama_log_set(_keep_errors, ctypes.c_void_p(0))
-        api.llama_backend_init()
+    """Made on the worker's thread."""
+
+    def __init__(self, path: Path, fit: Fit, worker: Worker) -> None:
+        self._worker = worker
+        self._abort = api.ggml_abort_callback(lambda _: worker.stopping)
+        start_backend()
         _errors.clear()
-        gpu_layers = fit.gpu_layers if api.llama_supports_gpu_offload() else 0
-        # A GPU that is too small for the model is no reason to stop.
-        if not (self._open(path, fit, gpu_layers) or (gpu_layers and self._open(path, fit, 0))):
+        # A GPU that turns out too small for its share is no reason to stop.
+        for layers in dict.fromkeys([fit.gpu_layers, fit.gpu_layers // 2, 0]):
+            self.fit = replace(fit, gpu_layers=layers, mmap=fit.mmap and layers == fit.gpu_layers)
+            if self._open(path):
+                break
+        else:
             reason = _errors[0] if _errors else "not enough memory"
             raise UserError(f"llama.cpp cannot load {path} ({reason}): fetch it again, or choose another model.")
-        self._vocab: Any = api.llama_model_get_vocab(self._model)
-        self._vocab_size = api.llama_vocab_n_tokens(self._vocab)
+        self.threads = fit.threads
+        self.vocabulary = Vocabulary(self._model)
         self._memory: Any = api.llama_get_memory(self._context)
-        self._batch = api.llama_batch_init(self._batch_size + MAX_ROWS, 0, 1)
-        self._cached: list[int] = []
-        self.rewinds = not (api.llama_model_is_hybrid(self._model) or api.llama_model_is_recurrent(self._model))
+        self._batch = api.llama_batch_init(self.fit.batch + MAX_ROWS, 0, 1)
 
-    def _open(self, path: Path, fit: Fit, gpu_layers: int) -> bool:
+    def _open(self, path: Path) -> bool:
+        fit = self.fit
         loading = api.llama_model_default_params()
-        loading.n_gpu_layers = gpu_layers
-        if not gpu_layers:
-            # Under mmap, weights that are repacked for the CPU would be resident twice.
-            loading.load_mode = api.LLAMA_LOAD_MODE_NONE
+        loading.n_gpu_layers = fit.gpu_layers
+        loading.load_mode = api.LLAMA_LOAD_MODE_MMAP if fit.mmap else api.LLAMA_LOAD_MODE_NONE
+        loading.progress_callback = api.llama_progress_callback(lambda *_: not self._worker.stopping)
         self._model: Any = api.llama_model_load_from_file(os.fsencode(path), loading)
         if not self._model:
             return False
-        self._batch_size = _GPU_BATCH if gpu_layers else _CPU_BATCH
+        # A recurrent state cannot be cut back or shared, and each sequence would need its own.
+        self.rewinds = not (api.llama_model_is_hybrid(self._model) or api.llama_model_is_recurrent(self._model))
+        self.sequences = _SEQUENCES if self.rewinds else 1
         running = api.llama_context_default_params()
-        running.n_ctx = fit.context
-        running.n_batch = running.n_ubatch = self._batch_size + MAX_ROWS
+        running.n_ctx, running.n_seq_max, running.kv_unified = fit.context, self.sequences, True
+        running.n_batch = running.n_ubatch = fit.batch + MAX_ROWS
+        running.n_outputs_max = MAX_ROWS
         running.n_threads = running.n_threads_batch = fit.threads
+        if fit.cache_type == "q8_0":
+            running.type_k = running.type_v = api.GGML_TYPE_Q8_0
         self._context: Any = api.llama_init_from_model(self._model, running)
         if not self._context:
             api.llama_model_free(self._model)
@@ -72,66 +99,39 @@ class Llama:
         api.llama_free(self._context)
         api.llama_model_free(self._model)
 
-    def tokenize(self, text: str, *, special: bool = False) -> list[int]:
-        data = text.encode(errors="replace")
-        buffer = (api.llama_token * (len(data) + 2))()
-        count = api.llama_tokenize(self._vocab, data, len(data), buffer, len(buffer), False, special)
-        return list(buffer[:count])
-
-    def control_text(self, token: int) -> str | None:
-        """How a template spells this token, if it is a control token."""
-        if token < 0 or not api.llama_vocab_is_control(self._vocab, token):
+    def evaluate(self, pieces: Sequence[Piece], tick: Tick) -> list[list[Logits]] | None:
+        """The logits of each piece, valid until the next call. None if the cache has no room for the tokens."""
+        batch, size, wanted = self._batch, 0, []
+        for piece in pieces:
+            for offset, token in enumerate(piece.tokens):
+                batch.token[size], batch.pos[size] = token, piece.position + offset
+                batch.n_seq_id[size], batch.seq_id[size][0] = 1, piece.sequence
+                batch.logits[size] = offset >= len(piece.tokens) - piece.rows
+                size += 1
+            wanted.append(range(size - piece.rows, size))
+        batch.n_tokens = size
+        api.llama_set_n_threads(self._context, self.threads, self.threads)
+        api.llama_set_abort_callback(self._context, self._abort if size > _BRIEF else api.ggml_abort_callback(), None)
+        status = self._worker.run(lambda: api.llama_decode(self._context, batch), tick)
+        if status == _NO_ROOM:
             return None
-        return str(api.llama_vocab_get_text(self._vocab, token).decode())
-
-    @property
-    def bos(self) -> int:
-        return int(api.llama_vocab_bos(self._vocab))
-
-    @property
-    def eos(self) -> int:
-        return int(api.llama_vocab_eos(self._vocab))
-
-    @property
-    def wants_bos(self) -> bool:
-        return bool(api.llama_vocab_get_add_bos(self._vocab))
-
-    def grammar_tokenizer(self) -> LLTokenizer:
-        # llguidance calls a deprecated name once for each token.
-        with warnings.catch_warnings(action="ignore"):
-            return lltokenizer_from_vocab(self._vocab)
-
-    def keep_prefix(self, tokens: Sequence[int]) -> int:
-        """Cut the cache down to what it shares with these tokens, and say how many that is."""
-        pairs = enumerate(zip(self._cached, tokens, strict=False))
-        shared = next((i for i, (ours, theirs) in pairs if ours != theirs), min(len(self._cached), len(tokens)))
-        # Asking llama.cpp, rather than our list, also covers a batch that Ctrl-C kept us from recording.
-        held = api.llama_memory_seq_pos_max(self._memory, 0) + 1
-        if held > shared and not api.llama_memory_seq_rm(self._memory, 0, shared, -1):
-            api.llama_memory_clear(self._memory, False)
-            shared = 0
-        del self._cached[shared:]
-        return shared
-
-    def logits(self, tokens: Sequence[int], rows: int, between_batches: Callable[[], None]) -> list[Logits]:
-        """The logits after each of the last `rows` tokens. They are valid until the next call."""
-        self.keep_prefix(tokens[:-rows])
-        while len(tokens) - len(self._cached) > self._batch_size + rows:
-            self._evaluate(tokens[len(self._cached) :][: self._batch_size], rows=0)
-            between_batches()
-        self._evaluate(tokens[len(self._cached) :], rows)
-        pointers = (api.llama_get_logits_ith(self._context, row) for row in range(-rows, 0))
-        return [np.ctypeslib.as_array(pointer, (self._vocab_size,)) for pointer in pointers]
-
-    def _evaluate(self, tokens: Sequence[int], rows: int) -> None:
-        batch = self._batch
-        batch.n_tokens = len(tokens)
-        for i, token in enumerate(tokens):
-            batch.token[i] = token
-            batch.pos[i] = len(self._cached) + i
-            batch.n_seq_id[i] = 1
-            batch.seq_id[i][0] = 0
-            batch.logits[i] = i >= len(tokens) - rows
-        if status := api.llama_decode(self._context, batch):
+        if status:
             raise RuntimeError(f"llama_decode returned {status}: {list(_errors)}")
-        self._cached.extend(tokens)
+        shape = (self.vocabulary.size,)
+        return [[np.ctypeslib.as_array(api.llama_get_logits_ith(self._context, i), shape) for i in at] for at in wanted]
+
+    def cut(self, sequence: int, length: int) -> None:
+        """Without `rewinds`, only to a length of 0."""
+        api.llama_memory_seq_rm(self._memory, sequence, length or -1, -1)
+
+    def share(self, source: int, empty: int, length: int) -> None:
+        api.llama_memory_seq_cp(self._memory, source, empty, 0, length)
+
+    def save(self, sequence: int) -> bytes:
+        buffer = (ctypes.c_uint8 * api.llama_state_seq_get_size(self._context, sequence))()
+        api.llama_state_seq_get_data(self._context, buffer, len(buffer), sequence)
+        return bytes(buffer)
+
+    def restore(self, empty: int, state: bytes) -> bool:
+        buffer = (ctypes.c_uint8 * len(state)).from_buffer_copy(state)
+        return bool(api.llama_state_seq_set_data(self._context, buffer, len(buffer), empty))

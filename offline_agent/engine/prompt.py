@@ -3,26 +3,35 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
+from typing import Protocol
 
-from offline_agent.catalog import ModelFile
 from offline_agent.engine.model import Message
-from offline_agent.engine.native import Llama
 from offline_agent.engine.template import chat_format
 
 _REPLIES_KEPT = 512
 
 
+class Tokens(Protocol):
+    bos: int
+    eos: int
+    wants_bos: bool
+
+    def tokenize(self, text: str, *, special: bool = False) -> list[int]: ...
+
+    def control_text(self, token: int) -> str | None: ...
+
+
 class PromptBuilder:
-    def __init__(self, llama: Llama, file: ModelFile) -> None:
-        self._llama = llama
-        bos = llama.control_text(llama.bos) or ""
+    def __init__(self, vocabulary: Tokens, chat_template: str, system_suffix: str) -> None:
+        self._vocabulary = vocabulary
+        bos = vocabulary.control_text(vocabulary.bos) or ""
         chat = chat_format(
-            file.header.chat_template,
+            chat_template,
             bos=bos,
-            eos=llama.control_text(llama.eos) or "",
-            system_suffix=file.profile.system_suffix,
+            eos=vocabulary.control_text(vocabulary.eos) or "",
+            system_suffix=system_suffix,
         )
-        self._start = bos + chat.before_system.removeprefix(bos) if llama.wants_bos else chat.before_system
+        self._start = bos + chat.before_system.removeprefix(bos) if vocabulary.wants_bos else chat.before_system
         self._after = {
             "system": chat.after_system,
             "user": chat.after_user,
@@ -45,21 +54,21 @@ class PromptBuilder:
         tokens: list[int] = []
         for is_text, group in groupby(self._parts(messages), key=lambda part: isinstance(part, str)):
             parts = list(group)
-            tokens += self._llama.tokenize("".join(map(str, parts))) if is_text else map(int, parts)
+            tokens += self._vocabulary.tokenize("".join(map(str, parts))) if is_text else map(int, parts)
         return tokens
 
     def _parts(self, messages: Sequence[Message]) -> Iterator[str | int]:
         yield from self._markup[self._start]
         for message in messages:
             if message.role == "assistant":
-                yield from self._replies.get(message.text) or self._llama.tokenize(message.text)
+                yield from self._replies.get(message.text) or self._vocabulary.tokenize(message.text)
             else:
                 yield message.text
             yield from self._markup[self._after[message.role]]
 
     def _split(self, markup: str) -> list[str | int]:
-        tokens = self._llama.tokenize(markup, special=True)
-        controls = {text: token for token in tokens if (text := self._llama.control_text(token))}
+        tokens = self._vocabulary.tokenize(markup, special=True)
+        controls = {text: token for token in tokens if (text := self._vocabulary.control_text(token))}
         if not controls:
             return [markup]
         pattern = "|".join(map(re.escape, sorted(controls, key=len, reverse=True)))

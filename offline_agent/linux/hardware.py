@@ -9,9 +9,14 @@ _CGROUPS = Path("/sys/fs/cgroup")
 _MEMBERSHIP = Path("/proc/self/cgroup")
 
 
+def processors() -> set[int] | None:
+    """The numbers of those in the affinity mask."""
+    return os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else None
+
+
 def cpu_limit() -> int | None:
     """Processors allowed by the affinity mask and by every cgroup above us."""
-    limits = [len(os.sched_getaffinity(0))] if hasattr(os, "sched_getaffinity") else []
+    limits = [len(allowed)] if (allowed := processors()) else []
     for group in _groups("cpu"):
         match _numbers(group, "cpu.max", "cpu.cfs_quota_us", "cpu.cfs_period_us"):
             case [quota, period]:

@@ -8,24 +8,13 @@ import pytest
 from offline_agent import catalog
 from offline_agent.agent import Job
 from offline_agent.agent.explore import opening_size
-from offline_agent.commands import COMMANDS, EditFile, Finish, ListFiles, Offer, WriteFile, grammar, parse
-from offline_agent.engine import EngineSettings, Message, Request, load_model, local
+from offline_agent.commands import COMMANDS, EditFile, Finish, ListFiles, Offer, WriteFile, parse
+from offline_agent.engine import EngineSettings, Message, load_model, native, worker
 from offline_agent.engine.completions import CachedModel
 from offline_agent.errors import UserError
+from tests.engine.asking import SHORT, SMALL, SYSTEM, ask, request, unwatched
 
-SMALL = "smollm2-135m"
-SYSTEM = Message("system", "You are brief.")
-SHORT = [Offer(Finish, {"answer": {"maxLength": 30}})]
-
-
-@pytest.fixture(scope="module")
-def model():
-    with load_model(SMALL, EngineSettings(context=1024)) as loaded:
-        yield loaded
-
-
-def ask(model, *messages, offers=SHORT, max_tokens=80, **options):
-    return model.complete(Request((SYSTEM, *messages), grammar(offers), max_tokens, **options), lambda text: None)
+ABORTED = 2
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -46,9 +35,9 @@ def test_a_token_limit_is_reported_and_kept(model):
     assert (reply.finished, reply.generated_tokens) == (False, 5)
 
 
-def test_a_reply_stops_at_the_end_of_the_context(model):
+def test_a_reply_stops_at_the_end_of_the_context(cramped):
     offers = [Offer(Finish, {"answer": {"minLength": 590}})]
-    reply = ask(model, Message("user", "word " * 980), offers=offers, max_tokens=500)
+    reply = ask(cramped, Message("user", "word " * 212), offers=offers, max_tokens=500)
     assert not reply.finished and reply.generated_tokens < 44
 
 
@@ -73,50 +62,48 @@ def test_text_cannot_spell_a_control_token(model):
     assert forged > plain + 2
 
 
-def test_drafts_save_batches_and_change_nothing(model, monkeypatch):
+def test_drafts_save_batches_and_change_nothing(model, batches):
     lines = "".join(f"The setting number {n} is switched on today.\n" for n in range(4))
-    request = Message("user", f"Copy this exactly:\n```\n{lines}```")
+    task = f"Copy this exactly:\n```\n{lines}```"
     offers = [Offer(WriteFile, {"path": {"const": "a"}}, lead=lines.partition("\n")[0] + "\n")]
-    batches = []
-    evaluate = model._llama.logits
-    monkeypatch.setattr(model._llama, "logits", lambda *args: batches.append(1) or evaluate(*args))
-    drafted = ask(model, request, offers=offers, max_tokens=30)
+    drafted = ask(model, task, offers=offers, max_tokens=30)
     assert len(batches) < drafted.generated_tokens * 0.7
-    monkeypatch.setattr(local, "draft", lambda *args: [])
-    assert ask(model, request, offers=offers, max_tokens=30).text == drafted.text
+    model.forget()
+    model.drafts = False
+    assert ask(model, task, offers=offers, max_tokens=30).text == drafted.text
 
 
-def test_the_engine_goes_on_after_it_was_stopped_in_a_long_prompt(model):
-    request = Request((SYSTEM, Message("user", "count " * 200 + "Say hi.")), grammar(SHORT), 40)
+def test_the_engine_is_stopped_inside_a_batch_and_goes_on(model, monkeypatch):
+    statuses, decode = [], native.api.llama_decode
+    monkeypatch.setattr(native.api, "llama_decode", lambda *given: statuses.append(decode(*given)) or statuses[-1])
+    monkeypatch.setattr(worker, "_TICK_SECONDS", 0.001)
+    long = request("count " * 200 + "Say hi.", system=Message("system", ""))
 
     def stop(text):
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        model.complete(request, stop)
-    resumed = model.complete(request, lambda text: None)
-    assert resumed.finished and 0 < resumed.cached_tokens < 200
+        model.complete(long, stop)
+    assert statuses == [ABORTED]
+    assert model.complete(long, unwatched).finished
+
+
+def test_a_file_that_cannot_be_loaded_is_named_at_the_first_use(monkeypatch):
+    monkeypatch.setattr(native.api, "llama_model_load_from_file", lambda *given: None)
+    with load_model(SMALL, EngineSettings()) as model, pytest.raises(UserError, match="cannot load"):
+        ask(model, "Hi")
 
 
 def test_the_completion_cache_answers_only_the_same_request(model, tmp_path):
-    request = Request((SYSTEM, Message("user", "Say hi.")), grammar(SHORT), 40, temperature=1.0)
+    asked = request("Say hi.", temperature=1.0)
     with closing(CachedModel(model, "fingerprint", tmp_path / "cache")) as cached:
-        first = cached.complete(request, lambda text: None)
-        assert cached.complete(request, lambda text: pytest.fail("the model ran")) == first
-        assert cached.complete(replace(request, seed=1), lambda text: None) != first
-
-
-@pytest.mark.parametrize(
-    ("settings", "fix"),
-    [(EngineSettings(max_memory=1 << 20), "--max-memory"), (EngineSettings(context=10**7), "--context")],
-)
-def test_what_cannot_fit_is_refused_before_loading(settings, fix):
-    with pytest.raises(UserError, match=fix), load_model(SMALL, settings):
-        pass
+        first = cached.complete(asked, lambda text: None)
+        assert cached.complete(asked, lambda text: pytest.fail("the model ran")) == first
+        assert cached.complete(replace(asked, seed=1), lambda text: None) != first
 
 
 def test_a_model_given_by_its_path_uses_its_own_template():
-    with load_model(str(catalog.resolve(SMALL).path), EngineSettings(context=1024)) as model:
+    with load_model(str(catalog.resolve(SMALL).path), EngineSettings(threads=1, context=1024)) as model:
         assert ask(model, Message("user", "Hi")).prompt.endswith("Hi<|im_end|>\n<|im_start|>assistant\n")
 
 

@@ -24,6 +24,8 @@ class Trial:
 class Method:
     # Whether two right attempts would have the same effect. Two right programs seldom have the same text.
     repeatable = True
+    # How many of its attempts, from the next on, are sure to be wanted. Their replies can be written at the same time.
+    together = 1
 
     def __init__(self, agent: Agent, brief: Brief) -> None:
         self.agent, self.brief = agent, brief

@@ -33,7 +33,9 @@ class Query(Script):
 
     def play(self, messages: Messages, variant: int) -> Trial:
         offer = Offer(Sql, language="sql", script=True)
-        reply = self.agent.decider.ask("query", messages, [offer], max_tokens=_MAX_TOKENS, sample=variant)
+        reply = self.agent.decider.ask(
+            "query", messages, [offer], max_tokens=_MAX_TOKENS, sample=variant, together=self.together
+        )
         if reply.decision is None:
             return Trial(fault=prompts.render("cut_off"))
         query = " ".join(line.strip() for line in reply.decision.query.split("\n") if not line.strip().startswith("--"))

@@ -61,7 +61,9 @@ class Script(Method):
 
     def play(self, messages: Messages, variant: int) -> Trial:
         offer = Offer(Python, language="python", lead=self.lead(variant), script=True)
-        reply = self.agent.decider.ask("script", messages, [offer], max_tokens=_MAX_TOKENS, sample=variant)
+        reply = self.agent.decider.ask(
+            "script", messages, [offer], max_tokens=_MAX_TOKENS, sample=variant, together=self.together
+        )
         if reply.decision is None:
             return Trial(fault=prompts.render("cut_off"))
         logs = [source.about for source in self.sources if source.kind == "log"]
