@@ -92,7 +92,7 @@ def decode(
 
 def _step_with_draft(reply: Reply, cache: Cache, drafter: Drafter, tick: Tick) -> None:
     tokens = reply.prompt + reply.tokens
-    guess = drafter.draft(tokens, len(tokens) - cache.known(tokens[:-1]), min(reply.room, MAX_ROWS) - 1)
+    guess = drafter.draft(tokens, min(reply.room, MAX_ROWS) - 1)
     guess = guess[: reply.matcher.validate_tokens(guess)]
     (rows,) = cache.logits([Ask(tokens + guess, 1 + len(guess))], tick)
     taken = reply.take(rows, guess)

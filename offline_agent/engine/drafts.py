@@ -1,7 +1,7 @@
 """Guessing the next tokens from text that is already there, since rewrites and repairs mostly copy.
 
 A wrong guess is not free. So the guesses of each reply are scored as it is written, whether or not they were sent, and
-only as many are sent as promise more tokens for the time. Nothing here reads a clock, so a run can be repeated.
+only as many are sent as promise more tokens for the time.
 """
 
 from bisect import bisect_right
@@ -15,19 +15,12 @@ _GAP = -1
 _PRIORS = {1: 0.2, 2: 0.3, 3: 0.45, 5: 0.65, 8: 0.8, 16: 0.93}
 _PRIOR_WEIGHT = 5
 _LENGTHS = list(_PRIORS)
-_WORTH_THE_RISK = 1.1
+_WORTH_THE_RISK = 1.05
+# With the token before them these fill a batch of a power of two, which the kernels like.
+_DRAFTS = (1, 3, 7, 15)
 
 # The time of a batch of so many tokens, in that of one.
 Cost = Callable[[int], float]
-
-
-def cpu_cost(tokens: int) -> float:
-    """The kernels for repacked weights take four tokens at a time, and any that are left over one by one."""
-    return 0.5 + 1.6 * (tokens // 4) + 0.5 * (tokens % 4)
-
-
-def gpu_cost(tokens: int) -> float:
-    return 1 + 0.1 * (tokens - 1)
 
 
 class Drafter:
@@ -40,8 +33,7 @@ class Drafter:
         self._matched = 0
         self._following: list[int] = []
 
-    def draft(self, tokens: Sequence[int], unread: int, limit: int) -> list[int]:
-        """What to add to a batch that has the last `unread` of these tokens anyway."""
+    def draft(self, tokens: Sequence[int], limit: int) -> list[int]:
         self._matched, self._following = _look_up(np.concatenate([self._earlier, tokens]), limit + 1)
         best, best_rate = 0, _WORTH_THE_RISK
         chance = expected = 1.0
@@ -49,8 +41,8 @@ class Drafter:
             bucket = _bucket(self._matched + length - 1)
             chance *= self._right[bucket] / self._tries[bucket]
             expected += chance
-            rate = expected / max(1.0, 1 + self._cost(unread + length) - self._cost(unread))
-            if rate > best_rate:
+            rate = expected / self._cost(1 + length)
+            if rate > best_rate and length in _DRAFTS:
                 best, best_rate = length, rate
         return self._following[:best]
 

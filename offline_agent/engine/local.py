@@ -10,7 +10,7 @@ from llguidance import LLMatcher
 from offline_agent.catalog import ModelFile
 from offline_agent.engine.cache import Cache, common
 from offline_agent.engine.decoding import Fork, Reply, decode
-from offline_agent.engine.drafts import Drafter, cpu_cost, gpu_cost
+from offline_agent.engine.drafts import Drafter
 from offline_agent.engine.fit import Fit
 from offline_agent.engine.model import Completion, Message, Model, Request, Watcher
 from offline_agent.engine.native import BUILD, Llama
@@ -43,7 +43,6 @@ class LocalModel(Model):
         self._worker = Worker()
         self._loading = self._worker.start(lambda: Loaded(file, fit, self._worker, prefixes))
         self._pace = Pace(fit.threads) if fit.yields else None
-        self._on_gpu = fit.gpu_layers > file.header.layers
         # Another attempt at the same job mostly repeats the last ones, which are not in its prompt.
         self._earlier: deque[list[int]] = deque(maxlen=3)
         self._forks: dict[tuple[tuple[Message, ...], str], Fork] = {}
@@ -91,7 +90,7 @@ class LocalModel(Model):
         cached = [cache.known(first.prompt[:-1])]
         cached += [max(cache.known(reply.prompt[:-1]), common(first.prompt, reply.prompt)) for reply in replies[1:]]
         cache.keep(fixed, first.prompt[:-1], tick)
-        drafter = Drafter(self._earlier, gpu_cost if self._on_gpu else cpu_cost)
+        drafter = Drafter(self._earlier, llama.costs)
         width = min(_WIDTH, llama.sequences)
         decode(replies, cache, drafter if self.drafts and llama.rewinds else None, width, self.context, tick)
         seconds = time.monotonic() - started

@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import time
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -12,6 +13,7 @@ import llama_cpp as api
 import numpy as np
 from numpy.typing import NDArray
 
+from offline_agent.engine.costs import Costs
 from offline_agent.engine.fit import Fit
 from offline_agent.engine.vocabulary import Vocabulary
 from offline_agent.engine.worker import Tick, Worker
@@ -66,6 +68,7 @@ class Llama:
             reason = _errors[0] if _errors else "not enough memory"
             raise UserError(f"llama.cpp cannot load {path} ({reason}): fetch it again, or choose another model.")
         self.threads = fit.threads
+        self.costs = Costs()
         self.vocabulary = Vocabulary(self._model)
         self._memory: Any = api.llama_get_memory(self._context)
         self._batch = api.llama_batch_init(self.fit.batch + MAX_ROWS, 0, 1)
@@ -112,11 +115,14 @@ class Llama:
         batch.n_tokens = size
         api.llama_set_n_threads(self._context, self.threads, self.threads)
         api.llama_set_abort_callback(self._context, self._abort if size > _BRIEF else api.ggml_abort_callback(), None)
+        started = time.monotonic()
         status = self._worker.run(lambda: api.llama_decode(self._context, batch), tick)
         if status == _NO_ROOM:
             return None
         if status:
             raise RuntimeError(f"llama_decode returned {status}: {list(_errors)}")
+        api.llama_synchronize(self._context)
+        self.costs.record(size, (time.monotonic() - started) * self.threads)
         shape = (self.vocabulary.size,)
         return [[np.ctypeslib.as_array(api.llama_get_logits_ith(self._context, i), shape) for i in at] for at in wanted]
 

@@ -11,6 +11,7 @@ from offline_agent.agent.explore import opening_size
 from offline_agent.commands import COMMANDS, EditFile, Finish, ListFiles, Offer, WriteFile, parse
 from offline_agent.engine import EngineSettings, Message, load_model, native, worker
 from offline_agent.engine.completions import CachedModel
+from offline_agent.engine.costs import Costs
 from offline_agent.errors import UserError
 from tests.engine.asking import SHORT, SMALL, SYSTEM, ask, request, unwatched
 
@@ -62,7 +63,8 @@ def test_text_cannot_spell_a_control_token(model):
     assert forged > plain + 2
 
 
-def test_drafts_save_batches_and_change_nothing(model, batches):
+def test_drafts_save_batches_and_change_nothing(model, batches, monkeypatch):
+    monkeypatch.setattr(Costs, "__call__", lambda self, tokens: 0.7 + 0.3 * tokens)
     lines = "".join(f"The setting number {n} is switched on today.\n" for n in range(4))
     task = f"Copy this exactly:\n```\n{lines}```"
     offers = [Offer(WriteFile, {"path": {"const": "a"}}, lead=lines.partition("\n")[0] + "\n")]
