@@ -10,7 +10,7 @@ from dataclasses import replace
 from offline_agent.agent import prompts
 from offline_agent.agent.facts import unsupported
 from offline_agent.agent.job import Ending, Job
-from offline_agent.agent.relevance import ENOUGH, is_named, relevant
+from offline_agent.agent.relevance import is_named, relevant
 from offline_agent.agent.state import Agent, Brief
 from offline_agent.agent.survey import DATA, EDITABLE, PROSE, Source
 from offline_agent.agent.wording import says
@@ -38,10 +38,12 @@ def consult(agent: Agent, brief: Brief) -> Ending | Brief:
     """The part's end, or its brief with what the commands gave."""
     if (agent.job.loop or agent.decider.model.profile.loop) == "open":
         return brief  # that loop offers them itself
-    named = [source for source in brief.survey.focus(DATA | PROSE | EDITABLE) if source.named]
-    # "The total stock in stock.csv" is about the file, whatever stock_level does.
-    in_files = named and not (brief.wording.needs_network or brief.wording.outputs or brief.wording.changes)
-    commands = relevant(agent.job.commands, brief.task.text, 2 * ENOUGH if in_files else ENOUGH)
+    survey = brief.survey
+    # "Our best customer" is about customers.csv, if there is one, whatever get_customer does.
+    named = [source for source in survey.focus(DATA | PROSE | EDITABLE) if source.named]
+    titles = (title for source in survey.sources for title in (source.path, *source.columns))
+    at_hand = " ".join([*survey.sample, *titles, *(source.about for source in named)])
+    commands = relevant(agent.job.commands, brief.task.text, "" if brief.wording.needs_network else at_hand)
     return _Consultation(agent, brief, commands, named).run() if commands else brief
 
 
@@ -107,6 +109,10 @@ class _Consultation:
         return Ending("done", command.answer if trusted else prompts.render("outside_answer", calls=self._calls))
 
     def _informed(self) -> Brief:
-        task = self._brief.task
+        task, survey = self._brief.task, self._brief.survey
+        if not self._calls:
+            return self._brief
         known = prompts.render("consulted", background=task.background, calls=self._calls, room=_RESULT_CHARACTERS)
-        return replace(self._brief, task=replace(task, background=known))
+        # Shown a table that merely lies there, the model would compute from that instead.
+        meant = survey.model_copy(update={"sources": [one for one in survey.sources if one.named or one.titled]})
+        return replace(self._brief, task=replace(task, background=known), survey=meant)

@@ -14,18 +14,19 @@ _GENERAL = stems(
     " many much name new now number one out read remove return run save set show text tool total up update use value"
     " write"
 )
-ENOUGH = 2  # one word of the name, or two of the description
+_ENOUGH = 2  # one word of the name, or two of the description
 _NAMED = 100
 _MOST, _FEW = 4, 2
 
 
-def relevant(commands: Sequence[type[Command]], task: str, least: int = ENOUGH) -> list[type[Command]]:
-    """Best first."""
+def relevant(commands: Sequence[type[Command]], task: str, at_hand: str = "") -> list[type[Command]]:
+    """Best first. A word of the task that is also `at_hand`, in the folder, is taken to be about that."""
     for name in file_names(task):
         task = task.replace(name, " ")
-    scored = [(_score(command, task), command) for command in commands if issubclass(command, OwnCommand)]
+    telling = stems(task) - _GENERAL - stems(at_hand)
+    scored = [(_score(command, task, telling), command) for command in commands if issubclass(command, OwnCommand)]
     ranked = sorted(scored, key=lambda pair: -pair[0])
-    return [command for score, command in ranked[:_MOST] if score >= least]
+    return [command for score, command in ranked[:_MOST] if score >= _ENOUGH]
 
 
 def for_prompt(commands: Sequence[type[Command]], task: str) -> list[type[Command]]:
@@ -40,11 +41,11 @@ def is_named(command: type[Command], task: str) -> bool:
     return bool(re.search(rf"\b(?:{re.escape(name)}{marked}|(?=\S*\.){re.escape(str(command.name))})\b", task))
 
 
-def _score(command: type[OwnCommand], task: str) -> int:
-    name = stems(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(command.name)))
-    words = stems(task)
-    shared = words & stems(command.usage()) | words & name
-    telling = shared - _GENERAL
-    score = len(telling) + len(telling & name)
-    # General words only tell get_ticket from create_ticket.
-    return _NAMED * is_named(command, task) + (score + len(shared & name & _GENERAL) if score >= ENOUGH else score)
+def _score(command: type[OwnCommand], task: str, telling: set[str]) -> int:
+    if is_named(command, task):
+        return _NAMED
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(command.name))
+    name, own_name, words = stems(spaced), stems(spaced.rpartition(".")[2]), stems(task)
+    score = len(telling & (name | stems(command.usage()))) + len(telling & name)
+    # General words count only as a part of the whole name: "create a ticket" tells create_ticket from get_ticket.
+    return score + _ENOUGH * (len(own_name) > 1 and own_name <= words and not own_name <= _GENERAL)

@@ -106,7 +106,7 @@ class Agent:
         try:
             store = RunStore()
             store.recover()
-            store.collect()
+            store.collect_if_due()
             return run_job(job, self._model, person)
         finally:
             self._busy.release()

@@ -73,7 +73,8 @@ COMMANDS: tuple[type[Command], ...] = (
     Finish,
     GiveUp,
 )
-BUILT_IN = {str(command.name): command for command in (*COMMANDS, Script)}
+_ALL: tuple[type[Command], ...] = (*COMMANDS, Script)
+BUILT_IN = {str(command.name): command for command in _ALL}
 _LANGUAGES = {"python": "python", "shell": "bash"}
 _VALUES_SHOWN = 200
 

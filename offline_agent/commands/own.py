@@ -74,7 +74,9 @@ def declare(name: str, about: str, schema: Mapping[str, Any], call: Call) -> typ
         raise ValueError("its name is that of a built-in command, or is not made of letters, digits, _, - and .")
     if rule := next((keyword for keyword in _ACROSS_ARGUMENTS if keyword in schema), None):
         raise ValueError(f"its schema has {rule} across its arguments")
-    properties = {key: {} if value is True else value for key, value in (schema.get("properties") or {}).items()}
+    properties: dict[str, Any] = {
+        key: {} if value is True else value for key, value in (schema.get("properties") or {}).items()
+    }
     if undeclared := set(schema.get("required", ())) - set(properties):
         raise ValueError(f"it requires {min(undeclared)}, which it does not describe")
 

@@ -139,13 +139,17 @@ def test_require_evidence_fails_and_applies_nothing(run, folder):
         (Budget(steps=2), Shell(line="touch b"), "--max-steps"),
         (Budget(tokens=40), Shell(line="touch " + "b" * 200), "--max-tokens"),
         (Budget(seconds=4), Shell(line="sleep 600"), "--max-time"),
-        (Budget(memory=1), DONE, "--max-memory"),
     ],
 )
 def test_a_spent_budget_ends_the_run_and_nothing_is_applied(run, folder, budget, second, option):
     result = run("work", Shell(line="touch a"), second, DONE, budget=budget).result
     assert (result.status, result.applied) == ("budget", False) and option in result.answer
     assert not list(folder.iterdir())
+
+
+def test_a_memory_budget_that_nothing_fits_in_is_refused(run):
+    with pytest.raises(UserError, match="--max-memory"):
+        run("work", budget=Budget(memory=1))
 
 
 def test_ctrl_c_keeps_the_finished_steps(run):

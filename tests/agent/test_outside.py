@@ -83,16 +83,18 @@ def test_work_outside_needs_no_change_in_the_folder(own, called):
     assert called == ["printer"] * 2
 
 
-def test_attempts_on_the_files_get_the_result_and_never_the_command(own, called, folder):
-    ran = own("Write the stock of A-100 to count.txt", STOCK, *[Body("42")] * 4)
-    assert (folder / "count.txt").read_text() == "42\n" and called == ["A-100"]
+def test_attempts_on_the_files_get_the_result_and_never_the_command(own, called, files, folder):
+    files({"unrelated.csv": "a,b\n1,2\n"})
+    ran = own("Write the stock of A-100 to count.txt", STOCK, *[Body("open('count.txt', 'w').write('42')")] * 4)
+    assert (folder / "count.txt").read_text() == "42" and called == ["A-100"]
     for request in ran.model.requests[1:]:
+        assert "unrelated" not in request.grammar
         assert "gave: 42" in request.messages[1].text and "stock_level" not in request.grammar
 
 
 def test_a_question_about_a_named_file_is_not_led_astray(own, files, called):
     files({"notes.txt": "The stock is kept in Oslo.\n"})
-    ran = own("Where does notes.txt say the stock is?", *['{"answer": "Oslo"}'] * 4)
+    ran = own("Where does notes.txt say the stock is?", Finish(answer="Oslo"), effort="low")
     assert "stock_level" not in str(ran.model.requests) and not called
 
 
