@@ -8,6 +8,7 @@ questions  A schema question about each of --texts generated tickets. pydantic v
 """
 
 import argparse
+import compileall
 import json
 import os
 import random
@@ -22,6 +23,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+import offline_agent
 from offline_agent.commands import Python, from_record
 from offline_agent.runs.events import Decided
 from offline_agent.runs.store import RunStore
@@ -146,6 +148,8 @@ def main() -> None:
     options = parser.parse_args()
     options.shared = ["--sandbox", options.sandbox, "--no-memory", "--json"]
     options.engine = [f"--{name}={value}" for name in ("model", "threads") if (value := getattr(options, name))]
+    # As `pip install` does. A checkout may otherwise be compiled afresh at every start.
+    compileall.compile_dir(Path(offline_agent.__file__).parent, quiet=1)
     for case in options.cases or cases.values():
         with tempfile.TemporaryDirectory() as name:
             os.environ["OFFLINE_AGENT_HOME"] = str(Path(name) / "home")

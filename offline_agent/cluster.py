@@ -2,6 +2,8 @@
 
 import threading
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError
+from contextlib import contextmanager
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -52,22 +54,25 @@ class Cluster:
         running: dict[Any, Order] = {}
         ending = as_completed(loop=self._client.loop)
         while True:
-            room = _QUEUED_PER_WORKER * max(1, len(self._client.nthreads())) - len(running)
-            for order in islice(waiting, max(0, room)):
-                future = self._client.submit(_alone, job, order, pure=False)
-                running[future] = order
-                ending.add(future)
-            if not running:
-                return
-            future = next(ending)
-            try:
-                outcome = future.result()
-            except Exception as error:
-                if future.cancelled():
-                    raise UserError("The scheduler has gone: start it again, and repeat this command.") from error
-                outcome = error
+            with self._while_connected():
+                room = _QUEUED_PER_WORKER * max(1, len(self._client.nthreads())) - len(running)
+                for order in islice(waiting, max(0, room)):
+                    future = self._client.submit(_alone, job, order, pure=False)
+                    running[future] = order
+                    ending.add(future)
+                if not running:
+                    return
+                future = next(ending)
+                outcome = future.exception() or future.result()
             future.release()
             yield running.pop(future), outcome
+
+    @contextmanager
+    def _while_connected(self) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, CancelledError) as error:
+            raise UserError("The scheduler has gone: start it again, and repeat this command to resume.") from error
 
     def _check_workers(self, address: str) -> None:
         try:

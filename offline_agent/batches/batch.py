@@ -38,6 +38,8 @@ class Batch:
                 return None  # it has expired
             if Workspace.open(run.checkpoints).applied:  # by the user, or by us just before we were killed
                 entry = self._record(entry, now, applied=True)
+            elif self.work.job.require_evidence and entry.result.evidence == "none":
+                return None
         return entry if entry.state == now else None
 
     def run(self, folders: Sequence[Path], cluster: Cluster | None = None) -> Iterator[Entry]:

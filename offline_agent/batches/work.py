@@ -32,7 +32,7 @@ class Work:
     def key(self) -> str:
         """What is asked for, and not how: another model or budget must not do a folder's work a second time."""
         recipe = self.recipe.recipe.model_dump(exclude_unset=True) if self.recipe else None
-        return digest([self.job.goals, recipe, self.parameters])
+        return digest([self.job.goals, recipe, self.parameters, self.job.check])
 
     def require_set_up(self) -> None:
         """What every folder would fail on is said once."""

@@ -66,7 +66,7 @@ def batch(
         job = replace(job, memory=False) if cluster else replace(job, commands=stack.enter_context(own_commands()))
         work = Work(job, file, prepared(file, by_name(parameters), job) if file else {})
         stack.callback(work.slot.close)
-        open_store().collect()
+        open_store().collect_if_due()
         running = Batch(work, stack.enter_context(open_ledger(work.key)))
         if fresh:
             running.ledger.forget(folders)

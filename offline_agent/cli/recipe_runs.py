@@ -13,7 +13,7 @@ from offline_agent.cli.view import diff_line, show_next_step
 from offline_agent.cli.viewer import Viewer
 from offline_agent.errors import UserError
 from offline_agent.folders import home_dir
-from offline_agent.recipes import RecipeFile, loading, run_recipe, writing
+from offline_agent.recipes import RecipeFile, loading, run_recipe
 from offline_agent.recipes.watching import Watcher
 from offline_agent.runs.result import Result
 
@@ -21,12 +21,20 @@ from offline_agent.runs.result import Result
 def watch_folder(
     file: RecipeFile, values: dict[str, str], job: Job, repair: bool, as_json: bool, settle: float
 ) -> NoReturn:
-    watcher = Watcher(job.workspace, job.exclude, settle)
+    watcher = Watcher(job.workspace, file.recipe.leaves_out(job.exclude), settle)
+    has_run = False
     while True:
         say(f"Watching {job.workspace} for files. Ctrl-C stops.", "dim")
         arrived = watcher.wait()
         say(f"Arrived: {', '.join(arrived[:5])}{' and more' * (len(arrived) > 5)}", "bold")
-        result, mended = run_once(file, values, job, repair, as_json)
+        try:
+            result, mended = run_once(file, values, job, repair, as_json)
+        except UserError as error:
+            if not has_run:  # the set-up is wrong, and not just today's files
+                raise
+            say(str(error), "red")
+            continue
+        has_run = True
         if result.status == "interrupted":
             conclude(result, as_json)
         kept = {notice.path for notice in result.conflicts}
@@ -45,7 +53,7 @@ def run_once(
 ) -> tuple[Result, RecipeFile]:
     """The result, and the recipe as it is saved now."""
 
-    open_store().collect()
+    open_store().collect_if_due()
     mended: dict[str, str] = {}
     with Viewer(as_json) as viewer:
         result = run_recipe(file, values, job, viewer, on_repair=mended.__setitem__ if repair else None)
@@ -62,6 +70,8 @@ def _failed_script(file: RecipeFile, result: Result) -> str | None:
 
 
 def _offer_repair(file: RecipeFile, mended: dict[str, str], job: Job) -> RecipeFile:
+
+    from offline_agent.recipes import writing  # slow to import, and rarely needed
 
     text = file.text
     for name, code in mended.items():

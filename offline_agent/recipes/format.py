@@ -120,8 +120,12 @@ class Recipe(_Table):
     version: Literal[1]
     description: str = ""
     check: Text | None = None
+    exclude: list[Text] = []
     parameters: dict[str, Parameter] = {}
     steps: dict[str, Step] = Field(min_length=1)
+
+    def leaves_out(self, also: tuple[str, ...]) -> tuple[str, ...]:
+        return (*self.exclude, *also)
 
     @property
     def needs_model(self) -> bool:

@@ -24,7 +24,6 @@ from offline_agent.recipes.format import MistakeError, Recipe, Step
 from offline_agent.recipes.items import as_text, items_of
 from offline_agent.recipes.loading import RecipeFile
 from offline_agent.recipes.parameters import bind, matching
-from offline_agent.recipes.repair import mend
 from offline_agent.runs.events import Noted
 from offline_agent.runs.result import Evidence, Result
 from offline_agent.units import parse_duration
@@ -54,6 +53,8 @@ def run_recipe(
     """A model is loaded only once a step needs it. Failing scripts are mended only if there is an `on_repair`."""
     params = prepared(file, parameters, job)
     job = replace(job, goals=(f"Recipe {file.name}",), check=job.check or file.recipe.check)
+    recalls = job.memory and any(step.goal for step in file.recipe.steps.values())
+    job = replace(job, memory=recalls, exclude=file.recipe.leaves_out(job.exclude))
     with closing(ModelSlot()) as own:
 
         def work(run: Run, steps: Stepper, check: Check | None) -> Ending:
@@ -166,6 +167,8 @@ class _Runner:
         script = Script(language="python" if step.python else "bash", code=code, values=given)
         ran = self.steps.run(script)
         if not ran.ok and not ran.refused and self.on_repair:
+            from offline_agent.recipes.repair import mend
+
             self.run.emit(Noted(text=f"The step {name} failed, so the model is asked to mend it."))
             if mended := mend(script, step.description, ran.output, self.steps, self._decider(step)):
                 ran, self._mended[name] = mended, mended.command["args"]["code"]
@@ -185,8 +188,11 @@ class _Runner:
         return ran.output
 
     def _goal(self, step: Step, values: Values) -> Ending:
+        from offline_agent.agent.loop import require_fit
+
         job = replace(self.run.job, goals=(templates.render(step.text, values),), check=step.check)
         model = self._model(step)
+        require_fit(job, model)
         with self._budget(step):
             check = Check(job, step.check, self.steps, self.run.emit) if step.check else None
             ending = work_with(model)(replace(self.run, job=job, events=[]), self.steps, check)

@@ -1,26 +1,24 @@
 """From a run to a recipe: the commands that worked, and a goal wherever they would only repeat an old result."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from offline_agent.commands import is_replayed
 from offline_agent.errors import UserError
 from offline_agent.recipes.format import VERSION
 from offline_agent.recipes.inputs import Inputs
 from offline_agent.recipes.recitals import recites
 from offline_agent.recipes.templates import escaped
 from offline_agent.recipes.writing import recipe_text
-from offline_agent.runs.events import Planned, Stepped
+from offline_agent.runs.events import BY_USER, Ended, Moved, Planned, Resumed, Stepped
 from offline_agent.runs.log import History
 
 Table = dict[str, Any]
 
 _SCRIPTS = {"python": "code", "shell": "line"}
 _WRITES = ("write_file", "edit_file")
-_LOOKS = ("read_file", "list_files", "search", "finish", "remember")
+_LOOKS = ("read_file", "list_files", "remember")
 _ONLY_SHOWS = re.compile(r"(?:ls|cat|head|tail|file|pwd|tree)\b[^|;&>\n]*")
 _FILLER = {"a", "all", "an", "and", "in", "is", "of", "please", "the", "to", "was", "what", "which"}
 
@@ -39,7 +37,7 @@ def from_run(history: History) -> Saved:
         raise UserError(f"Run {started.run_id} came from a recipe already: copy that recipe's file instead.")
     changes = [change for step in history.kept for change in step.changes]
     added = {change.path for change in changes if change.change == "added"}
-    inputs = Inputs(Path(started.workspace), added, {change.path for change in changes}, " ".join(started.goals))
+    inputs = Inputs(Path(started.workspace), added, {change.path for change in changes}, " ".join(history.goals))
     steps: dict[str, Table] = {}
     notes = []
     for task, part in _parts(history):
@@ -56,33 +54,48 @@ def from_run(history: History) -> Saved:
                 notes.append(f"The step {name} writes the same text every time.")
     if not steps:
         raise UserError(f"Run {started.run_id} has no command worth repeating: save one that ran a script.")
+    if started.check and "goal" in (last := [*steps.values()][-1]):
+        last["check"] = started.check  # so that the agent works until it passes
     notes += [f"It reads {', '.join(paths)} by name, and no other files like them." for paths in inputs.fixed_lists]
     parameters = {name: one.model_dump(exclude_defaults=True) for name, one in inputs.parameters.items()}
-    head = {"version": VERSION, "description": " ".join(started.goals), "check": started.check}
+    head = {
+        "version": VERSION,
+        "description": " ".join(history.goals),
+        "check": started.check,
+        "exclude": started.exclude,
+    }
     return Saved(recipe_text(f"Saved from run {started.run_id}.", head, parameters, steps), notes)
 
 
-def _parts(history: History) -> Iterator[tuple[str, list[Stepped]]]:
-    """Each part of the plan, with the steps of it that were kept."""
+def _parts(history: History) -> list[tuple[str, list[Stepped]]]:
+    """Each part of the plan, or of a chat's plans, with the steps of it that were kept."""
     kept = {step.step for step in history.kept}
-    parts: dict[int, tuple[str, list[Stepped]]] = {0: (" ".join(history.started.goals), [])}
-    current = 0
+    earlier: list[tuple[str, list[Stepped]]] = []
+    parts: dict[int, tuple[str, list[Stepped]]] = {}
+    goals, current, is_done = history.started.goals, 0, True
     for event in history.events:
-        if isinstance(event, Planned):
-            current = event.current
-            # A plan of one part may have left out what the user said around it.
-            whole = len(event.tasks) == len(history.started.goals) == 1
-            task = history.started.goals[0] if whole else event.tasks[current]
-            parts[current] = (task, parts.get(current, ("", []))[1])
-        elif isinstance(event, Stepped) and event.step in kept:
-            parts[current][1].append(event)
-    return iter(parts.values())
+        match event:
+            case Resumed(goals=[_, *_]):
+                earlier += [part for part in parts.values() if is_done or part[1]]
+                parts, goals, current, is_done = {}, event.goals, 0, False
+            case Ended():
+                is_done = event.result.status == "done"
+            case Planned(current=current) if current < len(event.tasks):
+                # A plan of one part may have left out what the user said around it.
+                task = goals[0] if len(event.tasks) == len(goals) == 1 else event.tasks[current]
+                parts[current] = (task, parts.get(current, ("", []))[1])
+            case Stepped() if event.step in kept and event.command["command"] != "finish":
+                parts.setdefault(current, (" ".join(goals), []))[1].append(event)
+            case Moved() if event.reason == BY_USER:
+                earlier = [part for part in earlier if part[1]]
+                parts = {place: part for place, part in parts.items() if part[1]}
+    return [*earlier, *parts.values()]
 
 
 def _why_not_fixed(task: str, part: list[Stepped]) -> str | None:
     seen = ""
     for place, step in enumerate(part):
-        name, args = step.command["command"], step.command["args"]
+        name, args = step.command["command"], step.command.get("args", {})
         if name in _SCRIPTS:
             language, code = "python" if name == "python" else "bash", args[_SCRIPTS[name]]
             if recites(language, code, changes_files=bool(step.changes), goal=task, seen=seen):
@@ -90,7 +103,7 @@ def _why_not_fixed(task: str, part: list[Stepped]) -> str | None:
         elif name in _WRITES:
             if not _is_dictated(step, task) and not _is_helper(step, part[place + 1 :], task, seen):
                 return f"the model wrote the text of {args['path']} itself"
-        elif name not in _LOOKS or not (is_replayed(step.command) or name == "remember"):
+        elif name not in _LOOKS:
             return f"it used what the {name} command said"
         seen += step.output + "\n"
     useful = _useful(part)
@@ -112,7 +125,7 @@ def _is_helper(step: Stepped, later: list[Stepped], task: str, seen: str) -> boo
     path, code = step.command["args"]["path"], step.command["args"].get("content", "")
     if not path.endswith((".py", ".sh")) or any(change.change != "added" for change in step.changes):
         return False
-    lines = [str(one.command["args"].get("line", "")) for one in later]
+    lines = [str(one.command.get("args", {}).get("line", "")) for one in later]
     language = "python" if path.endswith(".py") else "bash"
     return any(path in line for line in lines) and not recites(language, code, changes_files=True, goal=task, seen=seen)
 

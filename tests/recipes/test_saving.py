@@ -63,6 +63,13 @@ def test_an_edit_in_the_users_own_words_stays_fixed(run, files, saved, cook, fol
     assert cook("mine", "-y").code == 0 and (folder / "app.ini").read_text() == "host = b\nport = 9090\n"
 
 
+def test_a_saved_run_keeps_its_exclusions_and_not_what_the_user_rolled_back(replay, files, saved, program, cook):
+    files({"a.tmp": "", "keep/b.tmp": ""})
+    replay("find . -name '*.tmp' -delete", "touch unwanted", options=["--exclude", "keep"])
+    program("rollback", "last", "--to", "1")
+    assert len(saved()) == 1 and cook("mine").json["changes"] == [{"path": "a.tmp", "change": "deleted"}]
+
+
 def test_a_run_that_failed_is_no_recipe(replay, program):
     replay("false")
     assert "did not end done" in program("recipe", "save", "last", "mine").err
