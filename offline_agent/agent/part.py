@@ -1,5 +1,6 @@
 """One part of the plan: look at the files and the memory, then pick the way to do it."""
 
+import time
 from dataclasses import replace
 
 from offline_agent.agent import prompts, wording
@@ -19,8 +20,13 @@ from offline_agent.agent.repetition import solve_with_experience
 from offline_agent.agent.state import Agent, Brief
 from offline_agent.agent.survey import DATA, EDITABLE, bare_survey, survey
 from offline_agent.commands.memory import Remember
-from offline_agent.memory import KINDS, Entry
+from offline_agent.memory import Hit, Kind
 from offline_agent.runs.events import Noted, Solved
+
+_OF_DOCUMENTS = (
+    r"according to|as (?:described|stated|given|specified)|docs|document(?:ation|ed)?|manuals?|handbook"
+    r"|guide(?:lines?)?|polic(?:y|ies)|contract|spec(?:ification)?|runbook|regulations?|wiki|look up"
+)
 
 
 def do_part(agent: Agent, so_far: list[Task], already_read: set[str], check: Check | None) -> Ending:
@@ -39,13 +45,13 @@ def do_part(agent: Agent, so_far: list[Task], already_read: set[str], check: Che
     if words.needs_network and not outside:
         return Ending("failed", prompts.render("needs_network"))
     roams = (job.loop or agent.decider.model.profile.loop) == "open" or words.explores or not job.uses("guide")
-    # Shown an old script, a guided attempt copies it, values and all.
-    recalled = memory.bearing_on(task.text, KINDS if roams else ("fact", "passage")) if memory else []
-    facts = [entry.text for entry in recalled if entry.kind == "fact"]
+    recalled = memory.bearing_on(task.text, _kinds(task, words, roams)) if memory else []
+    facts = [hit.entry.text for hit in recalled if hit.entry.kind == "fact"]
     earlier = " ".join([task.background, *(part.text for part in done), *facts])
     seen = survey(steps, task.text, earlier) if job.uses("survey") else bare_survey(steps)
     seen = seen.model_copy(update={"sources": [source for source in seen.sources if source.path not in already_read]})
-    known = " ".join([*(source.about for source in seen.sources), *(e.source + e.text for e in recalled if words.asks)])
+    documents = [hit.entry.source for hit in recalled if hit.entry.kind == "passage"]
+    known = " ".join([*(source.about for source in seen.sources), *documents])
     if not outside and (absent := [name for name in words.missing if name not in known]):
         return Ending("failed", prompts.render("no_such_file", name=absent[0], survey=seen))
     for source in seen.focus(DATA | EDITABLE):
@@ -69,7 +75,7 @@ def _explore(agent: Agent, brief: Brief) -> Ending:
     return ending
 
 
-def _guide(agent: Agent, brief: Brief, recalled: list[Entry]) -> Ending:
+def _guide(agent: Agent, brief: Brief, recalled: list[Hit]) -> Ending:
     methods = choose(agent, brief)
     if not (memory := _memory(agent)):
         return solve(agent, brief, methods)
@@ -77,7 +83,22 @@ def _guide(agent: Agent, brief: Brief, recalled: list[Entry]) -> Ending:
         ending = solve(agent, brief, [Remembered(agent, brief, memory.cited(recalled))])
         if ending.status == "done" or isinstance(methods[0], Lookup):
             return ending
+    passages = [hit for hit in recalled if hit.entry.kind == "passage"]
+    if passages and not wording.says(brief.task.text, _OF_DOCUMENTS):
+        dropped = [replace(hit, kept=False, why="the answer is worked out from the files") for hit in passages]
+        memory.log(brief.task.text, dropped, time.monotonic())
+        facts = [hit for hit in recalled if hit not in passages]
+        brief = replace(brief, recalled=memory.told(facts) if facts else "")
+        methods = choose(agent, brief)
     return solve_with_experience(agent, brief, methods, memory)
+
+
+def _kinds(task: Task, words: wording.Wording, roams: bool) -> list[Kind]:
+    """A manual has a passage near to any task. And shown an old script, a guided attempt copies it, values and all."""
+    kinds: list[Kind] = ["fact"]
+    if words.asks or wording.says(task.text, _OF_DOCUMENTS):
+        kinds.append("passage")
+    return [*kinds, "experience"] if roams else kinds
 
 
 def _memory(agent: Agent) -> RunMemory | None:

@@ -38,8 +38,10 @@ class RunMemory:
         self._scope = memory.scope_of(workspace.source)
         self._warned: set[str] = set()
 
-    def bearing_on(self, task: str, kinds: Sequence[Kind]) -> list[Entry]:
-        return [hit.entry for hit in self._bearing_on(task, kinds, _UNASKED_TOKENS)]
+    def bearing_on(self, task: str, kinds: Sequence[Kind], tokens: int = _UNASKED_TOKENS) -> list[Hit]:
+        with self._or_without():
+            return self._search(task, kinds, tokens)
+        return []
 
     def experience(self) -> list[Entry]:
         with self._or_without(), self._store() as store:
@@ -55,7 +57,7 @@ class RunMemory:
         return prompts.render("remembered", text=text)
 
     def recall(self, query: str) -> str:
-        return self.told([hit.entry for hit in self._search(query, ("fact", "experience"), _ASKED_TOKENS)])
+        return self.told(self._search(query, ("fact", "experience"), _ASKED_TOKENS))
 
     def search(self, query: str) -> str:
         from offline_agent.memory.files import search_files
@@ -64,15 +66,17 @@ class RunMemory:
         for name in self._workspace.files():
             with suppress(OutsideWorkspace):
                 files[name] = self._workspace.resolve(name)
-        indexed = self._bearing_on(query, ["passage"], _ASKED_TOKENS)
+        indexed = self.bearing_on(query, ["passage"], _ASKED_TOKENS)
         hits = memory.select([*indexed, *search_files(files, query)], _MOST, _ASKED_TOKENS)
         self.log(query, hits, started)
-        return self.told([hit.entry for hit in hits if hit.kept])
+        return self.told([hit for hit in hits if hit.kept])
 
-    def told(self, entries: Sequence[Entry]) -> str:
+    def told(self, hits: Sequence[Hit]) -> str:
         """A model favours what it read last, so of two facts that contradict each other that is the newer."""
         notes = []
-        for entry in sorted(entries, key=lambda entry: entry.created if entry.kind == "fact" else 0):
+        for entry in sorted(
+            (hit.entry for hit in hits), key=lambda entry: entry.created if entry.kind == "fact" else 0
+        ):
             procedure = procedure_of(entry)
             worked = (procedure.summary(), procedure.lesson) if procedure else ((), "")
             notes.append(_Note(entry.kind, entry.text, self._name_of(entry), *worked))
@@ -83,10 +87,10 @@ class RunMemory:
         inside = Path(self._scope, entry.source)
         return str(inside.relative_to(self._scope)) if inside.is_relative_to(self._scope) else inside.name
 
-    def cited(self, entries: Sequence[Entry]) -> dict[str, str]:
+    def cited(self, hits: Sequence[Hit]) -> dict[str, str]:
         """Their texts, by what an answer should give as its source."""
         texts: dict[str, str] = {}
-        for entry in entries:
+        for entry in (hit.entry for hit in hits):
             is_file = entry.kind == "passage"
             source = entry.source.removeprefix(self._scope + os.sep) if is_file else f"memory entry {entry.id}"
             texts[source] = f"{texts.get(source, '')} {entry.text}"
@@ -106,11 +110,6 @@ class RunMemory:
             for hit in hits
         ]
         self._emit(Recalled(query=query, candidates=candidates, seconds=time.monotonic() - started))
-
-    def _bearing_on(self, query: str, kinds: Sequence[Kind], tokens: int) -> list[Hit]:
-        with self._or_without():
-            return self._search(query, kinds, tokens)
-        return []
 
     def _search(self, query: str, kinds: Sequence[Kind], tokens: int) -> list[Hit]:
         """Those that are kept."""

@@ -63,7 +63,12 @@ def connect(path: Path | None) -> Iterator[sqlite3.Connection]:
                 _create(db)
             if _version(db) > VERSION:
                 raise UserError(f"The memory in {path} was made by a newer offline-agent: upgrade to open it.")
-            yield db
+            try:
+                yield db
+            except sqlite3.DatabaseError as error:
+                if not mend_words(db, error):
+                    raise
+                raise UserError("The memory's index of words was damaged, and has been rebuilt: try again.") from error
     except sqlite3.DatabaseError as error:
         cause = getattr(error, "sqlite_errorcode", 0) & 0xFF
         if cause in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
@@ -86,6 +91,13 @@ def transaction(db: sqlite3.Connection) -> Iterator[None]:
     db.execute("BEGIN IMMEDIATE")
     with db:
         yield
+
+
+def mend_words(db: sqlite3.Connection, error: sqlite3.DatabaseError) -> bool:
+    """Rebuild the index of words, if the error is its fault."""
+    if damaged := getattr(error, "sqlite_errorcode", 0) == sqlite3.SQLITE_CORRUPT_VTAB:
+        db.execute("INSERT INTO words (words) VALUES ('rebuild')")
+    return damaged
 
 
 def _version(db: sqlite3.Connection) -> int:

@@ -11,6 +11,7 @@ import numpy as np
 
 from offline_agent.catalog import Progress
 from offline_agent.memory.bert import Floats
+from offline_agent.memory.database import mend_words
 from offline_agent.memory.embedder import Encoders
 from offline_agent.memory.entries import KINDS, Entry, Kind
 from offline_agent.memory.passages import gist
@@ -88,9 +89,8 @@ def matching(store: Store, query: str, kind: Kind, count: int) -> list[int]:
     try:
         return _matching(store, query, kind, count)
     except sqlite3.DatabaseError as error:
-        if error.sqlite_errorcode != sqlite3.SQLITE_CORRUPT_VTAB:
+        if not mend_words(store.db, error):
             raise
-    store.db.execute("INSERT INTO words (words) VALUES ('rebuild')")
     return _matching(store, query, kind, count)
 
 

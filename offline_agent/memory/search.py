@@ -1,6 +1,7 @@
 """Scoring entries against a query: vectors and words find the candidates, and a cross-encoder reads the best."""
 
 import json
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 
@@ -20,6 +21,8 @@ _NEAREST, _MATCHING, _RERANKED, _SHOWN = 24, 8, 14, 3
 # A score is the cosine, plus the share of the query's words and the cross-encoder's logit at these weights.
 _WORDS, _RERANKER, _HIGHEST_LOGIT = 0.15, 0.01, 11.0
 _LONGEST_QUERY = 500
+# Among more facts, the best chance match is better. So each tenfold of them beyond a few costs every fact this much.
+_FEW_FACTS, _CROWDING = 25, 0.1
 
 
 class Searcher:
@@ -61,12 +64,14 @@ class Searcher:
     def scored(self, wordings: Sequence[str], vectors: Floats, entries: Sequence[Entry], threshold: float) -> list[Hit]:
         if not entries:
             return []
+        facts = self.store.count("fact") if entries[0].kind == "fact" else 0
+        crowding = _CROWDING * math.log10(max(1, facts / _FEW_FACTS))
         rough = []
         for entry, cosines in zip(entries, (self.index.vectors(entries) @ vectors.T).tolist(), strict=True):
             scores = [
                 cosine + _WORDS * coverage(way, entry.text) for cosine, way in zip(cosines, wordings, strict=True)
             ]
-            rough.append((max(scores), wordings[scores.index(max(scores))], entry))
+            rough.append((max(scores) - crowding, wordings[scores.index(max(scores))], entry))
         rough.sort(key=lambda one: (-round(one[0], 3), -one[2].created))
         # The cross-encoder is most of the cost, so it reads only what it could lift over the threshold.
         hopeful = [one for one in rough[: self._reranked] if one[0] + _RERANKER * _HIGHEST_LOGIT >= threshold]

@@ -49,6 +49,10 @@ class Store:
         query = "SELECT 1 FROM entries WHERE scope IN (?, ?) AND kind = ?"
         return self.db.execute(query, (*self.scopes, kind)).fetchone() is not None
 
+    def count(self, kind: Kind) -> int:
+        query = "SELECT count(*) FROM entries WHERE scope IN (?, ?) AND kind = ?"
+        return int(self.db.execute(query, (*self.scopes, kind)).fetchone()[0])
+
     def every_scope(self) -> list[str]:
         return [row[0] for row in self.db.execute("SELECT DISTINCT scope FROM entries")]
 
