@@ -55,7 +55,7 @@ class _Exploration:
         self._start = agent.steps.checkpoint
         task = brief.task.text
         built_in = [command for command in COMMANDS if command.makes_sense(agent.steps.bench, task)]
-        self._commands = [*for_prompt(agent.job.commands, task), *built_in]
+        self._commands = [*built_in, *for_prompt(agent.job.commands, task)]
         self._reserve = agent.decider.model.context // 5
         self._opening = agent.decider.fitted(self._first_messages, 2 * self._reserve)
         self._turns: list[_Turn] = []

@@ -68,7 +68,7 @@ def _shortened(text: str) -> str:
 
 def _diff_lines(diff: str) -> list[tuple[str, str]]:
     """Each line with its kind. A removed line that starts with "--" is not a header, so this follows the hunks."""
-    lines = diff.removesuffix("\n").split("\n")
+    lines = diff.encode(errors="surrogateescape").decode(errors="backslashreplace").removesuffix("\n").split("\n")
     kinds, in_hunk = [], False
     for line in lines[:_MAX_DIFF_LINES]:
         in_hunk = line.startswith("@@") or (in_hunk and line.startswith(("+", "-", " ", "\\")))
