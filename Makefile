@@ -23,6 +23,7 @@ test: test-setup
 	$(BIN)/pytest
 
 test-setup: install
+	$(BIN)/python -m compileall -q offline_agent
 	$(AGENT) setup --model smollm2-135m $(YES)
 ifeq ($(shell uname -s),Linux)
 	$(AGENT) setup --model smollm2-135m --sandbox bubblewrap $(YES)

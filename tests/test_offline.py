@@ -37,17 +37,19 @@ COMMANDS = {
     "trace last": {0},
     "recipe save last rename": {0},
     "recipe list": {0},
+    f"batch . --goal 'Rename notes.txt to other.txt' {MODEL} --sandbox bubblewrap": {0},
+    "delete last": {0},
     "apply last": {0},
     "undo last": {0},
     "replay last --sandbox bubblewrap": {0},
     "rollback last --to 0": {0},
-    "delete last": {0},
+    f"chat {MODEL}": {0, 2},
     "gc": {0},
     "models list": {0},
     "bundle verify .": {2},
     # What is missing is named, never fetched.
     "run 'Count the files' --model minicpm5-2b --max-memory 100M": {2},
-    "replay last --image offline-agent-absent:1": {2},
+    f"run 'Count the files' {MODEL} --image offline-agent-absent:1": {2},
 }
 PLANTED = """
 import os, subprocess, sys
@@ -64,7 +66,7 @@ def _strace():
 
 def session(lines, *, prefix=(), **options):
     done, attempts = watched(
-        [*prefix, sys.executable, "-c", SESSION, *lines], capture_output=True, text=True, **options
+        [*prefix, sys.executable, "-c", SESSION, *lines], input="", capture_output=True, text=True, **options
     )
     ended = [line[5:].split(": ", 1) for line in done.stdout.splitlines() if line.startswith("exit ")]
     return {line: int(code) for code, line in ended}, attempts, done.stderr

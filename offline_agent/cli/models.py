@@ -39,10 +39,10 @@ def list_(as_json: Annotated[bool, typer.Option("--json", help="Print a JSON lis
     for model in models:
         about = model.description + ("" if model.measured else " (not measured)")
         size = format_size(model.size) if model.size else ""
-        verdict = f"{'yes' if fits[model.name] else 'no'}, {format_size(needs[model.name])}" if model.size else ""
+        verdict = "" if not size else "yes" if fits[model.name] else f"needs {format_size(needs[model.name])}"
         table.add_row(*map(terminal.plain, (model.name, model.status, size, verdict, model.licence or "", about)))
     terminal.out.print(table, soft_wrap=False)
-    terminal.say(f"Fits: the least memory for a run, with its sandbox, against the {format_size(free)} that is free.")
+    terminal.say(f"{format_size(free)} of memory is free for a model and its sandbox.")
     for model in models:
         if model.problem:
             terminal.say(model.problem, "yellow")

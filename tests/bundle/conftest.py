@@ -1,5 +1,4 @@
 import os
-import shutil
 import subprocess
 import sys
 from dataclasses import replace
@@ -27,14 +26,8 @@ def index(tmp_path, monkeypatch):
     return tmp_path / "index"
 
 
-@pytest.fixture(scope="session")
-def real_wheels(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("real")
-    return [program.repack(name, folder).path for name in ("pip", "platformdirs")]
-
-
 @pytest.fixture
-def make(tmp_path, monkeypatch, index, real_wheels):
+def make(tmp_path, monkeypatch, index):
     """Runs `create` for a tiny product, whose wheels have all been fetched before."""
     if sys.platform != "linux":
         pytest.skip("These bundles carry bubblewrap.")
@@ -46,8 +39,8 @@ def make(tmp_path, monkeypatch, index, real_wheels):
     monkeypatch.setattr(program, "tested_versions", lambda: ["llama-cpp-python==0.3.38", "torch==2.0"])
     monkeypatch.setattr(create, "listed", lambda _: [tiny.TOOL])
     fetched = Wheelhouse(Target.here(), [], print).folder
-    for path in real_wheels:
-        shutil.copy(path, fetched)
+    program.repack("platformdirs", fetched)
+    tiny.pip(fetched)
     tiny.wheel(fetched, "tool", metadata="License: Some terms\n")
     tiny.wheel(fetched, "extra-one")
     tiny.wheel(fetched, "sentence-transformers", requires=["torch"])

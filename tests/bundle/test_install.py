@@ -9,7 +9,6 @@ from offline_agent.bundle.manifest import read
 from offline_agent.units import MIB
 from tests.bundle import tiny
 from tests.catalog.fakes import write_gguf
-from tests.sandboxes import require
 
 
 def edit_manifest(bundle, section, **changes):
@@ -18,8 +17,8 @@ def edit_manifest(bundle, section, **changes):
     (bundle / "manifest.json").write_text(json.dumps(keys))
 
 
+@pytest.mark.usefixtures("any_sandbox")
 def test_a_split_bundle_installs_and_a_newer_one_keeps_runs_and_models(make, install, closed, user, tmp_path):
-    require("bubblewrap")
     model = write_gguf(tmp_path / "mine.gguf", rows=40_000)
     bundle = make(models=[str(model)], split=16 * MIB)
     assert max(path.stat().st_size for path in bundle.rglob("*")) == 16 * MIB

@@ -33,6 +33,14 @@ def engine(folder, code="", tag="py3-none-any"):
     return wheel(folder, "llama-cpp-python", "0.3.38", tag=tag, files={"llama_cpp/__init__.py": code})
 
 
+def pip(folder):
+    """The real pip, run from where it is installed: unpacking and compiling it would be most of each test."""
+    real = Path(sysconfig.get_path("purelib"), "pip")
+    borrow = f"{(real / '__init__.py').read_text()}\n__path__ = [{str(real)!r}]"
+    main = "import sys\nsys.path[0] = sys.path[0][:-4]\nfrom pip._internal.cli.main import main\nsys.exit(main())"
+    return wheel(folder, "pip", files={"pip/__init__.py": borrow, "pip/__main__.py": main})
+
+
 def own_wheel(folder, version):
     """The installer's real code. It borrows the heavy dependencies from the environment that runs the tests."""
     package = Path(offline_agent.__file__).parent

@@ -65,4 +65,4 @@ def test_the_list_shows_what_fits_the_free_memory(monkeypatch):
     listed = {model["name"]: model for model in json.loads(models("list", "--json").stdout)}
     assert (listed["smollm2-1.7b"]["fits"], listed["smollm3-3b"]["fits"]) == (True, False)
     assert listed["smollm3-3b"]["memory"] > listed["smollm3-3b"]["size"]
-    assert "no, 2." in models("list").stdout
+    assert "needs 2." in models("list").stdout
