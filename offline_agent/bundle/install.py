@@ -93,8 +93,8 @@ def install(bundle: Path, places: Places, *, verify_only: bool = False) -> int:
                 shutil.rmtree(other, ignore_errors=True)
         say(f"Installed {places.command}, with its models in {places.models}.")
         settings = _offline(wheels) | {"OFFLINE_AGENT_MODELS": str(places.models)}
-        finish = [environment / "bin" / "python", "-I", "-m", "offline_agent.bundle.finish", bundle, places.command]
-        return subprocess.run(finish, env=settings, check=False).returncode
+        finish = [str(environment / "bin" / "python"), "-I", "-m", "offline_agent.bundle.finish"]
+        return subprocess.run([*finish, bundle, places.command], env=settings, check=False).returncode
 
 
 def say(message: str) -> None:
@@ -150,7 +150,7 @@ def _make_environment(environment: Path, wheels: list[Path]) -> None:
             fix="have an administrator install the libraries that it needs, or bundle another --engine-wheel",
         )
         # Users who cannot write here would compile every module at every start. A few files are not meant to compile.
-        compile_all = [python, "-I", "-m", "compileall", "-qq", "-j0", "-x", "/site-packages/.*/tests/"]
+        compile_all = [str(python), "-I", "-m", "compileall", "-qq", "-j0", "-x", "/site-packages/.*/tests/"]
         subprocess.run([*compile_all, environment / "lib"], capture_output=True, check=False)
         (environment / _COMPLETE).touch()
     except BaseException:

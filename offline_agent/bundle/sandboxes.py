@@ -42,7 +42,7 @@ def image(given: Path | None, target: Target, confirm: Callable[[str], bool], sa
     fix = f"give --image-file the output of `docker save {image_tag()}` after `setup` on a {target.machine} machine"
     try:
         saved = _read(path)
-        entry = next(each for each in saved.documents["manifest.json"] if _has_tag(each["RepoTags"] or ()))
+        entry = next(each for each in saved.documents["manifest.json"] if _has_tag(each["RepoTags"] or []))
         architecture = saved.documents[entry["Config"]]["architecture"]
     except (OSError, EOFError, tarfile.TarError, KeyError, TypeError, StopIteration) as error:
         raise UserError(f"{path} does not hold the sandbox's image: {fix}.") from error

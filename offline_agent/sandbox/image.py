@@ -58,7 +58,7 @@ def load_image(saved: Iterator[bytes], say: Callable[[str], None]) -> None:
             return
         say("Loading the sandbox's image into Docker")
         api.timeout = engine.PATIENCE
-        for event in api.load_image(saved) or ():
+        for event in api.load_image(saved) or ():  # type: ignore[no-untyped-call]
             if "error" in event:
                 raise DockerException(event["error"])
 
