@@ -42,6 +42,8 @@ class Work:
             self._model().wait(lambda _: None)
 
     def do(self, folder: Path, runs_dir: Path | None = None) -> Entry:
+        if not folder.exists():
+            return Entry(folder=str(folder), error="There is no such folder: correct its name.")
         try:
             job = replace(self.job, workspace=checked_source(folder), apply="no")
             files = snapshot(folder, job.exclude)
@@ -56,7 +58,7 @@ class Work:
     def do_elsewhere(self, folder: Path) -> tuple[Entry, bytes]:
         """On a worker, whose home is its own: the run goes back as a tar file."""
         if not folder.exists():
-            return failure(folder, UserError(f"A worker has no {folder}: mount it there, at the same path.")), b""
+            return Entry(folder=str(folder), error="A worker cannot see it: mount it there, at the same path."), b""
         packed = io.BytesIO()
         with tempfile.TemporaryDirectory(prefix="offline-agent-runs-") as name:
             entry = self.do(folder, runs_dir := Path(name).resolve())

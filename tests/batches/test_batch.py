@@ -35,7 +35,7 @@ def test_changes_that_were_looked_over_are_applied_without_another_run(batch, fo
     jobs = batch(*paths, "--json").json["jobs"]
     assert outputs(paths) == [None, None]
     program("apply", jobs[0]["result"]["run_id"])
-    assert batch(*paths, "-y").code == 0 and outputs(paths) == ["0\n", "1\n"] and len(list(home.glob("runs/*"))) == 2
+    assert batch(*paths, "-y").code == 0 and outputs(paths) == ["0\n", "1\n"] and len(list(home.glob("runs/*-*"))) == 2
 
 
 @pytest.mark.parametrize(("where", "method"), [(Work, "do"), (Batch, "apply"), (Batch, "_record")])

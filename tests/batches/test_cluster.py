@@ -70,7 +70,7 @@ def test_with_a_worker_killed_part_way_no_job_is_lost_or_applied_twice(cluster, 
         killer.join()
     assert victim.poll() == -9 and called.code == 0
     assert [(path / "out.txt").read_text() for path in paths] == [f"{number}\n" for number in range(6)]
-    assert len(list(home.glob("runs/*"))) == 6
+    assert len(list(home.glob("runs/*-*"))) == 6
     run = called.json["jobs"][0]["result"]["run_id"]
     assert run in program("show", run).out
     assert program("undo", run).code == 0 and not (paths[0] / "out.txt").exists()

@@ -66,7 +66,7 @@ def test_the_recipes_check_is_evidence_and_a_gate(cook):
 def test_a_mistake_is_refused_before_anything_runs(cook, home):
     called = cook('[steps.a]\nshell = "true"\n[steps.b]\ncommand = "fly"')
     assert called.code == 2 and "line 5, steps.b.command: 'fly' is not one of" in called.err
-    assert not list(home.glob("runs/*"))
+    assert not list(home.glob("runs/*-*"))
 
 
 def test_questions_about_rows_share_their_opening_and_one_model(cook, files, model):
