@@ -34,7 +34,8 @@ Judge = Callable[[str], list[Hit]]
 def quality(data: Path, database: Path) -> None:
     requests = read_examples(data / "queries.jsonl")
     off_topic = [Example(line) for line in (data / "off-topic.txt").read_text().splitlines()]
-    with connect(database) as db, open_searcher(store := Store(db, GLOBAL), threads=1) as searcher:
+    with connect(database) as db, open_searcher(store := Store(db, GLOBAL), hold=True, threads=1) as held:
+        searcher = Searcher(store, held.encoders)  # held vectors would not see a rollback
         pages = database.with_suffix(".pages")
         pages.mkdir(exist_ok=True)
         for page in _pages(data / "pages.jsonl"):

@@ -107,7 +107,7 @@ def reuse(old_task: str, old: Procedure, task: str, now: Setting) -> Reuse:
 
 
 def _moved(old: Procedure, now: Setting) -> dict[str, str]:
-    moved = {}
+    moved: dict[str, str] = {}
     for was, shape in zip(old.setting.shapes, now.shapes, strict=True):
         if len(was.paths) != len(shape.paths):
             raise UnfitError("there are more files, or fewer")

@@ -31,7 +31,7 @@ def solve_with_experience(agent: Agent, brief: Brief, methods: Sequence[Method],
         setting = Setting.of(told, script.sources, steps.workspace.files())
         if best := _best(memory, brief.task.text, setting):
             number, procedure, old = best
-            # The first script is what the model would write first again, and a script cannot confirm itself.
+            # The first script is what the model will write first again, so only a later attempt's can confirm that.
             scripts = old.scripts if brief.failure else old.scripts[1:] if old.unsure else old.scripts[:2]
             found = [one for code in scripts if (one := _rerun(agent, brief, script, code))]
             if not old.unsure and job.effort != "high" and (ending := _enough(brief, found)):

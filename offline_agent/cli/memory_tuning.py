@@ -75,7 +75,7 @@ def embedder(
     from offline_agent.memory.search import open_searcher
 
     chosen = str(Path(name).resolve()) if name and Path(name).is_dir() else name
-    with opened(None, True, create=bool(name)) as store, open_searcher(store, chosen) as searcher:
+    with opened(None, True, create=bool(name)) as store, open_searcher(store, chosen, hold=True) as searcher:
         if chosen:
             if not searcher.is_calibrated:
                 say(f"Calibrating {chosen}...")

@@ -22,8 +22,10 @@ _PAIR_TOKENS = 256
 
 
 class Encoders:
-    def __init__(self, name: str, threads: int | None = None) -> None:
-        self.name = name
+    """Without `hold` only one of the two is in memory at a time, since loading one takes a tenth of a second."""
+
+    def __init__(self, name: str, threads: int | None = None, *, hold: bool = False) -> None:
+        self.name, self._hold = name, hold
         self._folder, self._reranker_folder = locate(name), locate(RERANKER)
         self._threads = threads or min(cpu_limit() or _MOST_THREADS, os.cpu_count() or 1, _MOST_THREADS)
 
@@ -36,17 +38,25 @@ class Encoders:
 
     def embed(self, texts: Sequence[str]) -> Floats:
         """Vectors of length one."""
+        self._let_go("_reranker")
         vectors = self._embedder.means(texts)
         vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
         return vectors
 
     def rerank(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
-        return [float(logit) for logit in self._reranker.logits(pairs)] if pairs else []
+        if not pairs:
+            return []
+        self._let_go("_embedder")
+        return [float(logit) for logit in self._reranker.logits(pairs)]
 
     def close(self) -> None:
         vars(self).pop("_reranker", None)
         if isinstance(embedder := vars(self).pop("_embedder", None), SentenceTransformers):
             embedder.close()
+
+    def _let_go(self, name: str) -> None:
+        if not self._hold and isinstance(vars(self).get(name), Bert):
+            del vars(self)[name]
 
     @cached_property
     def _embedder(self) -> "Bert | SentenceTransformers":

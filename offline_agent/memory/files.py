@@ -3,6 +3,7 @@
 import time
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from offline_agent.errors import UserError
@@ -32,13 +33,11 @@ def search_files(files: Mapping[str, Path], query: str) -> list[Hit]:
         entries = store.get(matching(store, query, "passage", _CANDIDATES))
         try:
             with open_searcher(store) as searcher:
-                wordings = searcher.wordings(query)
-                threshold = searcher.thresholds["passage"]
-                return (
-                    searcher.scored(wordings, searcher.encoders.embed(wordings), entries, threshold) if entries else []
-                )
+                hits = searcher.among(query, entries)
         except UserError:
-            return [_by_words(query, entry) for entry in entries]
+            hits = [_by_words(query, entry) for entry in entries]
+    # Their ids are not the memory's.
+    return [replace(hit, entry=replace(hit.entry, id=0)) for hit in hits]
 
 
 def _by_words(query: str, entry: Entry) -> Hit:

@@ -15,8 +15,8 @@ from offline_agent.memory.selection import Hit
 from offline_agent.memory.store import Store
 from offline_agent.memory.words import coverage, in_general
 
-# What `memory calibrate` gives for the default embedder.
-THRESHOLDS: Mapping[Kind, float] = {"fact": 0.37, "experience": 0.57, "passage": 0.48}
+# Calibrated for the default embedder: passages by benchmarks/recall.py, the others on the built-in examples.
+THRESHOLDS: Mapping[Kind, float] = {"fact": 0.37, "experience": 0.57, "passage": 0.45}
 _NEAREST, _MATCHING, _RERANKED, _SHOWN = 24, 8, 14, 3
 # A score is the cosine, plus the share of the query's words and the cross-encoder's logit at these weights.
 _WORDS, _RERANKER, _HIGHEST_LOGIT = 0.15, 0.01, 11.0
@@ -52,6 +52,13 @@ class Searcher:
             for kind in kinds
             for hit in self.scored(wordings, vectors, self.candidates(wordings, vectors, kind), thresholds[kind])
         ]
+
+    def among(self, query: str, entries: Sequence[Entry]) -> list[Hit]:
+        """As `judge`, of candidates of one kind that were found another way."""
+        if not entries:
+            return []
+        wordings = self.wordings(query)
+        return self.scored(wordings, self.encoders.embed(wordings), entries, self.thresholds[entries[0].kind])
 
     def wordings(self, query: str) -> list[str]:
         query = " ".join(query[:_LONGEST_QUERY].encode(errors="replace").decode().split())
@@ -92,5 +99,6 @@ class Searcher:
 def open_searcher(
     store: Store, embedder: str | None = None, *, hold: bool = False, threads: int | None = None
 ) -> Iterator[Searcher]:
-    with closing(Encoders(embedder or store.setting("embedder") or DEFAULT_EMBEDDER, threads)) as encoders:
+    name = embedder or store.setting("embedder") or DEFAULT_EMBEDDER
+    with closing(Encoders(name, threads, hold=hold)) as encoders:
         yield Searcher(store, encoders, hold=hold)
