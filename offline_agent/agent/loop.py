@@ -1,8 +1,7 @@
 """The loop: work through the plan, a part at a time."""
 
-from collections.abc import Sequence
-
 from offline_agent.agent import prompts
+from offline_agent.agent.check import Check
 from offline_agent.agent.delegation import instructions
 from offline_agent.agent.explore import opening_size
 from offline_agent.agent.job import Advice, Ending, Job
@@ -10,19 +9,22 @@ from offline_agent.agent.part import do_part
 from offline_agent.agent.plan import Task, plan
 from offline_agent.agent.progress import Progress
 from offline_agent.agent.retrace import Retracer
+from offline_agent.agent.sitting import Run
+from offline_agent.agent.standing import with_standing_instructions
 from offline_agent.agent.state import Agent
+from offline_agent.agent.steps import Stepper
 from offline_agent.commands import Finish
 from offline_agent.engine import Model
 from offline_agent.errors import UserError
-from offline_agent.runs.events import Event
 
 _OUR_WORDS, _ROOM_TO_WORK = 300, 600  # in tokens
 
 
-def work(agent: Agent, retracer: Retracer, events: Sequence[Event]) -> Ending:
-    """`events` are those of this goal so far, and grow as the work goes on."""
-    steps, check = agent.steps, agent.check
-    given = [instructions(agent, goal) for goal in agent.job.goals]
+def work(run: Run, model: Model, steps: Stepper, check: Check | None) -> Ending:
+    job, events = with_standing_instructions(run.job, steps.workspace, model, run.emit), run.events
+    retracer = Retracer(job, model, run.meter, run.person, run.emit)
+    agent = Agent(job, steps, retracer, check, run.meter, run.emit)
+    given = [instructions(agent, goal) for goal in job.goals]
     goals, already_read = [goal.text for goal in given], {path for goal in given for path in goal.paths}
     if progress := Progress.logged(events):
         changed = steps.workspace.changed_meanwhile
@@ -81,7 +83,7 @@ def _reworded(agent: Agent, progress: Progress, why: str) -> bool:
     if not text or text == progress.text:
         return False
     progress.reword(text)
-    agent.steps.go_back(agent.steps.head, "", again=())  # what was wrong for the old words may be right for these
+    agent.steps.forget()  # what was wrong for the old words may be right for these
     return True
 
 

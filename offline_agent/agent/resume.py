@@ -87,7 +87,7 @@ def _go_on(
         if is_new_goal:
             if history.kept and (last := history.kept[-1]).command["command"] == Finish.name:
                 steps.move(last.parent, "to go on")  # or a replay of this run would end there
-            steps.origin = steps.checkpoint
+            steps.begin_goal()
         order.save(folder)
         run.emit(
             Resumed(

@@ -7,6 +7,7 @@ or the open loop, arrives where it stood, and knows nothing of having been stopp
 from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import takewhile
 from typing import Any, TypeVar
 
 from offline_agent.agent.decisions import Decider, Reply
@@ -16,7 +17,6 @@ from offline_agent.engine import Message
 from offline_agent.runs.events import Decided, Event, Planned, Resumed, Stepped
 
 F = TypeVar("F", bound=Form)
-_OPEN_LOOP = "step"
 
 
 class Retracer(Decider):
@@ -25,16 +25,17 @@ class Retracer(Decider):
         self._replies: deque[Decided] = deque()
 
     def retrace(self, steps: Stepper, events: Sequence[Event], reason: str, *, premise_changed: bool) -> bool:
-        """Go back to the start of the part that is under way. Returns whether any of its work still stands.
+        """Go back to the start of the part that is under way. Returns whether it has work, all of which still stands.
 
-        Attempts that were made at another task, or on other files, do not. The open loop's steps build on each other.
+        Attempts that were made at another task, or on other files, do not. Steps that build on each other do.
         """
-        start, replies, taken = _part_so_far(events)
-        if premise_changed and not (replies and replies[0].purpose == _OPEN_LOOP):
-            replies, taken = [], []
-        self._replies = deque(replies)
-        steps.go_back(start, reason, taken)
-        return bool(replies or taken)
+        start, work = _part_so_far(events)
+        standing = list(takewhile(_is_no_attempt, work)) if premise_changed else work
+        self._replies = deque(event for event in standing if isinstance(event, Decided))
+        again = [event for event in standing if isinstance(event, Stepped) and (self._replies or not premise_changed)]
+        steps.forget(again)
+        steps.move(start, reason)
+        return 0 < len(self._replies) + len(again) == len(work)
 
     def end_part(self) -> None:
         self._replies.clear()
@@ -47,18 +48,19 @@ class Retracer(Decider):
         return super().ask(purpose, messages, offers, **options)
 
 
-def _part_so_far(events: Sequence[Event]) -> tuple[int, list[Decided], list[Stepped]]:
+def _part_so_far(events: Sequence[Event]) -> tuple[int, list[Decided | Stepped]]:
     start = 0
-    replies: list[Decided] = []
-    taken: list[Stepped] = []
+    work: list[Decided | Stepped] = []
     for event in events:
         match event:
             case Planned(continued=False):
-                start, replies, taken = event.start, [], []
-            case Decided():
-                replies.append(event)
-            case Stepped():
-                taken.append(event)
-            case Resumed() if replies and not replies[-1].finished:
-                replies.pop()  # the budget cut it off
-    return start, replies, taken
+                start, work = event.start, []
+            case Decided() | Stepped():
+                work.append(event)
+            case Resumed() if work and isinstance(work[-1], Decided) and not work[-1].finished:
+                work.pop()  # the budget cut it off
+    return start, work
+
+
+def _is_no_attempt(event: Decided | Stepped) -> bool:
+    return isinstance(event, Stepped) or event.purpose == "step"

@@ -3,62 +3,29 @@
 import time
 from collections.abc import Callable, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
 from offline_agent.agent.check import Check
-from offline_agent.agent.job import Advice, Budget, Ending, Job, Person, StopRun
-from offline_agent.agent.learning import settle
-from offline_agent.agent.loop import require_fit, work
+from offline_agent.agent.job import Advice, Ending, Job, Person, StopRun
 from offline_agent.agent.meter import Meter, sandbox_within
 from offline_agent.agent.order import Order
 from offline_agent.agent.recall import RunMemory
 from offline_agent.agent.replay import replay
-from offline_agent.agent.retrace import Retracer
-from offline_agent.agent.standing import with_standing_instructions
-from offline_agent.agent.state import Agent
+from offline_agent.agent.sitting import Run as Run
 from offline_agent.agent.steps import Stepper
 from offline_agent.commands import Bench, Command
 from offline_agent.engine import Model
-from offline_agent.runs.events import Checked, Ended, Event, Noted, Started
-from offline_agent.runs.log import RunFolder
-from offline_agent.runs.result import Result, Usage, changed_paths, left_alone
+from offline_agent.runs.events import Checked, Ended, Noted, Started
+from offline_agent.runs.result import Result, changed_paths, left_alone
 from offline_agent.runs.store import RunStore
 from offline_agent.sandbox import open_sandbox
-from offline_agent.units import MIB
 from offline_agent.workspace import Workspace
 
 _NOBODY = Person()
 # A container outlives the time budget by this long, for the time that a person takes to approve.
 _LIFETIME_MARGIN = 600
-
-
-@dataclass(frozen=True)
-class Run:
-    """One sitting of a run. There is another for each `resume`, and for each follow-up in a chat."""
-
-    job: Job
-    folder: RunFolder
-    meter: Meter
-    person: Person
-    model: Model | None = None
-    spent: Usage = field(default_factory=Usage)  # by earlier sittings
-    events: list[Event] = field(default_factory=list)  # of the goal at hand
-
-    def emit(self, event: Event) -> None:
-        event = event.model_copy(update={"elapsed": self.usage().seconds})
-        self.folder.append(event)
-        self.events.append(event)
-        self.person.show(event)
-
-    def usage(self) -> Usage:
-        return self.spent + self.meter.usage()
-
-    def budget_left(self) -> Budget:
-        budget, meter = self.job.budget, self.meter
-        memory = budget.memory and budget.memory - meter.usage().peak_rss_mb * MIB
-        return Budget(budget.steps and budget.steps - meter.steps, meter.seconds_left, meter.tokens_left, memory)
 
 
 Work = Callable[[Run, Stepper, Check | None], Ending]
@@ -82,12 +49,9 @@ def replay_job(job: Job, commands: Sequence[Command], person: Person = _NOBODY) 
 
 
 def work_with(model: Model) -> Work:
-    def with_model(run: Run, steps: Stepper, check: Check | None) -> Ending:
-        job = with_standing_instructions(run.job, steps.workspace, model, run.emit)
-        decider = Retracer(job, model, run.meter, run.person, run.emit)
-        return work(Agent(job, steps, decider, check, run.meter, run.emit), decider, run.events)
+    from offline_agent.agent.loop import work  # not at the top: a replay or a recipe starts sooner without it
 
-    return with_model
+    return lambda run, steps, check: work(run, model, steps, check)
 
 
 def perform(
@@ -117,6 +81,8 @@ def conduct(run: Run, workspace: Workspace, begin: Callable[[Stepper], None], do
     spec = replace(sandbox_within(job, model.memory if model else 0), lifetime=job.budget.seconds + _LIFETIME_MARGIN)
     with open_sandbox(spec, workspace.root) as sandbox:
         if model:  # not before, because this may wait for the model to load
+            from offline_agent.agent.loop import require_fit
+
             require_fit(job, model)
         bench = Bench(
             workspace, sandbox, job.command_timeout, memory=RunMemory(job, run.folder.id, workspace, run.emit)
@@ -191,6 +157,8 @@ def _concluded(run: Run, result: Result, workspace: Workspace, checkpoint: str) 
         left = {"conflicts": left_alone(report.conflicts), "withheld": left_alone(report.withheld)}
         result = result.model_copy(update={"applied": workspace.applied is not None, **left})
     if job.memory:
+        from offline_agent.agent.learning import settle
+
         whole = result.applied and not (only or result.conflicts)
         settle(run.folder, applied=whole, approved=job.apply == "yes" and not result.conflicts, show=run.person.show)
     return result

@@ -44,6 +44,7 @@ class Stepper:
         self.origin = self.workspace.base  # the checkpoint that the goal started from
         self.has_finished = False
         self._taken: dict[int, Stepped] = {}
+        self._first = 1  # of the steps for this goal
         self._done: dict[_Key, Stepped] = {}
         self._again: dict[_Key, Stepped] = {}
 
@@ -63,9 +64,25 @@ class Stepper:
     def take_over(self, history: History) -> None:
         """Stand where an earlier sitting of this run stopped."""
         self._taken = history.steps
-        self._done = {self._key_of(step): step for step in self._taken.values() if not self._key_of(step)[0]}
+        self._first = next((event.step for event in history.turn if isinstance(event, Stepped)), self.count + 1)
         self.head, self.origin = history.head, self._checkpoint(history.origin)
         self.workspace.restore(self.checkpoint)
+        self.forget()
+
+    def begin_goal(self) -> None:
+        self._first, self.origin = self.count + 1, self.checkpoint
+        self.forget()
+
+    def forget(self, again: Sequence[Stepped] = ()) -> None:
+        """To do work over: only a risky command still counts as having run.
+
+        When the command of one of `again` comes up, that step is handed back and nothing runs.
+        """
+        self._again = {self._key_of(step): step for step in again}
+        ran = {
+            self._key_of(step): step for step in self._taken.values() if step.step >= self._first and not step.refused
+        }
+        self._done = {key: step for key, step in ran.items() if not key[0] and key not in self._again}
 
     def earlier(self, command: Command) -> Stepped | None:
         """The step that ran this very command on the files as they are now."""
@@ -97,12 +114,6 @@ class Stepper:
             self.workspace.restore(self._checkpoint(step))
             self.head = step
             self._emit(Moved(to_step=step, reason=reason))
-
-    def go_back(self, step: int, reason: str, again: Sequence[Stepped]) -> None:
-        """To do work over. When the command of one of `again` comes up, that step is handed back and nothing runs."""
-        self._again = {self._key_of(taken): taken for taken in again}
-        self._done = {key: done for key, done in self._done.items() if not key[0] and key not in self._again}
-        self.move(step, reason)
 
     def consult(self, question: Callable[[Person], T]) -> T:
         """The time that a person takes is not the agent's."""

@@ -17,6 +17,6 @@ def chat(given: JobOptions, engine: ModelOptions) -> None:
 
     job = engine.added_to(given.job(()))
     store = open_store()
-    store.collect()
+    store.collect_if_due()
     with own_commands() as own, model_for(job) as model:
         Conversation(replace(job, commands=own), model, store, given.as_json).hold()

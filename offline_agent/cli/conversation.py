@@ -73,7 +73,7 @@ class Conversation:
     def _next_line(self) -> str:
         while True:
             try:
-                line = read_line("\n> " if interactive() else "")
+                line = read_line("\n> " if interactive() else "", into_history=True)
             except KeyboardInterrupt:
                 if not interactive():
                     raise

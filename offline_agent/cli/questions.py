@@ -60,7 +60,7 @@ def about_failure(task: str, why: str) -> str:
     say(why, "red")
     say("Reword the task or add a hint to try again, or just press Enter to give up.")
     flat = " ".join(task.split())
-    text = (read_line("> ", flat) or "").strip()
+    text = (read_line("Task: ", flat) or "").strip()
     return "" if text == flat else text
 
 
@@ -121,4 +121,4 @@ def _edited_text(text: str, ending: str) -> str:
     line = text.removesuffix("\n")
     if not line.isprintable():
         return edit(text, ending)
-    return (read_line("> ", line) or line) + text[len(line) :]
+    return (read_line("Edit: ", line) or line) + text[len(line) :]

@@ -6,7 +6,6 @@ from typing import Annotated
 
 from typer import Argument
 
-from offline_agent.cli.jobs import CONFLICT as CONFLICT
 from offline_agent.cli.jobs import JobOptions, ModelOptions, conclude, model_for, own_commands
 from offline_agent.cli.options import shared
 
@@ -27,7 +26,7 @@ def run(
     from offline_agent.cli.viewer import Viewer
 
     job = engine.added_to(given.job(tuple(goals)))
-    open_store().collect()
+    open_store().collect_if_due()
     with Viewer(given.as_json) as viewer:
         viewer.waiting("Copying the folder")
         with own_commands() as own, model_for(job) as model:
@@ -50,7 +49,7 @@ def replay(
     job = given.job((), default_steps=None)
     with own_commands() as own, Viewer(given.as_json) as viewer:
         commands = read_recording(source, store, own)
-        store.collect()
+        store.collect_if_due()
         viewer.waiting("Copying the folder")
         result = replay_job(replace(job, commands=own), commands, viewer)
     conclude(result, given.as_json, resumable=True)

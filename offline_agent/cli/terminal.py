@@ -51,12 +51,13 @@ def confirm(question: str) -> bool:
     return interactive() and (read_line(f"{question} [y/N] ") or "").strip().lower() in ("y", "yes")
 
 
-def read_line(prompt: str, text: str = "") -> str | None:
+def read_line(prompt: str, text: str = "", *, into_history: bool = False) -> str | None:
     """A line from the user, who starts from `text` and can edit it. None at the end of the input."""
     try:
         if not (readline := _readline()):
             err.print(plain(f"{text}\n{prompt}" if text else prompt), end="")
             return input()
+        readline.set_auto_history(into_history)
         readline.set_startup_hook(lambda: readline.insert_text(text))
         return input(prompt)
     except (EOFError, KeyboardInterrupt) as stop:

@@ -113,7 +113,7 @@ def _show_outcome(step: Stepped) -> None:
 
 def _show_indented(text: Text, margin: int) -> None:
     if err.is_terminal:
-        lines = text.wrap(err, max(1, err.width - margin), overflow="fold")
+        lines = text.wrap(err, max(1, err.width - margin), overflow="fold", no_wrap=False)
     else:
         lines = text.split("\n", allow_blank=True)
     err.print(Text("\n").join(Text(" " * margin) + line for line in lines))

@@ -10,7 +10,7 @@ from offline_agent.cli.terminal import err, interactive, out, plain, read_line, 
 from offline_agent.cli.view import show_command, show_diff, show_event, show_verdict
 from offline_agent.commands import Command
 from offline_agent.commands.ask import AskUser
-from offline_agent.runs.events import Decided, Ended, Event, Planned, Resumed, Started, Writing
+from offline_agent.runs.events import Event, Planned, Resumed, Started, Writing
 from offline_agent.runs.result import Result
 from offline_agent.workspace import Patch
 
@@ -22,7 +22,7 @@ class Viewer(Person):
         self.is_there = interactive()
         self._as_json = as_json
         self._status = Status()
-        self._has_model = False
+        self._has_model = self._has_begun = False
         self._in_view: Command | None = None  # just shown for approval
         self._yeses = 0  # given ahead
         self._yeses_cover_risky = False
@@ -45,18 +45,21 @@ class Viewer(Person):
                 self._status.show("Writing" if event.text else "Reading", event.text)
                 return
             case Started() | Resumed():
-                self._has_model = event.model is not None
+                self._has_model, self._has_begun = event.model is not None, True
+            case _ if not self._has_begun:
+                return  # the files are being put in place
             case Planned():
                 self._status.plan = (event.tasks, event.current)
         # What comes after the end, such as a note on the memory, must not bring the status back.
         if isinstance(event, Started | Resumed) or self._status.activity:
             self._status.show("Looking at the files" if isinstance(event, Planned) else "Working")
-        if not isinstance(event, Decided | Ended):
-            show_event(event)
+        show_event(event)
 
     def starts(self, step: int, command: Command) -> None:
         self._status.show(f"Running step {step}")
-        if command != self._in_view and not command.ends and not (self.is_there and isinstance(command, AskUser)):
+        if command == self._in_view:
+            say(f"Step {step}: {command.name}", "bold")
+        elif not command.ends and not (self.is_there and isinstance(command, AskUser)):
             show_command(f"Step {step}:", command.record())
         self._in_view = None
 

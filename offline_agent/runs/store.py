@@ -19,7 +19,7 @@ from offline_agent.workspace import Workspace, is_unsettled, recover, remove_tre
 MAX_AGE_DAYS = 30
 MAX_SIZE = 5 * GIB
 _ID = re.compile(r"[0-9a-f]{6}-\d{8}")
-_DAY = 86400
+_HOUR, _DAY = 3600, 86400
 # A folder is made, then locked: one this young with no log may be between the two.
 _STARTING = 60
 
@@ -85,6 +85,13 @@ class RunStore:
             # Without its log it is no longer a run, so a kill cannot leave one whose undo is half gone.
             run.log.unlink(missing_ok=True)
             remove_tree(run.path)
+
+    def collect_if_due(self) -> None:
+        """Once an hour is enough, and with a batch's thousand runs it takes seconds."""
+        stamp = self._root / ".collected"
+        if self._root.is_dir() and not (stamp.exists() and 0 <= time.time() - stamp.stat().st_mtime < _HOUR):
+            self.collect()
+            stamp.touch()
 
     def collect(self, max_age: float = MAX_AGE_DAYS * _DAY, max_size: int = MAX_SIZE) -> Collected:
         """Expire runs, oldest first. One that is applied stays, for its undo; so does one from today, by size."""

@@ -158,8 +158,8 @@ def test_help_imports_no_heavy_library():
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
-def test_finished_steps_survive_ctrl_c_and_a_kill(program, folder, tmp_path, any_sandbox, how):
-    lines = [{"command": "shell", "args": {"line": line}} for line in ("echo kept > a", "sleep 60")]
+def test_finished_steps_survive_ctrl_c_and_a_kill_and_do_not_run_again(program, folder, tmp_path, any_sandbox, how):
+    lines = [{"command": "shell", "args": {"line": line}} for line in ("echo kept >> a", "test -e go || sleep 60")]
     (tmp_path / "r").write_text("\n".join(map(json.dumps, lines)))
     argv = [*PROGRAM, "replay", tmp_path / "r", "-w", folder, "--sandbox", any_sandbox, "-y"]
     # Tests that were started in the background ignore SIGINT, and the agent would inherit that.
@@ -169,13 +169,16 @@ def test_finished_steps_survive_ctrl_c_and_a_kill(program, folder, tmp_path, any
     ) as agent:
         next(line for line in agent.stderr if "added a" in line)
         assert program("show", "last", "--json").json["status"] == "running"
-        assert program("delete", "last", "--yes").code == 2
+        assert program("delete", "last", "--yes").code == program("resume", "last").code == 2
         agent.send_signal(how)
         agent.communicate()
     assert agent.returncode == (130 if how == signal.SIGINT else -how) and not list(folder.iterdir())
     assert program("show", "last", "--json").json["status"] == "interrupted"
     assert program("gc").code == 0 and not (RunStore().find("last").checkpoints / "copy").exists()
     assert program("apply", "last").code == 0 and (folder / "a").read_text() == "kept\n"
+    (folder / "go").touch()
+    resumed = program("resume", "last", "--json")
+    assert (resumed.code, resumed.json["steps"]) == (0, 2) and (folder / "a").read_text() == "kept\n"
 
 
 def test_nothing_in_the_folder_can_loosen_the_sandbox(replay, folder, tmp_path, monkeypatch, sandbox_kind):
@@ -186,3 +189,26 @@ def test_nothing_in_the_folder_can_loosen_the_sandbox(replay, folder, tmp_path, 
     line = f"cat {tmp_path}/marker"
     assert replay(line, sandbox=sandbox_kind).code == 1
     assert replay(line, sandbox=sandbox_kind, options=["--mount", tmp_path / "marker"]).json["answer"] == "host"
+
+
+def test_flags_are_over_the_config(replay, home, monkeypatch):
+    (home / "config.toml").write_text('max-steps = 1\napprove = "each"\nrequire_evidence = true')
+    assert "needed a yes" in replay("true", options=[]).json["answer"]
+    assert replay("true", "true").json["status"] == "budget"
+    assert replay("true", "true", options=["-y", "--max-steps", "2", "--no-require-evidence"]).code == 0
+
+
+def test_a_command_that_the_time_budget_cut_short_runs_again_on_resume(replay, program, folder):
+    assert replay("sleep 2; touch a", options=["-y", "--max-time", "1s"]).code == 3
+    assert program("resume", "last", "--max-time", "1m").code == 0 and (folder / "a").exists()
+
+
+@pytest.mark.parametrize(
+    ("words", "offered"), [("res", "resume"), ("run --approve e", "each"), ("apply ", "last"), ("diff ", "RUN")]
+)
+def test_the_shell_completes_commands_values_and_runs(program, home, monkeypatch, words, offered):
+    (home / "runs/abc123-20250101").mkdir(parents=True)
+    monkeypatch.setenv("_OFFLINE_AGENT_COMPLETE", "complete_bash")
+    monkeypatch.setenv("COMP_WORDS", f"offline-agent {words}")
+    monkeypatch.setenv("COMP_CWORD", str(words.count(" ") + 1))
+    assert offered.replace("RUN", "abc123-20250101") in program().out.split()

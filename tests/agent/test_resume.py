@@ -1,0 +1,107 @@
+from dataclasses import replace
+
+import pytest
+
+from offline_agent.agent import Budget, Person
+from offline_agent.agent.resume import resume_job, unfinished
+from offline_agent.commands import Finish, Shell
+from offline_agent.commands.functions import from_function
+from offline_agent.errors import UserError
+from offline_agent.runs.events import BY_USER, Moved
+from offline_agent.runs.store import RunStore
+from tests.agent.conftest import Ran
+from tests.scripted import Body, ScriptedModel
+
+SALES = "shop,amount\nNorth,1\nSouth,2\n"
+TOTAL = "What is the total amount in sales.csv?"
+SUM, SQL_SUM = Body("print(df.amount.sum())"), Body("SELECT SUM(amount) FROM sales")
+
+
+def ctrl_c(request):
+    raise KeyboardInterrupt
+
+
+def add(word):
+    return Shell(line=f"echo {word} >> log")
+
+
+def resume(*replies, loop="open", **changes):
+    model, folder = ScriptedModel(*replies, loop=loop), RunStore().find("last")
+    order = unfinished(folder)
+    result = resume_job(folder, replace(order, job=replace(order.job, **changes)), model, Person())
+    return Ran(result, model, folder.history())
+
+
+def test_the_open_loop_goes_on_with_its_conversation_and_runs_nothing_twice(run, folder):
+    stopped = run("Write a log", add("one"), Shell(line="false"), add("two"), ctrl_c, check="grep three log")
+    assert stopped.result.status == "interrupted"
+    assert resume(ctrl_c).result.changes == stopped.result.changes
+    ran = resume(add("three"), Finish(answer="ok"))
+    assert ran.model.requests[0].messages[2:] == stopped.model.requests[3].messages[2:]
+    assert (folder / "log").read_text() == "one\ntwo\nthree\n" and ran.commands == ["shell"] * 4 + ["finish"]
+    assert (ran.result.run_id, ran.result.steps, ran.result.evidence) == (stopped.result.run_id, 5, "checked")
+    assert ran.result.usage.generated_tokens > stopped.result.usage.generated_tokens > 0
+
+
+def test_an_attempt_from_before_the_stop_still_counts_towards_agreement(run, files):
+    files({"sales.csv": SALES})
+    run(TOTAL, SUM, ctrl_c, loop="guided")
+    ran = resume(SQL_SUM, loop="guided")
+    assert (ran.result.answer, ran.result.evidence, ran.result.steps) == ("3", "agreed", 3)
+
+
+def test_attempts_at_files_that_have_changed_since_do_not_count(run, files):
+    files({"sales.csv": SALES})
+    run(TOTAL, SUM, ctrl_c, loop="guided")
+    files({"sales.csv": SALES + "East,10\n"})
+    ran = resume(SUM, SQL_SUM, loop="guided")
+    assert (ran.result.answer, ran.result.evidence) == ("13", "agreed")
+
+
+def test_after_a_spent_budget_finished_parts_are_not_done_again(run, files, folder):
+    files({"a.txt": "a"})
+    stopped = run(["Rename a.txt to b.txt", "Copy b.txt to c.txt"], loop="guided", budget=Budget(steps=1))
+    assert stopped.result.status == "budget"
+    ran = resume(loop="guided", budget=Budget(steps=2))
+    assert ran.commands == ["python", "python", "finish"] and ran.result.status == "done"
+    assert sorted(path.name for path in folder.iterdir()) == ["b.txt", "c.txt"]
+
+
+def test_a_command_that_acted_outside_never_runs_again(run, files):
+    sent = []
+
+    def send_letter() -> str:
+        """Send a letter."""
+        sent.append(1)
+        return "sent"
+
+    send = from_function(send_letter)
+    options = {"commands": (send,), "loop": "guided"}
+    run("Use send_letter, saving a note to note.txt", send(), ctrl_c, approve="none", **options)
+    files({"unrelated.txt": "makes the attempts start over"})
+    assert resume(ctrl_c, **options).result.status == "interrupted"
+    assert resume(Body("Sent."), **options).result.status == "done" and sent == [1]
+
+
+def test_a_reply_that_the_token_budget_cut_off_is_asked_for_again(run):
+    assert run("Write a log", add("one"), budget=Budget(tokens=5)).result.status == "budget"
+    ran = resume(add("one"), Finish(answer="ok"), budget=Budget())
+    assert len(ran.model.requests[0].messages) == 2 and ran.result.status == "done"
+
+
+def test_a_run_goes_on_from_the_step_that_the_user_rolled_it_back_to(run, folder):
+    run("Write a log", add("one"), add("wrong"), Finish(answer="ok"), apply="no")
+    with pytest.raises(UserError, match="nothing to resume"):
+        resume()
+    RunStore().find("last").append(Moved(to_step=1, reason=BY_USER))
+    resume(add("right"), Finish(answer="ok"), apply="yes")
+    assert (folder / "log").read_text() == "one\nright\n"
+
+
+@pytest.mark.parametrize(("order", "message"), [(None, "older"), ('{"version": 2}', "newer"), ("{", "damaged")])
+def test_a_run_whose_order_cannot_be_read_is_refused(run, order, message):
+    run("Write a log", ctrl_c, without=frozenset({"survey"}))
+    path = RunStore().find("last").order
+    path.write_text(order) if order else path.unlink()
+    with pytest.raises(UserError, match=message):
+        resume()
