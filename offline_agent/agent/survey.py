@@ -10,6 +10,7 @@ from offline_agent.commands import Bench, Command, Observation
 from offline_agent.runs.result import Record
 
 DATA = frozenset({"table", "json", "database", "archive", "log"})
+TABULAR = frozenset({"table", "log"})  # the loaders that give a data frame
 PROSE = frozenset({"text", "document"})
 EDITABLE = frozenset({"code", "config", "text"})
 # Run from the tools' folder, so that no module of the user's can stand in for one of ours.

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from contextlib import redirect_stdout
 
-from survey.folder import connect
+from survey.folder import connect, kind_of
 
 # A table's files, and its sheet in them.
 Sheet = tuple[Sequence[str], str | None]
@@ -62,11 +62,12 @@ def _mended(query: str, columns: list[str]) -> str:
 
 def _loaded(sheets: dict[str, Sheet]) -> sqlite3.Connection:
     import pandas as pd
-    from tables import read_table
+    from tables import read_log, read_table
 
     connection = sqlite3.connect(":memory:")
     for name, (paths, sheet) in sheets.items():
-        frame = pd.concat([read_table(path, sheet) for path in paths], ignore_index=True)
+        frames = [read_log(path) if kind_of(path) == "log" else read_table(path, sheet) for path in paths]
+        frame = pd.concat(frames, ignore_index=True)
         for column in frame.select_dtypes("datetime"):
             # As text, "2024-03-31 00:00:00" would sort after "2024-03-31", and fall out of a BETWEEN.
             frame[column] = frame[column].dt.strftime("%Y-%m-%d %H:%M:%S").str.removesuffix(" 00:00:00")

@@ -7,10 +7,11 @@ from collections.abc import Collection, Sequence
 from pathlib import PurePosixPath
 
 from offline_agent.agent import prompts
-from offline_agent.agent.survey import Source
+from offline_agent.agent.survey import TABULAR, Source
 
 _USUAL_NAMES = {
     "table": "df",
+    "log": "df",
     "database": "con",
     "json": "data",
     "jsonl": "data",
@@ -50,7 +51,7 @@ def lead(sources: Sequence[Source], new_folder: str, *, tolerant: bool) -> str:
 
 def tables(sources: Sequence[Source]) -> dict[str, Part]:
     """Each table or sheet, under the name that a query uses for it."""
-    return _named(_parts([source for source in sources if source.loader == "table"]))
+    return _named(_parts([source for source in sources if source.loader in TABULAR]))
 
 
 def quoted(text: str) -> str:

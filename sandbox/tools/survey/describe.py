@@ -4,7 +4,7 @@ import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,12 @@ from survey.relevance import Group, Words
 _COLUMNS, _CATEGORIES, _EXAMPLES, _TABLES = 24, 8, 2, 6
 _ROWS_READ = 5000
 _BY_FIELD = re.compile(r"\b(?:which|who|most|per|each|average|unique|distinct|different|total|slowest|status)\b", re.I)
+_BY_VALUE = re.compile(
+    r"\b(?:[1-5](?:\d\d|xx)s?|between|before|after|longer|slower|over|busiest|top|first|last|by \w+|\w+est)\b", re.I
+)
+_BY_LINE = re.compile(
+    r"(?<!per )(?<!one )(?<!each )\blines?\b|\b(?:delete|remove|redact|mask|replace|merge|split)\b", re.I
+)
 _FIRST: Sequence[str | None] = (None,)
 _WHOLE_TEXT, _PASSAGE = 1200, 300
 
@@ -43,19 +49,28 @@ def _table(paths: list[str], words: Words) -> Description:
     import pandas as pd
     import tables
 
-    layout = tables.describe(paths[0])
+    first = tables.read_table(paths[0])
+    layout = first.attrs["layout"]
+
+    def read(path: str, sheet: str | None) -> pd.DataFrame:
+        return first if path == paths[0] and sheet in (None, layout.sheet) else tables.read_table(path, sheet)
+
     sheets = sorted(layout.sheets, key=lambda sheet: -words.hits(sheet))[:_TABLES] if len(layout.sheets) > 1 else []
     if re.search(r"\b(?:sheet|tab)\b", words.goal, re.IGNORECASE):
         sheets = [sheet for sheet in sheets if sheet.lower() in words.goal.lower()] or sheets
-    frames = {sheet: pd.concat([tables.read_table(path, sheet) for path in paths[:12]]) for sheet in sheets or _FIRST}
+    frames = {sheet: pd.concat([read(path, sheet) for path in paths[:12]]) for sheet in sheets or _FIRST}
     frames = {sheet: frame for sheet, frame in frames.items() if len(frame.columns) > 1 or len(frames) == 1} or frames
     parts = []
     for sheet, frame in frames.items():
-        columns = {str(name): frame[name].astype(object).where(frame[name].notna(), None).tolist() for name in frame}
         title = f"sheet {_shown(sheet)}, " if sheet else ""
-        parts.append(f"{title}{len(frame)} rows, with the columns\n{_columns(columns, words)}")
+        parts.append(f"{title}{_rows(frame, words)}")
     names = [str(name) for frame in frames.values() for name in frame]
     return Description("\n".join(parts), "table", columns=names, sheets=[*filter(None, frames)], notes=layout.notes)
+
+
+def _rows(frame: Any, words: Words) -> str:
+    columns = {str(name): frame[name].astype(object).where(frame[name].notna(), None).tolist() for name in frame}
+    return f"{len(frame)} rows, with the columns\n{_columns(columns, words)}"
 
 
 def _database(paths: list[str], words: Words) -> Description:
@@ -105,6 +120,13 @@ def _archive(paths: list[str], words: Words) -> Description:
 
 
 def _log(paths: list[str], words: Words) -> Description:
+    if (_BY_FIELD.search(words.goal) or _BY_VALUE.search(words.goal)) and not _BY_LINE.search(words.goal):
+        import pandas as pd
+        import tables
+
+        with suppress(tables.TableError):
+            frame = pd.concat([tables.read_log(path) for path in paths[:8]], ignore_index=True)
+            return Description(_rows(frame, words), "log", columns=list(frame))
     lines = [line for path in paths[:8] for line in text_of(path).splitlines()[:_ROWS_READ] if line.strip()]
     unlike = list({re.sub(r"[\d.]+", "", line)[:40]: line for line in lines}.values())
     best = max(unlike, key=words.hits)
