@@ -52,6 +52,7 @@ class ScriptedModel(Model):
         self.context = context
         self.replies = list(replies)
         self.requests = []
+        self.together = []  # how many replies were asked for each time
 
     def count_tokens(self, messages):
         return sum(len(message.text) // 3 + 5 for message in messages)
@@ -67,6 +68,10 @@ class ScriptedModel(Model):
         finished = reply is not CUT_OFF and generated <= request.max_tokens
         prompt = "\n".join(message.text for message in request.messages)
         return Completion(text, finished, prompt, len(prompt) // 3, 0, min(generated, request.max_tokens), 0.0)
+
+    def complete_together(self, requests, watch):
+        self.together.append(len(requests))
+        return super().complete_together(requests, watch)
 
     def _text(self, reply, grammar):
         if reply is CUT_OFF:

@@ -47,7 +47,7 @@ def shortfall(agent: Agent, brief: Brief, effect: Effect) -> str | None:
     wording = brief.wording
     if fault := _missing_output(agent.steps.workspace, brief, effect):
         return fault
-    folders_count = says(brief.task.text, "empty|create|make")
+    folders_count = says(brief.task.text, "empty|create|make|add")
     changed = any(change.kind != "folder" or folders_count for change in effect.changes)
     if not changed and (wording.changes or effect.output is None):
         return prompts.render("nothing_changed")

@@ -5,18 +5,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from offline_agent.agent import prompts
-from offline_agent.agent.wording import CHANGE_VERBS, file_names, gives_order, read
+from offline_agent.agent.phrasing import plainly
+from offline_agent.agent.wording import CHANGE_VERBS, UNPACKS, file_names, gives_order, read
 
 _ITEM = re.compile(r"(?:^[ \t]*[-*•]|(?:^|(?<=\s))\(?\d[.)])\s+", re.MULTILINE)
-_VERB = f"{CHANGE_VERBS}|count|tell|list"
-_LINK = "(?:and|then|also|next|finally|after that),? "
-_BREAK = re.compile(rf"(?:[.;,]\s+(?:{_LINK})*| (?:{_LINK})+)(?=(?:{_VERB})\b)", re.IGNORECASE)
+_VERB = re.compile(rf"(?:{CHANGE_VERBS}|count|tell|list)\b", re.IGNORECASE)
+_LINK = "(?:and|then|also|next|finally|lastly|afterwards|after that),? "
+_BREAK = re.compile(rf"([.;,]\s+(?:{_LINK})*| (?:{_LINK})+)", re.IGNORECASE)
 # A clause that points back is part of the same piece of work.
 _POINTS_BACK = re.compile(
     r"\b(?:it|them|those|these|their|there|both|the (?:result|rest|answer|total|output|original)s?|you \w+ed)\b",
     re.IGNORECASE,
 )
-_ON_FILES = re.compile(r"\b(?:files|folders?)\b|\w/")
+_ON_FILES = re.compile(r"\b(?:files|folders?|the (?:zip|archive))\b|\w/|\*\.\w")
 _ONLY_SAVES = re.compile(r"(?:save|write|put|store|export|output)\b", re.IGNORECASE)
 
 
@@ -42,12 +43,12 @@ def plan(goal: str, files: Sequence[str] = ()) -> list[Task]:
         items[-1], _, outro = items[-1].partition("\n\n")
         background, pieces, joints = f"{intro} {outro}".strip(), items, ["\n"] * len(items)
     else:
-        background, pieces, joints = "", _BREAK.split(goal), ["", *_BREAK.findall(goal)]
+        background, (pieces, joints) = "", _orders(goal)
     parts = [pieces[0]]
     for joint, piece in zip(joints[1:], pieces[1:], strict=True):
         if listed and not file_names(background):
             alone = bool(file_names(piece)) or not _POINTS_BACK.search(piece)
-        elif _has_its_own_output(piece, parts[-1], files):
+        elif _has_its_own_output(piece, parts[-1], files) or UNPACKS.fullmatch(plainly(parts[-1])):
             alone = True
         else:
             alone = _stands_alone(piece, parts[-1], has_parts=len(parts) > 1, pieces=len(pieces))
@@ -56,6 +57,19 @@ def plan(goal: str, files: Sequence[str] = ()) -> list[Task]:
         else:
             parts[-1] += joint + piece
     return [Task(goal)] if len(parts) == 1 else [Task(part, background) for part in parts]
+
+
+def _orders(goal: str) -> tuple[list[str], list[str]]:
+    """The goal, cut wherever a new order starts, and the words that stood at each cut."""
+    first, *rest = _BREAK.split(goal)
+    pieces, joints = [first], [""]
+    for joint, piece in zip(rest[::2], rest[1::2], strict=True):
+        if _VERB.match(plainly(piece)):
+            pieces.append(piece)
+            joints.append(joint)
+        else:
+            pieces[-1] += joint + piece
+    return pieces, joints
 
 
 def _has_its_own_output(piece: str, previous: str, files: Sequence[str]) -> bool:

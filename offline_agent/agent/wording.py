@@ -8,6 +8,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from offline_agent.agent.phrasing import plainly
+
 
 def _pattern(*alternatives: str) -> re.Pattern[str]:
     return re.compile("|".join(alternatives), re.IGNORECASE | re.DOTALL)
@@ -19,7 +21,11 @@ CHANGE_VERBS = (
     "|lower|lowercase|make|merge|move|normali[sz]e|organi[sz]e|pack|point|prefix|produce|pull|put|raise|refactor"
     "|reformat|remove|rename|replace|rewrite|save|set|sort|split|store|strip|swap|switch|tidy|translate|trim|turn"
     "|edit|upgrade|fill in|mark|pin|tick|gather|collect|back up|extend|uncomment|unpack|unzip|update|write|zip"
+    r"|(?!summari[sz]e|analy[sz]e|identify|verify|specify|\w*wise)\w{3,}(?:i[sz]e|ify)|adjust|annotate|concatenate"
+    "|decrease|fill|inline|mask|overwrite|pad|prepend|redact|renumber|reorder|repair|reset|shorten|shuffle|transform"
+    "|transpose|truncate|untar|uppercase|wrap"
 )
+DESTINATION = r"\b(?:in)?to [\w-]+/(?!\S*\.\w)|\binto (?:[\w-]+ ){0,3}(?:sub-?)?(?:folder|director)"
 _FILE_TYPES = (
     "csv|tsv|xlsx?|jsonl?|txt|md|log|db|sqlite3?|zip|tar|gz|tgz|py|js|ts|sh|sql|html|css|xml|ya?ml|toml|ini|cfg|conf"
     "|env|pdf|docx|rst"
@@ -27,27 +33,48 @@ _FILE_TYPES = (
 _FILE_NAME = _pattern(
     rf"(?<![\w./*<{{-])((?:[\w-][\w.-]*/)*[\w-][\w.-]*\.(?:{_FILE_TYPES})|\.(?:env|\w+ignore))(?![\w/(>}}-]|\.\w)"
 )
+UNPACKS = _pattern(
+    r"(?:unzip|unpack|untar|extract) (\S+\.(?:zip|tar|tgz|tar\.\w+))"
+    r"(?: here| (?:in)?to (?:an? |the )?(?:new )?(?:folder (?:called |named )?)?(?!folder)([\w/-]+)(?: folder)?)?\.?"
+)
 # Where a verb is an order, and not a noun or a part of a question.
 _CLAUSE = r"(?:^|[.;:,!?\n]\s*|\b(?:and|then|but|please|you|to|just|also|now|should|in \S*\.\w+)\s+)"
-_QUESTION = r"(?:what|which|who|whose|when|where|why|how|is there|are there|do (?:we|i)|did|does)\b"
+_QUESTION = (
+    r"(?:what|which|who|whose|when|where|why|how|is there|are there|did|does"
+    r"|(?:do|have|can|should|am) (?:we|i|they)|^(?:is|are|was|were|has|any|anyone|anything))\b"
+)
 
 _CHANGES = _pattern(rf"{_CLAUSE}(?:{CHANGE_VERBS})\b")
+# These count only where nothing is asked: "the answer should be rounded" changes no file.
+_WISHES = _pattern(
+    r"^(?:blank|cap|document|handle|hide|mention|reduce|reverse|round)\b",
+    r"\b(?:should|must|ought to|has to|needs to) (?:be|return|say|have|use|go)\b|\bneeds (?:an?|\w+ing)\b",
+    r"^(?:group (?:these|them|everything|(?:\S+ ){1,2}(?:files|photos))|number (?:the|all|them)|keep only|only keep)\b",
+    (
+        r"\b(?:an?|the) (?:typo|misspelling|spelling mistake)\b|^give (?!me|us)|\. use \w+ instead"
+        r"|\bone (?:file|csv|sheet|\w*folder) (?:per|for each)\b"
+    ),
+    DESTINATION,
+)
 _ONE_QUESTION = _pattern(rf"{_QUESTION}(?!.*[.?!]\s+(?:then |also |please )?(?:{CHANGE_VERBS})\b)")
 _ASKS = _pattern(
     rf"(?:^|[.,:;!?]\s+|\band\s+){_QUESTION}", r"\b(?:show|give) me\b", r"\b(?:want|need|like) (?:to know|the)\b"
 )
 _TO_BE_TOLD = _pattern(r"\b(?:tell me|let me know|and (?:say|report))\b")
 _REPORTS = _pattern(
-    r"^\W*(?:please )?(?:count|list|find|sum|total|average|calculate|compute|work out|number of|look for)\b",
-    r"^\W*(?:please )?(?:summari[sz]e|explain|describe)\b",
+    r"^\W*(?:count|list|find|sum|total|average|calculate|compute|work out|number of|look (?:for|up)|search)\b(?!\()",
+    (
+        r"^\W*(?:summari[sz]e|explain|describe|show|print|name (?:the|all)|compare|identify|determine|verify"
+        r"|rank|analy[sz]e)\b"
+    ),
     r"\?",
 )
 _EXPLORES = _pattern(r"(?:please |can you )?(?:run|execute|investigate|explore|find out why|figure out why)\b")
 _REMOVES = _pattern(r"delet|remov|clean|clear|purge|prune|rid of|de-?dup|duplicat|erase|wipe|trash|drop|keep only")
 _NEGATION = _pattern(
-    r"\b(?:don'?t|do not|never|without) (?:touch|chang|modif|edit|delet|remov|mov|renam|overwrit)(?:[^.;,\n]|\.\w)*",
-    r"\b(?:except|apart from|other than|but not)\b(?:[^.;,\n]|\.\w)*",
-    r"\bleave\b(?:[^.;,\n]|\.\w)*?\b(?:alone|untouched|unchanged|as is|(?:as|where) (?:it is|they are))",
+    r"\b(?:don'?t|do not|never|without) (?:touch|chang|modif|edit|delet|remov|mov|renam|overwrit)(?:[^.;,?!\n]|\.\w)*",
+    r"\b(?:except|apart from|other than|but not)\b(?:[^.;,?!\n]|\.\w)*",
+    r"\bleave\b(?:[^.;,?!\n]|\.\w)*?\b(?:alone|untouched|unchanged|as is|(?:as|where) (?:it is|they are))",
 )
 _NETWORK = _pattern(
     rf"{_CLAUSE}(?:download|upload|e-?mail|send|post|deploy|scrape) (?:it|the|this|them|me|an?|each|every|all|\S+\.\w)",
@@ -64,9 +91,12 @@ _BEFORE_OUTPUT = _pattern(
     r"\b(?:put|write|save|store|list|record|collect|create|define)\b.*\bin(?: an?| the)?(?: file)? \W?$",
 )
 _BEFORE_INPUT = _pattern(
-    r"(?:^|\b(?:from|of|in|convert|read|open|merge|join|combine|sort|clean|up|fix|summari[sz]e|unzip|unpack) )\W?$"
+    r"(?:^|\b(?:from|of|in|convert|read|open|merge|join|combine|sort|clean|up|fix|summari[sz]e|unzip|unpack) )\W?$",
+    r"^(?:delete|remove|rename|move|copy) (?:the )?(?:file )?\W?$",
 )
-_BEFORE_EXAMPLE = _pattern(r"\b(?:like|e\.g\.|such as|for example|so|becomes?)(?!\w)(?:[^.]|\.\w){0,40}$", r"[>→] *$")
+_BEFORE_EXAMPLE = _pattern(
+    r"\b(?:like|e\.g\.|such as|for example|so|becomes?)(?!\w)(?:[^.]|\.\w){0,40}$", r"\.\w+\W? *-?[>→] *$"
+)
 _NOT_A_FILE = re.compile(r"YY|NN|XX|MM|^[A-Z][a-z]+\.js$")
 _QUOTED_PHRASE = _pattern(r"""(?<!\w)(["'])(?=\w)[^"'\n]* [^"'\n]* [^"'\n]*\1(?!\w)|(?<=line )(["'])[^"'\n]*\2""")
 _SETS_A_VALUE = _pattern(
@@ -99,10 +129,12 @@ class Wording:
 
 
 def read(task: str, files: Sequence[str], background: str = "") -> Wording:
+    task = plainly(task)
     allowed = _NEGATION.sub("", task)
     outputs, missing = _new_names(allowed, files)
     only_asks = bool(_ONE_QUESTION.match(task)) and not outputs
-    changes = bool(outputs or _CHANGES.search(allowed)) and not only_asks
+    wishes = _WISHES.search(allowed) and not any(cue.search(task) for cue in (_ASKS, _TO_BE_TOLD, _REPORTS))
+    changes = bool(outputs or _CHANGES.search(allowed) or wishes) and not only_asks
     asks = _TO_BE_TOLD.search(task) or (not outputs and _ASKS.search(task)) or (not changes and _REPORTS.search(task))
     folders = sorted({path[: slash.start()] for path in files for slash in re.finditer("/", path)})
     ruled_out = _ruled_out(f"{background}\n{task}", [*folders, *files])
@@ -123,7 +155,7 @@ def read(task: str, files: Sequence[str], background: str = "") -> Wording:
 
 def says(text: str, pattern: str) -> bool:
     """Whether the text has these whole words, outside of what it forbids."""
-    return bool(re.search(rf"\b(?:{pattern})\b", _NEGATION.sub("", text), re.IGNORECASE))
+    return bool(re.search(rf"\b(?:{pattern})\b", _NEGATION.sub("", plainly(text)), re.IGNORECASE))
 
 
 def file_names(text: str) -> set[str]:
@@ -131,7 +163,8 @@ def file_names(text: str) -> set[str]:
 
 
 def gives_order(text: str) -> bool:
-    return bool(_CHANGES.search(text) or _ASKS.search(text) or _TO_BE_TOLD.search(text) or _REPORTS.search(text))
+    text = plainly(text)
+    return any(cue.search(text) for cue in (_CHANGES, _WISHES, _ASKS, _TO_BE_TOLD, _REPORTS))
 
 
 def _new_names(task: str, files: Sequence[str]) -> tuple[tuple[str, ...], tuple[str, ...]]:

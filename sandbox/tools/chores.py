@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from pathlib import Path, PosixPath
 from typing import Any
 
-from survey.folder import encoding_of, kind_of, text_of, walk
+from survey.folder import encoding_of, kind_of, members, text_of, walk
 
 _DATE = re.compile(r"(?<!\d)((?:19|20)\d\d)(?:[-_. ]?(0[1-9]|1[0-2])(?:[-_. ]?(0[1-9]|[12]\d|3[01]))?)?(?!\d)")
 _listed: list["File"] = []
@@ -87,7 +87,7 @@ class File(PosixPath):
 
 def all_files(folder: str = ".", skip: Sequence[str] = ()) -> list[File]:
     """Every file in the folder and below, but for those in or under `skip`."""
-    files = [File(path) for path in walk(hidden={".git"})]
+    files = [File(path) for path in sorted(walk(hidden={".git"}), key=_as_people_count)]
     _listed[:] = [file for file in files if file.is_relative_to(folder) and not any(map(file.is_relative_to, skip))]
     _ever_listed.extend(_listed)
     return list(_listed)
@@ -133,6 +133,12 @@ def add_to_zip(file: str | Path, archive: str | Path) -> None:
         opened.write(file)
 
 
+def unpack(archive: str | Path, folder: str | Path) -> None:
+    for name in members(str(archive)):
+        _vacant(Path(folder, name))
+    shutil.unpack_archive(archive, folder, "zip" if zipfile.is_zipfile(archive) else "tar")
+
+
 def require_zipped() -> None:
     """Fail if a listed file is gone and no zip file holds one of its name."""
     held = set()
@@ -159,11 +165,18 @@ def replace_word(old: str, new: str, within: Sequence[str], skip: Sequence[str])
                 path.write_bytes(text.encode(encoding, "surrogateescape"))
 
 
+def _as_people_count(path: str) -> tuple[int, str]:
+    """Shallow before deep, and part2 before part10."""
+    return path.count("/"), re.sub(r"\d+", lambda number: number[0].zfill(20), path)
+
+
 def _inside(folder: Path, file: Path) -> Path:
     """A model passes the whole new path about as often as the folder, and means pdf/ by .pdf/."""
     if file.suffix and folder.name.lower() == file.suffix.lower():
         return folder.with_name(folder.name[1:]) / file.name
-    is_path = folder.name == file.name or (file.suffix and folder.suffix.lower() == file.suffix.lower())
+    is_path = f"{folder.name}.".startswith(f"{file.name}.") or (
+        file.suffix and folder.suffix.lower() == file.suffix.lower()
+    )
     return folder if is_path and not folder.is_dir() else folder / file.name
 
 

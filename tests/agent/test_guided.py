@@ -1,3 +1,4 @@
+import zipfile
 from functools import partial
 
 import pytest
@@ -258,3 +259,49 @@ def test_originals_go_only_if_they_are_in_the_zip(guided, files):
         "Zip the logs as old.zip, then delete the originals", careless, careless, without={"attempts"}
     ).result
     assert result.status == "failed" and "b.log was deleted" in result.answer
+
+
+def test_folders_are_made_and_an_archive_unpacked_with_no_model(guided, files, folder):
+    files({"app.ini": "a = 1\n"})
+    with zipfile.ZipFile(folder / "data.zip", "w") as archive:
+        archive.writestr("q1/a.txt", "one")
+    goals = ["Create folders src and docs", "unzip data.zip into raw", "Back up app.ini as app.ini.bak"]
+    assert guided(goals).result.status == "done"
+    assert (folder / "src").is_dir() and (folder / "docs").is_dir()
+    assert [(folder / name).read_text() for name in ("raw/q1/a.txt", "app.ini.bak")] == ["one", "a = 1\n"]
+
+
+def test_unpacking_overwrites_nothing(guided, files, folder):
+    files({"a.txt": "mine"})
+    with zipfile.ZipFile(folder / "data.zip", "w") as archive:
+        archive.writestr("a.txt", "theirs")
+    result = guided("unzip data.zip").result
+    assert result.status == "failed" and "would be overwritten" in result.answer
+
+
+def test_the_number_of_files_that_were_moved_comes_from_the_diff(guided, files):
+    files({"a.pdf": "1", "b.pdf": "2", "c.txt": "3"})
+    script = Body("    if p.suffix == '.pdf':\n        move(p, 'docs')")
+    ran = guided("Move the pdfs to docs/ and tell me how many you moved", script, effort="low")
+    assert ran.result.answer == "That was 2 files." and "how many" not in ran.told(0)
+
+
+def test_a_log_is_asked_as_a_table_in_two_ways(guided, files):
+    files({"app.log": "".join(f"2024-05-01 09:00:0{n} ERROR login failed user={'ab'[n > 0]}\n" for n in range(3))})
+    query = Body("SELECT user FROM app GROUP BY user ORDER BY COUNT(*) DESC LIMIT 1")
+    result = guided("Which user had the most failed logins?", Body("print(df.user.mode()[0])"), query).result
+    assert (result.answer, result.evidence) == ("b", "agreed")
+
+
+def test_at_high_effort_the_first_attempts_are_written_together(guided, files):
+    files({"a.pdf": "1", "c.txt": "3"})
+    script = Body("    if p.suffix == '.pdf':\n        move(p, 'docs')")
+    ran = guided("Move the pdfs to docs/", script, script, script, effort="high")
+    assert ran.result.evidence == "agreed" and ran.model.together == [3]
+    assert [request.temperature > 0 for request in ran.model.requests] == [False, True, True]
+
+
+def test_a_file_to_delete_that_is_not_there_is_named(guided, files):
+    files({"notes.txt": "keep"})
+    result = guided("Delete ntoes.txt").result
+    assert result.status == "failed" and "no ntoes.txt" in result.answer

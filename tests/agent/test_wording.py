@@ -45,6 +45,8 @@ def test_what_a_task_says(task, expected):
         ("In a.csv, drop the empty rows, add a total column, and write the result to b.csv", 1),
         ("Convert a.csv to a.json, then delete the .tmp files", 2),
         ("Please:\n1. set the version in a.py\n2. add a line to b.md\n3. delete c.txt", 3),
+        ("Throw away *.tmp, stick the logs in old/, and add a line to b.md", 3),
+        ("Unzip a.zip, then count the rows of its tables and write that to n.txt", 2),
         ("The columns are:\n- name\n- price\nSave them as b.csv", 1),
     ],
 )

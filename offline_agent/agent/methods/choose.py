@@ -1,6 +1,7 @@
 """Which methods suit a task, from its words and the files that it is about."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from offline_agent.agent.methods.base import Method
 from offline_agent.agent.methods.chore import Chore
@@ -13,31 +14,17 @@ from offline_agent.agent.methods.script import Script
 from offline_agent.agent.methods.settings import Settings, settings_in
 from offline_agent.agent.methods.splice import functions
 from offline_agent.agent.methods.targets import turns
+from offline_agent.agent.methods.wholes import ABOUT_FILES, MEASURES, is_about_no_text, is_chore, is_over_many
 from offline_agent.agent.reading import text_of
 from offline_agent.agent.state import Agent, Brief
-from offline_agent.agent.survey import DATA, EDITABLE, PROSE, Source
+from offline_agent.agent.survey import DATA, EDITABLE, PROSE, TABULAR, Source
 from offline_agent.agent.wording import says
 
 # Cues, each a pattern of whole words.
-_CHORES = (
-    "rename|move|copy|delete|remove|zip|unzip|archive|compress|unpack|extract|organi[sz]e|tidy|flatten|sort|clean"
-    "|get rid|prefix|back up|gather|collect|put"
-)
-_THINGS = "files|(?:sub-?)?folders?|director(?:y|ies)|photos?|pictures?|images?|pdfs|logs|screenshots"
-_INSIDES = (
-    "rows?|columns?|lines?|functions?|methods?|class(?:es)?|variables?|imports?|keys?|settings?|sections?|headers?"
-    "|entries|records?|words?"
-)
-_ON_ONE_FILE = r"(?:rename|move|copy|delete|remove|unzip|unpack|extract) (?:the )?(?:file )?[\w./-]+\.\w+"
-_ON_ALL_FILES = r"(?:delete|remove|rid of|move|rename|copy) (?:all|every|any)\b(?: \S+){1,5} files?"
 _UNPACKS = "unzip|unpack|extract|untar|out of"
-_COUNTING = r"(?:how many|count|number of) (?:(?!in |across |are |over )\S+ ){0,3}"
-_ABOUT_FILES = (
-    rf"{_COUNTING}(?:files|folders)|(?:largest|biggest|smallest|newest|oldest|longest) (?:\S+ )?(?:files?|folders?)"
-    r"|(?:names? of|list(?: of)?|which) (?:all |the )*(?:\S+ )?files"
-    r"|(?:file|folder) is the \w+est|(?:disk|total) (?:size|space)"
+_FIGURES = (
+    r"top|best|worst|most|least|\w{3,}est|total|average|mean|median|sum|count|number|percent\w*|share|per|^\w+ by"
 )
-_MEASURES = rf"{_ABOUT_FILES}|{_COUNTING}(?:lines|words|times|pages|photos|images|pdfs|documents|notes)"
 _BULK = (
     r"sort|duplicates?|de-?dup\w*|count|merge|concatenate|combine|extract|split|convert|(?:every|each) line|total|sum"
     "|lines (?:that|with|containing)"
@@ -57,39 +44,51 @@ _ALL = DATA | PROSE | EDITABLE
 
 def choose(agent: Agent, brief: Brief) -> Sequence[Method]:
     """Attempts take these in turn."""
-    text, wording, survey = brief.task.text, brief.wording, brief.survey
+    text, survey = brief.task.text, brief.survey
     focus = survey.focus(_ALL)
     kind = focus[0].kind if focus else None
+    brief = _with_a_mood(brief, kind)
+    wording = brief.wording
     about_data = kind in DATA or any(source.kind in DATA and source.score > _MERELY_DATA for source in focus)
+    # A text that the task calls by its name, and that matches best, is not outvoted by a table.
+    about_data &= not (kind == "text" and focus[0].titled and wording.changes and not wording.outputs)
     data = survey.with_linked(survey.focus(DATA)) if about_data else []
     if wording.asks and not wording.changes:
         return _answering(agent, brief, focus, data)
     if script := literal_script(agent, brief):
         return [Literal(agent, brief, script)]
     writes_code = any(name.endswith(_CODE_TYPES) for name in wording.outputs)
-    if _is_chore(brief) and not (writes_code and says(text, "new|script|program|import")):
-        archives = [source for source in data if source.kind == "archive" and says(text, _UNPACKS)]
-        chore = Chore(agent, brief)
-        if script := chore.literal_script():
-            return [Literal(agent, brief, script)]
-        return [Script(agent, brief, archives) if archives else chore]
+    if is_chore(brief) and not (writes_code and says(text, "new|script|program|import")):
+        return [_on_wholes(agent, brief, data)]
+    if not (writes_code or data) and is_over_many(brief):
+        return [Chore(agent, brief, acts=False)]
     if writes_code or (kind in ("code", "config") and not (data and wording.outputs)):
         return _editing(agent, brief)
-    if says(text, _ABOUT_FILES) and not any(source.named for source in focus):
-        return [Chore(agent, brief)]
+    if says(text, ABOUT_FILES) and not any(source.named for source in focus):
+        return [Chore(agent, brief, acts=not wording.outputs)]
     if data:
         return _on_data(agent, brief, data)
-    if says(text, f"{_BULK}|{_MEASURES}") or not (wording.changes or focus) or (not focus and survey.count):
+    if not wording.outputs and is_about_no_text(brief, focus):
+        return [Chore(agent, brief)]
+    if says(text, f"{_BULK}|{MEASURES}") or not (wording.changes or focus) or (not focus and survey.count):
         return [_on_named_or_all(agent, brief, focus)]
     return _editing(agent, brief)
 
 
+def _on_wholes(agent: Agent, brief: Brief, data: Sequence[Source]) -> Method:
+    archives = [source for source in data if source.kind == "archive" and says(brief.task.text, _UNPACKS)]
+    chore = Chore(agent, brief)
+    if script := chore.literal_script():
+        return Literal(agent, brief, script)
+    return Script(agent, brief, archives) if archives else chore
+
+
 def _answering(agent: Agent, brief: Brief, focus: Sequence[Source], data: Sequence[Source]) -> Sequence[Method]:
     text = brief.task.text
-    about_files = says(text, _ABOUT_FILES) and not any(s.named or s.kind == "archive" for s in data)
+    about_files = says(text, ABOUT_FILES) and not any(s.named or s.kind == "archive" for s in data)
     if data and not about_files and (focus[0].kind in DATA or says(text, "how many|how much|total|average|most|count")):
         return _on_data(agent, brief, data)
-    if says(text, _MEASURES) or not focus:
+    if says(text, MEASURES) or not focus or is_about_no_text(brief, focus):
         return [_on_named_or_all(agent, brief, focus)]
     return [Lookup(agent, brief)]
 
@@ -110,7 +109,7 @@ def _on_data(agent: Agent, brief: Brief, data: Sequence[Source]) -> Sequence[Met
         return [script]
     if data[0].loader == "database":
         return [Query(agent, brief, data[:1])]
-    if any(source.loader != "table" for source in data):
+    if any(source.loader not in TABULAR for source in data):
         return [script]
     # The model joins well in SQL, and badly in pandas.
     return [Query(agent, brief, data), script] if len(data) > 1 else [script, Query(agent, brief, data)]
@@ -136,21 +135,10 @@ def _editing(agent: Agent, brief: Brief) -> Sequence[Method]:
     return [revise, revise, revise, whole]
 
 
-def _is_chore(brief: Brief) -> bool:
-    """Whether the task is about files as wholes, and not about what is in them."""
-    text = brief.task.text
-    if says(text, "file ?names?") and not brief.wording.outputs:
-        return True
-    if any(name.endswith((".zip", ".tar", ".gz", ".tgz")) for name in brief.wording.outputs):
-        return True
-    if says(text, _INSIDES):
-        return False
-    named = [source for source in brief.survey.sources if source.named]
-    if named and says(text, f"{_ON_ONE_FILE}|{_ON_ALL_FILES}"):
-        return True
-    if named or brief.wording.outputs or not says(text, _CHORES):
-        return False
-    # "Remove the duplicates from the contacts" is about the rows of contacts.csv, if there is one.
-    about_one = any(source.titled and source.count == 1 for source in brief.survey.sources[:1] if source.kind in DATA)
-    loosely = says(text, "file|copies|duplicates") or bool(brief.wording.folders)
-    return says(text, _THINGS) or (loosely and not about_one) or says(text, "unzip|unpack|untar")
+def _with_a_mood(brief: Brief, kind: str | None) -> Brief:
+    """A task that neither asks nor orders: of code it reports a fault, and of notes it is a search."""
+    wording = brief.wording
+    if wording.asks or wording.changes or brief.failure:
+        return brief
+    asks = kind in PROSE or (kind in DATA and says(brief.task.text, _FIGURES))
+    return replace(brief, wording=replace(wording, asks=asks))

@@ -2,10 +2,15 @@
 
 import posixpath
 import re
+from collections import Counter
+from dataclasses import replace
 
 from offline_agent.agent import prompts
+from offline_agent.agent.methods.base import Messages, Trial
 from offline_agent.agent.methods.loading import quoted
 from offline_agent.agent.methods.script import Script
+from offline_agent.agent.methods.wholes import actions
+from offline_agent.agent.phrasing import plainly
 from offline_agent.agent.state import Agent, Brief
 from offline_agent.agent.steps import Effect
 from offline_agent.agent.wording import says
@@ -18,18 +23,11 @@ _FACTS = {
     "date": r"years?|months?|dates?|dated",
     "age_in_days": r"older|newer|days|weeks",
     "modified": r"modified|newest|oldest|latest|recent\w*",
-    "size": r"size|larger?|largest|bigg\w+|small\w*|[kmg]b|bytes",
+    "size": r"size|space|larger?|largest|bigg\w+|small\w*|[kmg]b|bytes",
     "is_duplicate": r"duplicat\w+|identical|de-?dup\w*|same content",
     "is_empty": r"empty|zero[- ]bytes?",
     "all_folders": _ON_FOLDERS,
-    "text": r"contain\w*|mention\w*|lines?|words?",
-}
-_ACTIONS = {
-    "rename": r"rename|prefix|(?:lower|upper)[- ]?case|(?:change|replace|add|strip|fix|remove)\b.* (?:file ?)?names",
-    "move": r"move|sort|organi[sz]e|tidy|flatten|put|gather|collect",
-    "copy": r"copy(?! of)|back ?up (?:the|all|every)",
-    "add_to_zip": r"(?<!\.)zip|(?:to|as|called) \S+\.zip|compress",
-    "delete": r"delete|remove(?!.* from .*names)|rid|clean|purge|de-?dup\w*",
+    "text": r"contain\w*|mention\w*|lines?|words?|todos?|fixmes?|imports?|functions?|where.* (?:used|called|defined)",
 }
 # Work that looks at all the files together, and not at each alone.
 _ALL_AT_ONCE = (
@@ -37,8 +35,14 @@ _ALL_AT_ONCE = (
     r"|(?:delete|remove|rename|move|copy) (?:the (?:\S+ )?(?:folder|directory|file)|\w[\w./-]*\.\w+)"
 )
 _EMPTY_FOLDERS = re.compile(r"\b(?:empty |(?<=empty files and ))(?:sub-?)?(?:folders|directories)", re.IGNORECASE)
+_HOW_MANY = re.compile(
+    r"[,.;]? (?:and |then |also )*(?:tell me|let me know|say|report) how many"
+    r"(?: files)?(?: (?:you|were|got|have been) (?:archiv|zipp|delet|remov|mov|renam|copi)ed"
+    r"| (?:that was|there were))?\.?$",
+    re.IGNORECASE,
+)
 _DELETES_TYPES = re.compile(
-    r"(?:please )?(?:delete|remove|get rid of) (?:all |every |any |the )*(?P<types>(?:\*?\.\w+(?:,? and |, | ))+)files?"
+    r"(?:delete|remove) (?:all |every |any |the )*(?P<types>(?:\*?\.\w+(?:,? and |, | |$))+)(?:files?|junk)?"
     r"(?: (?:everywhere|here|(?:in|from) (?:here|this \w+|(?:the )?(?P<place>[\w/-]+)(?: folder)?)))?\.?",
     re.IGNORECASE,
 )
@@ -58,15 +62,21 @@ def _date_parts(task: str) -> dict[str, str]:
 
 
 class Chore(Script):
-    def __init__(self, agent: Agent, brief: Brief) -> None:
-        super().__init__(agent, brief, [])
+    def __init__(self, agent: Agent, brief: Brief, *, acts: bool = True) -> None:
+        """Without `acts`, no file is renamed, moved or deleted: the task reads them, or writes into them."""
         # What the harness does itself is kept from the model.
+        rest = _HOW_MANY.sub("", brief.task.text)
+        # A zip file that leaves the originals is one change, however many it holds.
+        self._counts = rest != brief.task.text and acts and actions(rest) not in ([], ["add_to_zip"])
+        if self._counts:
+            brief = replace(brief, task=replace(brief.task, text=rest), wording=replace(brief.wording, asks=False))
+        super().__init__(agent, brief, [])
         text = self._text = _EMPTY_FOLDERS.sub("", brief.task.text) if brief.wording.may_delete else brief.task.text
         self._prunes = text != brief.task.text and brief.wording.changes
         self._facts = [fact for fact, cue in _FACTS.items() if says(text, cue)]
-        self._actions = [action for action, cue in _ACTIONS.items() if says(text, cue) and brief.wording.changes]
-        if {"add_to_zip", "copy"} & set(self._actions) and not says(text, "move"):
-            self._actions = [action for action in self._actions if action != "move"]
+        self._actions = actions(text) if acts and brief.wording.changes else []
+        if not acts and not says(text, "(?<!function )names?|paths?|sizes?|list of"):
+            self._facts = [*dict.fromkeys([*self._facts, "text"]), *["write_text"] * (not brief.wording.outputs)]
         self._scope = self._find_scope()
 
     @property
@@ -80,9 +90,11 @@ class Chore(Script):
 
     def literal_script(self) -> str | None:
         """The whole script, if the task only deletes empty folders, or every file of some types."""
+        if self._counts:
+            return None
         if self._prunes and self._actions == ["delete"] and not says(self.brief.task.text, r"files?|and"):
             return f"from chores import delete_empty_folders\n{self.tail()}"
-        order = _DELETES_TYPES.fullmatch(self.brief.task.text.strip())
+        order = _DELETES_TYPES.fullmatch(plainly(self.brief.task.text).strip())
         if not order or (order["place"] and order["place"].strip("/").lower() != self._scope.lower()):
             return None
         return prompts.render(
@@ -107,6 +119,14 @@ class Chore(Script):
         return prompts.render(
             "chore", brief=self.brief, sample=inside, facts=self._facts, actions=self._actions, lesson=lesson, room=room
         )
+
+    def run(self, code: str, messages: Messages) -> Trial:
+        steps, start = self.agent.steps, self.agent.steps.checkpoint
+        trial = super().run(code, messages)
+        if trial.fault or not self._counts:
+            return trial
+        ways = Counter(c.change for c in steps.workspace.changes(steps.checkpoint, start) if c.kind != "folder")
+        return replace(trial, answer=prompts.render("how_many", count=ways["deleted"] or ways["added"]))
 
     def inspect(self, effect: Effect) -> str | None:
         return super().inspect(effect) or (self._strays(effect) if self.agent.job.uses("checks") else None)

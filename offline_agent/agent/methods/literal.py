@@ -6,10 +6,11 @@ import re
 from offline_agent.agent import prompts
 from offline_agent.agent.effects import harm, shortfall
 from offline_agent.agent.methods.base import Messages, Method, Trial
+from offline_agent.agent.phrasing import plainly
 from offline_agent.agent.reading import text_of
 from offline_agent.agent.state import Agent, Brief
 from offline_agent.agent.survey import EDITABLE
-from offline_agent.agent.wording import CHANGE_VERBS, file_names, says
+from offline_agent.agent.wording import CHANGE_VERBS, UNPACKS, file_names, says
 from offline_agent.commands import Python
 
 _TERM = r""""[^"]+"|'[^']+'|`[^`]+`|[\w.@:/-]*[\w/](?:\(\))?"""
@@ -27,7 +28,13 @@ _REPLACE = re.compile(
 )
 _PATH = r"(?:the )?(?:whole |file |folder |directory )?({})(?: file| folder| directory)?"
 _ON_ONE_PATH = re.compile(
-    rf"(?:please )?(delete|remove|rename|move|copy) {_PATH.format(_TERM)}(?: (?:to|into) {_PATH.format(_TERM)})?\.?",
+    rf"(?:please )?(delete|remove|rename|move|copy) {_PATH.format(_TERM)}(?: (?:to|into|as) {_PATH.format(_TERM)})?\.?",
+    re.IGNORECASE,
+)
+_NEW_FOLDERS = re.compile(
+    r"(?:make|create|add) (?:an? |the )?(?:new |empty )*"
+    rf"(?:(?:sub-?)?(?:folder|directory) (?:called |named )?({_TERM})|(?!an? |new )({_TERM}) (?:folder|directory)"
+    rf"|(?:sub-?)?(?:folders|directories):? (?:called |named )?((?:(?:{_TERM}), )*(?:{_TERM}),? and (?:{_TERM})))/?\.?",
     re.IGNORECASE,
 )
 
@@ -51,7 +58,13 @@ class Literal(Method):
 def literal_script(agent: Agent, brief: Brief) -> str | None:
     """None unless the whole task is such an order."""
     files = agent.steps.workspace.files()
-    return _on_one_path(brief.task.text.strip(), files) or _replacement(agent, brief, files)
+    task = plainly(brief.task.text).strip()
+    if order := _NEW_FOLDERS.fullmatch(task):
+        names = re.split(r",? and |, ", order[order.lastindex or 0])
+        return prompts.render("new_folders", paths=[_bare(name) for name in names])
+    if (order := UNPACKS.fullmatch(task)) and order[1] in files:
+        return prompts.render("on_one_path", verb="unpack", arguments=[order[1], order[2] or "."])
+    return _on_one_path(task, files) or _replacement(agent, brief, files)
 
 
 def _on_one_path(task: str, files: list[str]) -> str | None:
@@ -64,7 +77,9 @@ def _on_one_path(task: str, files: list[str]) -> str | None:
         return None
     if (verb == "delete") != (order[3] is None):
         return None
-    if verb != "rename" and posixpath.splitext(_bare(order[3] or ""))[1] not in ("", posixpath.splitext(path)[1]):
+    target = _bare(order[3] or "")
+    is_backup = verb == "copy" and target.startswith(f"{path}.")
+    if verb != "rename" and not is_backup and posixpath.splitext(target)[1] not in ("", posixpath.splitext(path)[1]):
         return None  # to another type of file, which is a conversion
     return prompts.render("on_one_path", verb=verb, arguments=[path, *map(_bare, filter(None, [order[3]]))])
 

@@ -37,7 +37,9 @@ def turns(agent: Agent, brief: Brief) -> list[list[str]]:
     if new := [[name] for name in brief.wording.outputs]:
         return new + (named if says(text, "move|extract|import|update|change|use it|refactor") else [])
     if named:
-        return named
+        # What moves is written to its new home first, so that the others can be made to use it.
+        home = re.search(r"\b(?:move|extract)\b.*\b(?:in|into|to) ([\w./-]+\.\w+)", text, re.IGNORECASE)
+        return sorted(named, key=lambda turn: not (home and turn[0].endswith(home[1])))
     if not sources or (says(text, "write|create|save") and says(text, r"an? \S* ?file")):
         return [[]]
     close = [

@@ -156,4 +156,4 @@ def _is_settings(path: str) -> bool:
     except ValueError:
         return path.lower().endswith(".json") and "}\n{" not in _plain_text(path)
     lists = [item for item in value.values() if isinstance(item, list)] if isinstance(value, dict) else [value]
-    return not any(isinstance(items, list) and len(items) > 3 and isinstance(items[0], dict) for items in lists)
+    return not any(isinstance(items, list) and len(items) > 2 and isinstance(items[0], dict) for items in lists)

@@ -1,0 +1,115 @@
+"""Telling a task about files as wholes from one about what is in them, and what it wants done with them."""
+
+import re
+from collections.abc import Sequence
+
+from offline_agent.agent.state import Brief
+from offline_agent.agent.survey import DATA, Source
+from offline_agent.agent.wording import DESTINATION, says
+
+# Cues, each a pattern of whole words.
+_TYPES = (
+    r"(?:photo|picture|image|pdf|screenshot|scan|video|song|mp3|jpe?g|png|gif|attachment|download)s?|documents|docs"
+)
+_THINGS = rf"files|(?:sub-?)?folders?|director(?:y|ies)|logs|extensions?|{_TYPES}"
+_INSIDES = (
+    "rows?|columns?|lines?|functions?|methods?|class(?:es)?|variables?|imports?|keys?|settings?|sections?|headers?"
+    "|entries|records?|words?|whitespace|comments?|calls?|typos?"
+)
+_OF_NAMES = r"file ?names?|(?:from|in|of) (?:all )?(?:the |their |its |each )?(?:\w+'?s )?names?|suffix"
+_ACTIONS = {
+    "rename": r"rename|prefix|suffix|renumber|(?<![\w ])number (?:the|all|them)|(?:lower|upper)[- ]?case"
+    r"|(?:change|replace|add|strip|fix|remove|delete|drop|clean|make|give)\b"
+    r"(?:(?! (?:files|those|ones) (?:with|that|whose) | by | per ).)* (?:(?:file ?)?names?|extensions?)"
+    r"|\w+ \.\w+ (?:files )?(?:to|into|should be|become) \.\w+",
+    "move": (
+        r"move|sort|organi[sz]e|tidy|flatten|put|gather|collect|group|split\b.*folders"
+        r"|archive(?!.*\.(?:zip|tar|tgz))"
+    ),
+    "copy": r"copy(?! of)|back ?up (?:the|all|every|my)",
+    "add_to_zip": r"(?<!\.)(?<!the )zip|(?:to|as|called) \S+\.zip|compress",
+    "delete": r"delete|remove|clean|de-?dup\w*",
+}
+_OUT_OF_NAMES = r"(?:delete|remove|clean)\b(?:(?! and | with | that | whose |files )[^,;])* (?:file ?)?names?"
+_ON_ONE_FILE = r"(?:rename|move|copy|delete|remove|unzip|unpack|extract) (?:the )?(?:file )?[\w./-]+\.\w+"
+_ON_ALL_FILES = r"(?:delete|remove|move|rename|copy) (?:all|every|any)\b(?:(?: \S+){1,5} files?| \.\w+$)"
+_COUNTING = r"(?:how many|count|number of) (?:(?!in |across |are |over )\S+ ){0,3}"
+ABOUT_FILES = (
+    rf"{_COUNTING}(?:files|folders)|(?:largest|biggest|smallest|newest|oldest|longest) (?:\S+ )?(?:files?|folders?)"
+    r"|(?:names? of|list(?: of|ing)?|which|any) (?:all |the )*(?:\S+ )?files|(?:each|every) file's|listing every file"
+    r"|(?:file|folder) is the \w+est|(?:disk|total|most) (?:size|space)"
+    r"|how (?:big|large) (?:is|are)\b.*(?:folder|files)"
+)
+MEASURES = (
+    rf"{ABOUT_FILES}|{_COUNTING}(?:lines|words|times|pages|notes|todos?|fixmes?|functions|tests|{_TYPES})"
+    rf"|(?:{_TYPES}) is the \w+est|\w+est (?:{_TYPES})|(?:list(?: of)?|which) (?:all |the )*(?:{_TYPES})|duplicates"
+    r"|where\b.* (?:used|called|imported|defined)"
+)
+_EMPTY_WORDS = "what which that this with from have there here many much most their into does file files"
+_GATHERS = (
+    r"(?:collect|gather|list|extract) (?:all|every)|(?:list|names) of (?:all|every\w*)|join|concatenate"
+    r"|combine|merge|together"
+)
+_IN_EACH = r"(?:every|each|all)\b(?: \S+){0,3} files?"
+_MECHANICAL = r"top|start|beginning|end|bottom|prepend|append|trailing|tabs|line endings|crlf"
+
+
+def actions(task: str) -> list[str]:
+    """The helpers that the task calls for. A model uses whatever it is shown."""
+    found = [action for action, cue in _ACTIONS.items() if says(task, cue)]
+    if {"rename", "delete"} <= set(found) and says(task, _OUT_OF_NAMES):
+        found.remove("delete")
+    if {"add_to_zip", "copy"} & set(found) and not says(task, "move"):
+        found = [action for action in found if action != "move"]
+    if not found and says(task, _OF_NAMES):
+        return ["rename"]
+    return found or ["move"] * bool(re.search(DESTINATION, task))
+
+
+def is_chore(brief: Brief) -> bool:
+    """Whether files are to be renamed, moved, copied, packed, unpacked or deleted."""
+    text, wording = brief.task.text, brief.wording
+    if says(text, "file ?names?") and not wording.outputs:
+        return True
+    if any(name.endswith((".zip", ".tar", ".gz", ".tgz")) for name in wording.outputs):
+        return True
+    if says(text, _INSIDES):
+        return False
+    if any(source.named for source in brief.survey.sources):
+        return says(text, f"{_ON_ONE_FILE}|{_ON_ALL_FILES}")
+    if wording.outputs or not (actions(text) or says(text, "unzip|unpack|untar|extract|archive")):
+        return False
+    # "Remove the duplicates from the contacts" is about the rows of contacts.csv, if there is one.
+    best = brief.survey.sources[:1]
+    about_one = any(source.titled and source.count == 1 for source in best if source.kind in DATA)
+    if says(text, f"{_THINGS}|unzip|unpack|untar|the (?:zip|archive)") or re.search(
+        r"(?<![^\s(])\*?\.[A-Za-z]\w+|\w/(?!\S)", text
+    ):
+        return True
+    loosely = says(text, f"file|copies|duplicates|junk|{_OF_NAMES}") or bool(wording.folders) or _names_several(brief)
+    # Whatever it is about, it is in none of the texts.
+    return (loosely and not about_one) or not any(source.score > 0 for source in best)
+
+
+def is_about_no_text(brief: Brief, texts: Sequence[Source]) -> bool:
+    """Whether the task speaks of files, and of nothing that these texts hold."""
+    text = brief.task.text
+    if any(source.named for source in texts) or says(text, r"summar\w+|explain|describe|say|about|read"):
+        return False
+    words = {word[:5] for word in re.findall(r"[a-z]{4,}", text.lower())} - set(_EMPTY_WORDS.split())
+    held = any(word in source.about.lower() for source in texts for word in words)
+    return not held and (says(text, f"{_THINGS}|(?:the|which|each|any) (?:\\w+ ){{0,2}}file") or _names_several(brief))
+
+
+def _names_several(brief: Brief) -> bool:
+    """As "the invoices" does, where files are called invoice 1, invoice 2."""
+    stems = re.findall(r"\b([a-z]{4,})s\b", brief.task.text.lower())
+    return any(sum(stem in path.lower() for path in brief.survey.sample) > 1 for stem in stems)
+
+
+def is_over_many(brief: Brief) -> bool:
+    """Whether the text of many files is to be gathered, or all changed alike. That is work for a script."""
+    text = brief.task.text
+    if any(source.named for source in brief.survey.sources) or says(text, r"summar\w+|(?:combine|merge).*functions"):
+        return False
+    return says(text, _GATHERS) if brief.wording.outputs else says(text, _IN_EACH) and says(text, _MECHANICAL)

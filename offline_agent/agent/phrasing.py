@@ -1,0 +1,60 @@
+"""Many ways to say one thing, brought to the one that the rules know. The model still reads the user's own words."""
+
+import re
+from functools import lru_cache
+
+_START = r"(?:^|(?<=[.;:,!?] )|(?<=\n)|(?<=\band )|(?<=\bthen ))"
+_COURTESY = (
+    r"(?:hi|hey|ok|okay|so|now|first|please|pls|kindly|just|let's|go ahead and|help me(?: to)?|try to|is it possible to"
+    r"|is there a way to|(?:can|could|would|will) (?:you|we)"
+    r"|i(?:'d| would)? (?:like|want|need) (?:you )?to(?! know| see))"
+)
+_WH = "how|which|what|who|when|where|why|whether|if"
+_THING = r"(?:(?!and )[^\s,;]+ ){1,5}?"
+
+# Applied in this order.
+_PLAINER = {
+    "\u2019": "'",
+    rf"{_START}(?:{_COURTESY},? )+": "",
+    r"\b(what|who|where|when|how)'?s\b": r"\1 is",
+    r"\b(?:i'?m |i am |i was |i )?(?:wonder(?:ing)?|curious|(?:want|need|like)s? to know|ask(?:ed|ing|s)"
+    r"|check|see|work out|figure out|find out|look up|not sure)"
+    rf"(?= (?!why)(?:{_WH})\b)": "tell me",
+    rf"\b(?:remind me|i forg[eo]t|i (?:can't|cannot|don't) (?:remember|recall|find))\b|{_START}any idea": "tell me",
+    rf"{_START}(?:pull up|bring up|get me|break down|figure out(?! why))\b": "show me",
+    rf"{_START}get(?=.* into )": "put",
+    r"\b(?:add|sum|total|tot) up\b|\btally\b": "sum",
+    rf"\b(?:i|we) (?:don'?t|do not|no longer) (?:need|want) ({_THING})(?:any ?more|any longer)": r"delete \1",
+    rf"{_START}(?:throw (?:away|out)|get rid of|clear(?: out| away)?|weed out|take out|nuke|wipe|trash|bin|toss|ditch"
+    r"|discard|erase|purge|prune|scrap|kill|lose|rm)\b(?! (?:is|are|was|of) )": "delete",
+    rf"{_START}({_THING})(?:can|should|must) go(?=[.!,]|$)": r"delete \1",
+    rf"{_START}duplicate (?=\S+ (?:as|to) )": "copy ",
+    (
+        rf"{_START}(?:call|name)(?= (?:the \w+s|them|each|every) (?!that|who|which|with|in)\S*[\d_.])"
+        r"|\bbe (?:named|called)\b"
+    ): "rename",
+    r"\b(?:take|throw) (it|them) (?:out|away)\b": r"delete \1",
+    r"\bkeep (?:only |just )?one (?:copy |version )?(?:of each|per)\b": "delete the duplicates, keep one of each",
+    r"\bdup(?:e|lette)?s\b": "duplicates",
+    rf"\b(?:put|add|stick) ({_THING})(?:in front of|before|at the (?:start|front|beginning) of)(?= [^.]*\b(?:names?|"
+    r"filenames?|pdfs?|photos?|images?|pictures?)\b)": r"prefix with \1",
+    r"\bback ?up (?=\S+\.\w+ (?:as|to) )": "copy ",
+    r"\b(?:make|take|create|keep) an? (?:backup|copy|backup copy) of\b": "copy",
+    (
+        r"\b(?:(?:should|must|can|to) go|(?<=s )go)\b(?= (?:in|into|to|under)\b)"
+        r"|\bbelongs?(?= (?:in|under) )"
+    ): "should move",
+    rf"{_START}(?:bring|relocate|shift|transfer|stick|mv|file(?= (?:the|all|these|every|my)\b))\b": "move",
+    rf"{_START}(?:arrange|separate|reorgani[sz]e|divide|distribute|declutter)\b": "organise",
+    rf"{_START}(?:bundle|pack|package)\b(?=.*\.zip\b)": "zip",
+    r", which(?= [^?]*\. \w)": ", that",
+    r"\bpics\b": "pictures",
+}
+_RULES = [(re.compile(said, re.IGNORECASE), plain) for said, plain in _PLAINER.items()]
+
+
+@lru_cache(maxsize=64)
+def plainly(text: str) -> str:
+    for said, plain in _RULES:
+        text = said.sub(plain, text)
+    return text

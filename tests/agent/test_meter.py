@@ -1,0 +1,30 @@
+import subprocess
+import sys
+import time
+
+import psutil
+import pytest
+
+from offline_agent.agent import Budget, Job
+from offline_agent.agent.job import StopRun
+from offline_agent.agent.meter import Meter, sandbox_within
+from offline_agent.errors import UserError
+from offline_agent.units import GIB, MIB
+
+
+def test_the_sandbox_gets_what_the_memory_budget_leaves(folder):
+    job = Job(("x",), folder, budget=Budget(memory=3 * GIB))
+    assert [sandbox_within(job, model).memory for model in (GIB, 2560 * MIB)] == [GIB, 512 * MIB]
+    with pytest.raises(UserError, match="--max-memory"):
+        sandbox_within(job, 3 * GIB)
+
+
+def test_a_child_process_counts_against_the_memory_budget():
+    ours = psutil.Process()
+    budget = Budget(memory=sum(one.memory_info().rss for one in (ours, *ours.children(recursive=True))) + 50 * MIB)
+    Meter(budget, time.monotonic()).require_time()
+    hog = [sys.executable, "-c", "data = b'x' * (100 << 20); print(flush=True); open(0).read()"]
+    with subprocess.Popen(hog, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as child:
+        child.stdout.readline()
+        with pytest.raises(StopRun, match="memory budget"):
+            Meter(budget, time.monotonic()).require_time()
