@@ -35,7 +35,7 @@ _PLAINER = {
     ): "rename",
     r"\b(?:take|throw) (it|them) (?:out|away)\b": r"delete \1",
     r"\bkeep (?:only |just )?one (?:copy |version )?(?:of each|per)\b": "delete the duplicates, keep one of each",
-    r"\bdup(?:e|lette)?s\b": "duplicates",
+    r"\bdupe?s\b": "duplicates",
     rf"\b(?:put|add|stick) ({_THING})(?:in front of|before|at the (?:start|front|beginning) of)(?= [^.]*\b(?:names?|"
     r"filenames?|pdfs?|photos?|images?|pictures?)\b)": r"prefix with \1",
     r"\bback ?up (?=\S+\.\w+ (?:as|to) )": "copy ",
@@ -48,9 +48,12 @@ _PLAINER = {
     rf"{_START}(?:arrange|separate|reorgani[sz]e|divide|distribute|declutter)\b": "organise",
     rf"{_START}(?:bundle|pack|package)\b(?=.*\.zip\b)": "zip",
     r", which(?= [^?]*\. \w)": ", that",
-    r"\bpics\b": "pictures",
 }
-_RULES = [(re.compile(said, re.IGNORECASE), plain) for said, plain in _PLAINER.items()]
+# No rule applies to a piece of a path, such as the start of tally.csv.
+_RULES = [
+    (re.compile(rf"(?<![./_-])(?:{said})(?!(?<=\w)(?:/|[._-]\w))", re.IGNORECASE), plain)
+    for said, plain in _PLAINER.items()
+]
 
 
 @lru_cache(maxsize=64)

@@ -6,7 +6,7 @@ import pytest
 from offline_agent.agent import Budget
 from offline_agent.commands import Finish
 from offline_agent.runs.events import Planned
-from tests.scripted import Body
+from tests.scripted import CUT_OFF, Body
 
 SALES = "Sales, 2024\r\n\r\nshop;amount\r\nNorth;1,50\r\nSouth;2,25\r\nNorth;1.000,00\r\n".encode("cp1252")
 TOTAL = "What is the total amount in sales.csv?"
@@ -305,3 +305,10 @@ def test_a_file_to_delete_that_is_not_there_is_named(guided, files):
     files({"notes.txt": "keep"})
     result = guided("Delete ntoes.txt").result
     assert result.status == "failed" and "no ntoes.txt" in result.answer
+
+
+@pytest.mark.parametrize("goal", ["clear notes.txt", "create a folder called dupes"])
+def test_a_synonym_is_never_acted_on_in_place_of_the_users_word(guided, files, folder, goal):
+    files({"notes.txt": "words"})
+    guided(goal, *[CUT_OFF] * 4, effort="low")
+    assert (folder / "notes.txt").exists() and not (folder / "duplicates").exists()

@@ -70,3 +70,10 @@ def test_no_file_that_a_goal_names_drops_out_of_the_plan(words):
 def test_each_new_file_is_a_part_of_its_own():
     assert len(plan("From stock.csv make low.csv, and write their names to names.txt", FILES)) == 2
     assert len(plan("Add the rows of app.ini to stock.csv and save it as all.csv", FILES)) == 1
+
+
+def test_a_synonym_in_a_name_is_left_as_it_is():
+    assert read("Tally stock.csv by item and save it as tally.csv, and the dupes as dupes.csv", FILES).outputs == (
+        "tally.csv",
+        "dupes.csv",
+    )

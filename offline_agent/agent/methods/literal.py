@@ -31,6 +31,7 @@ _ON_ONE_PATH = re.compile(
     rf"(?:please )?(delete|remove|rename|move|copy) {_PATH.format(_TERM)}(?: (?:to|into|as) {_PATH.format(_TERM)})?\.?",
     re.IGNORECASE,
 )
+_EMPTIES = re.compile(r".*\b(?:clear|wipe|erase|purge|prune|weed)\b", re.IGNORECASE)
 _NEW_FOLDERS = re.compile(
     r"(?:make|create|add) (?:an? |the )?(?:new |empty )*"
     rf"(?:(?:sub-?)?(?:folder|directory) (?:called |named )?({_TERM})|(?!an? |new )({_TERM}) (?:folder|directory)"
@@ -59,6 +60,9 @@ def literal_script(agent: Agent, brief: Brief) -> str | None:
     """None unless the whole task is such an order."""
     files = agent.steps.workspace.files()
     task = plainly(brief.task.text).strip()
+    # To clear a file is not to delete it. Nor may a name be taken that the user did not write.
+    if _EMPTIES.match(brief.task.text) or not set(task.split()[1:]) <= {*brief.task.text.split()}:
+        task = brief.task.text.strip()
     if order := _NEW_FOLDERS.fullmatch(task):
         names = re.split(r",? and |, ", order[order.lastindex or 0])
         return prompts.render("new_folders", paths=[_bare(name) for name in names])

@@ -9,7 +9,7 @@ from offline_agent.agent.wording import DESTINATION, says
 
 # Cues, each a pattern of whole words.
 _TYPES = (
-    r"(?:photo|picture|image|pdf|screenshot|scan|video|song|mp3|jpe?g|png|gif|attachment|download)s?|documents|docs"
+    r"(?:photo|pic|picture|image|pdf|screenshot|scan|video|song|mp3|jpe?g|png|gif|attachment|download)s?|documents|docs"
 )
 _THINGS = rf"files|(?:sub-?)?folders?|director(?:y|ies)|logs|extensions?|{_TYPES}"
 _INSIDES = (
