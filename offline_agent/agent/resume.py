@@ -7,7 +7,8 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from offline_agent.agent import prompts
-from offline_agent.agent.job import Job, Person
+from offline_agent.agent.check import Check
+from offline_agent.agent.job import Ending, Job, Person
 from offline_agent.agent.meter import Meter
 from offline_agent.agent.order import Order
 from offline_agent.agent.plan import Task
@@ -27,15 +28,13 @@ _CARRIES_ON = re.compile(r"\W*(?:and|now|also|then|no|but|same|what about|how ab
 
 
 def unfinished(folder: RunFolder) -> Order:
-    """What the run was asked to do, if it is not at its end."""
+    """What the run was asked to do, unless it is done."""
     history = folder.history()
     result = None if isinstance(history.events[-1], Moved) else history.result
     if result and result.status == "done":
         raise UserError(
             f"Run {folder.id} is done, so there is nothing to resume: see `offline-agent diff {folder.id}`."
         )
-    if result and result.status == "failed":
-        raise UserError(f"Run {folder.id} failed, and would fail again: start a new run, with other words or options.")
     return Order.load(folder)
 
 
@@ -50,7 +49,10 @@ def resume_job(
         commands = [from_record(record, order.job.commands) for record in order.recording or ()]
     except ValueError as error:
         raise UserError(f"Run {folder.id} needs a command that is gone ({error}): add it to your config.") from error
-    do: Work = lambda _, steps, check: replay(commands, steps, check, kept)  # noqa: E731
+
+    def do(_: Run, steps: Stepper, check: Check | None) -> Ending:
+        return replay(commands, steps, check, kept)
+
     return _go_on(folder, order, do, person, None, started, is_new_goal=False)
 
 

@@ -76,11 +76,11 @@ def test_a_command_that_acted_outside_never_runs_again(run, files):
         return "sent"
 
     send = from_function(send_letter)
-    options = {"commands": (send,), "loop": "guided"}
+    options = {"commands": (send,), "loop": "guided", "effort": "low"}
     run("Use send_letter, saving a note to note.txt", send(), ctrl_c, approve="none", **options)
     files({"unrelated.txt": "makes the attempts start over"})
     assert resume(ctrl_c, **options).result.status == "interrupted"
-    assert resume(Body("Sent."), **options).result.status == "done" and sent == [1]
+    assert resume(Body("open('note.txt', 'w').write('Sent.')"), **options).result.status == "done" and sent == [1]
 
 
 def test_a_reply_that_the_token_budget_cut_off_is_asked_for_again(run):

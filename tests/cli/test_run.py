@@ -198,6 +198,11 @@ def test_flags_are_over_the_config(replay, home, monkeypatch):
     assert replay("true", "true", options=["-y", "--max-steps", "2", "--no-require-evidence"]).code == 0
 
 
+def test_a_run_that_lacked_a_yes_can_be_resumed_with_one(replay, program, folder):
+    assert replay("touch a", options=["--approve", "each"]).code == 1
+    assert program("resume", "last", "-y").code == 0 and (folder / "a").exists()
+
+
 def test_a_command_that_the_time_budget_cut_short_runs_again_on_resume(replay, program, folder):
     assert replay("sleep 2; touch a", options=["-y", "--max-time", "1s"]).code == 3
     assert program("resume", "last", "--max-time", "1m").code == 0 and (folder / "a").exists()

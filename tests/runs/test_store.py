@@ -7,7 +7,7 @@ import pytest
 
 from offline_agent.errors import UserError
 from offline_agent.folders import home_dir
-from offline_agent.runs.events import Noted, Started
+from offline_agent.runs.events import LOG_VERSION, Noted, Started
 from offline_agent.runs.store import RunStore
 from offline_agent.workspace import Workspace
 
@@ -67,7 +67,7 @@ def test_a_line_cut_off_by_a_kill_is_passed_over_and_then_mended(make):
 
 def test_a_log_from_a_newer_release_is_refused_and_never_collected(make):
     run = make()
-    run.log.write_text(run.log.read_text().replace('"version": 1', '"version": 2'))
+    run.log.write_text(run.log.read_text().replace(f'"version": {LOG_VERSION}', f'"version": {LOG_VERSION + 1}'))
     os.utime(run.log, (0, 0))
     with pytest.raises(UserError, match="upgrade"):
         run.history()
@@ -83,3 +83,24 @@ def test_a_folder_that_is_no_run_is_never_collected(home):
     (home / "runs/experiment").mkdir(parents=True)
     os.utime(home / "runs/experiment", (0, 0))
     assert RunStore().collect().removed == [] and (home / "runs/experiment").exists()
+
+
+def test_a_log_of_the_first_version_still_opens(make):
+    run = make()
+    run.log.write_text(
+        '{"event": "started", "version": 1, "at": "2026-01-05 10:00:00+00:00", "run_id": "x", "goals": ["g"], '
+        '"workspace": "/w", "model": "m", "sandbox": "docker", "check": null, "exclude": [], "seed": 0}\n'
+        '{"event": "planned", "tasks": ["g"], "current": 0}\n'
+        '{"event": "stepped", "step": 1, "parent": 0, "command": {"command": "list_files", "args": {}}, "ok": true, '
+        '"output": "", "changes": [], "checkpoint": "c", "seconds": 0.1}\n'
+    )
+    history = run.history()
+    assert (history.goals, history.checkpoint, history.spent.seconds) == (["g"], "c", 0)
+
+
+def test_a_start_expires_runs_at_most_once_an_hour(make):
+    first = make(days_old=40)
+    RunStore().collect_if_due()
+    second = make(days_old=40)
+    RunStore().collect_if_due()
+    assert not first.path.exists() and second.path.exists()
