@@ -1,6 +1,7 @@
 """BERT's forward pass in numpy, on a model's own files. Importing torch to do this takes nine seconds and 450 MB."""
 
 import json
+import math
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -11,6 +12,7 @@ from threadpoolctl import threadpool_limits
 from tokenizers import Encoding, Tokenizer
 
 Floats = NDArray[np.float32]
+_LONGEST_HEADER = 1 << 20
 _BATCH_TOKENS = 384  # a layer's activations then stay in the processor's cache
 
 
@@ -27,7 +29,7 @@ class Bert:
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(min(max_tokens, self._config["max_position_embeddings"]))
-        self._weights = dict(_mapped(folder / "model.safetensors"))
+        self._weights = dict(_tensors(folder / "model.safetensors"))
 
     def means(self, texts: Sequence[str]) -> Floats:
         """For each text, the mean of its tokens' vectors."""
@@ -90,15 +92,19 @@ class Bert:
         return x
 
 
-def _mapped(path: Path) -> Iterator[tuple[str, Floats]]:
-    """Mapped and not read: half of a small model is its vocabulary, of which a query touches a few rows."""
-    data = np.asarray(np.memmap(path, mode="r"))
-    start = 8 + int.from_bytes(data[:8].tobytes(), "little")
-    for name, about in json.loads(data[8:start].tobytes()).items():
+def _tensors(path: Path) -> Iterator[tuple[str, Floats]]:
+    """The vocabulary is mapped and not read: it is half of a small model, and a query touches a few of its rows."""
+    with path.open("rb") as file:
+        start = 8 + int.from_bytes(file.read(8), "little")
+        header = json.loads(file.read(min(start - 8, _LONGEST_HEADER)))
+    for name, about in header.items():
         if kind := {"F32": "<f4", "F16": "<f2"}.get(about.get("dtype")):
-            first, last = about["data_offsets"]
-            values = data[start + first : start + last].view(kind).reshape(about["shape"])
-            yield name.removeprefix("bert."), np.require(values, np.float32, "A")
+            shape, offset = tuple(about["shape"]), start + about["data_offsets"][0]
+            if "word_embeddings" in name:
+                values = np.asarray(np.memmap(path, kind, "r", offset, shape))
+            else:
+                values = np.fromfile(path, kind, math.prod(shape), offset=offset).reshape(shape)
+            yield name.removeprefix("bert."), values.astype(np.float32, copy=False)
 
 
 def _gelu(x: Floats) -> Floats:
