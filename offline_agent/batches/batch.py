@@ -30,15 +30,15 @@ class Batch:
     def standing(self, folder: Path) -> Entry | None:
         """An earlier job that was done on the files as they still are."""
         entry = self.ledger.get(folder)
-        if not entry or not entry.result or not entry.is_done or (entry.result.conflicts and not entry.result.applied):
+        if not entry or not (result := entry.result) or not entry.is_done or (result.conflicts and not result.applied):
             return None
-        now = State.of(snapshot(folder, self.work.job.exclude), entry.result)
+        now = State.of(snapshot(folder, self.work.job.exclude), result)
         if entry.awaits_apply:
-            if not (run := RunStore().get(entry.result.run_id)):
+            if not (run := RunStore().get(result.run_id)):
                 return None  # it has expired
             if Workspace.open(run.checkpoints).applied:  # by the user, or by us just before we were killed
                 entry = self._record(entry, now, applied=True)
-            elif self.work.job.require_evidence and entry.result.evidence == "none":
+            elif self.work.job.require_evidence and result.evidence == "none":
                 return None
         return entry if entry.state == now else None
 
