@@ -73,6 +73,8 @@ class _Consultation:
         for _ in range(_MAX_TURNS):
             if not self._commands and self._endings == [UseFiles]:
                 return self._informed()
+            if not self._commands and self._endings == [Finish] and not self._brief.wording.asks:
+                return self._ended(Finish(answer=""))
             offers = [Offer(form) for form in (*self._commands, *(self._endings if self._calls else [self._first]))]
             reply = self._agent.decider.ask("step", self._messages, offers, max_tokens=_MAX_TOKENS)
             command = reply.decision
@@ -89,12 +91,16 @@ class _Consultation:
                 continue
             else:
                 self._calls.append(call)
-                # Left on offer, a command that has done its work is called again in other words.
-                if not says(self._brief.task.text, _SEVERAL):
-                    self._commands = [other for other in self._commands if other is not type(command)]
+                self._narrow(type(command))
             told = prompts.render("observation", step=step, room=_RESULT_CHARACTERS)
             self._messages += [Message("assistant", reply.text), Message("user", told)]
         return Ending("failed", prompts.render("outside_unfinished", calls=self._calls))
+
+    def _narrow(self, called: type[Command]) -> None:
+        """Whatever stays on offer, a small model calls. So only what other words of the task ask for stays."""
+        task = self._brief.task.text
+        if not says(task, _SEVERAL):
+            self._commands = relevant([other for other in self._commands if other is not called], task, called.usage())
 
     def _ended(self, command: Command | None) -> Ending | Brief:
         if isinstance(command, UseFiles):

@@ -20,7 +20,7 @@ _MOST, _FEW = 4, 2
 
 
 def relevant(commands: Sequence[type[Command]], task: str, at_hand: str = "") -> list[type[Command]]:
-    """Best first. A word of the task that is also `at_hand`, in the folder, is taken to be about that."""
+    """Best first. A word of the task that is also in the text `at_hand` is taken to be about that."""
     for name in file_names(task):
         task = task.replace(name, " ")
     telling = stems(task) - _GENERAL - stems(at_hand)

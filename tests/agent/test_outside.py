@@ -38,7 +38,11 @@ def own(run, called):
         called.append(title)
         return "Opened 118."
 
-    commands = (from_function(stock_level), from_function(create_ticket))
+    def close_ticket(number: int) -> None:
+        """Close a help-desk ticket."""
+        called.append(number)
+
+    commands = tuple(map(from_function, (stock_level, create_ticket, close_ticket)))
     return lambda *given, **options: run(
         *given, **{"loop": "guided", "approve": "none", "commands": commands} | options
     )
@@ -83,6 +87,15 @@ def test_work_outside_needs_no_change_in_the_folder(own, called):
     assert called == ["printer"] * 2
 
 
+def test_once_the_task_is_done_no_related_command_is_left_to_call(own, called):
+    ran = own("Create a ticket for the printer", TICKET, '{"command": "close_ticket", "number": 118}')
+    assert "close_ticket" in ran.model.requests[0].grammar and called == ["printer"]
+
+
+def test_a_second_command_that_the_task_calls_for_stays_on_offer(own, called):
+    assert own("Create a ticket with the stock of A-100", STOCK, TICKET).result.answer == "42\nOpened 118."
+
+
 def test_attempts_on_the_files_get_the_result_and_never_the_command(own, called, files, folder):
     files({"unrelated.csv": "a,b\n1,2\n"})
     ran = own("Write the stock of A-100 to count.txt", STOCK, *[Body("open('count.txt', 'w').write('42')")] * 4)
@@ -111,7 +124,7 @@ def test_a_failed_call_is_not_made_again(own, called):
 
 def test_the_open_loop_never_repeats_a_call_whatever_becomes_of_the_files(own, called):
     write, fail = WriteFile(path="a", content="a\n"), Shell(line="false")
-    ran = own("work", TICKET, write, TICKET, fail, TICKET, GiveUp(reason="no"), loop="open")
+    ran = own("Work on the ticket", TICKET, write, TICKET, fail, TICKET, GiveUp(reason="no"), loop="open")
     assert called == ["printer"] and "Opened 118." in ran.told(3)
 
 
