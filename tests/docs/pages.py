@@ -48,7 +48,7 @@ def fault(call):
             return None
         if (command := command.commands.get(name)) is None:
             return f"there is no command {name}"
-    context = typer.Context(command)
+    context = typer.Context(command, **command.context_settings)
     try:
         given = [word for word in words if word not in ("...", "…")]
         # A sentence may name an option without its value.
@@ -56,7 +56,7 @@ def fault(call):
         values, extra, _ = parser.parse_args(given + ["VALUE"] * (not call.whole and _wants_value(command, given)))
     except Exception as error:
         return str(error)
-    if extra:
+    if extra and not context.allow_extra_args:
         return f"{extra[0]} is left over"
     complete = call.whole and given == words and "help" not in values
     faults = (_value_fault(param, values.get(param.name), complete, context) for param in command.params)
