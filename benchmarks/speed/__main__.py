@@ -1,0 +1,25 @@
+import argparse
+
+from benchmarks.speed import decoding, rivals, whole_run
+from offline_agent import catalog
+from offline_agent.engine import EngineSettings
+from offline_agent.engine.fit import fit
+
+PARTS = {
+    "decoding": decoding.main,
+    "rivals": rivals.main,
+    "overhead": whole_run.overhead,
+    "memory": whole_run.memory,
+}
+
+parser = argparse.ArgumentParser(prog="python -m benchmarks.speed")
+parser.add_argument("part", choices=PARTS)
+parser.add_argument("--model")
+parser.add_argument("--threads", type=int)
+parser.add_argument("--rounds", type=int, default=3, help="decoding: the median of so many pairs")
+parser.add_argument("--sample", type=int, default=6, help="rivals: the dev tasks to record")
+parser.add_argument("--server", default="llama-server", help="rivals: the program")
+given = parser.parse_args()
+file = catalog.resolve(given.model)
+threads = fit(file, EngineSettings(given.threads)).threads  # fixed, so that every side has the same
+PARTS[given.part](given, file, EngineSettings(threads, gpu_layers=0, context=4096))

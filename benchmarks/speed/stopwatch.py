@@ -1,0 +1,36 @@
+"""The program, noting when llama.cpp or a command is at work: `python -m benchmarks.speed.stopwatch FILE ARG...`."""
+
+import atexit
+import json
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+import llama_cpp
+
+from offline_agent.agent.steps import Stepper
+from offline_agent.cli.main import main
+
+spans: list[tuple[float, float]] = []
+
+
+def watch(owner: object, name: str) -> None:
+    original = getattr(owner, name)
+
+    def timed(*arguments: Any) -> Any:
+        started = time.monotonic()
+        try:
+            return original(*arguments)
+        finally:
+            spans.append((started, time.monotonic()))
+
+    setattr(owner, name, timed)
+
+
+for function in ("llama_model_load_from_file", "llama_init_from_model", "llama_decode", "llama_model_free"):
+    watch(llama_cpp, function)
+watch(Stepper, "_execute")
+output = Path(sys.argv.pop(1))
+atexit.register(lambda: output.write_text(json.dumps(spans)))
+main()
