@@ -1,10 +1,12 @@
 """The numbers and names in a text, for comparing two answers and for tracing one to what was seen."""
 
+import calendar
 import re
 
 _NUMBER = re.compile(r"(?<![\w.])-?\d{1,3}(?:,\d{3})+(?:\.\d+)?(?![\d,])|(?<![\w.])-?\d+(?:\.\d+)*|\d+")
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]{2,}")
+_CALENDAR = {*calendar.month_name, *calendar.month_abbr, *calendar.day_name}
 
 
 def numbers(text: str) -> set[str]:
@@ -26,3 +28,9 @@ def unsupported(answer: str, seen: str) -> str | None:
         if not numbers(match[0]) <= known:
             return match[0]
     return next((name for name in _NAME.findall(answer) if name.lower() not in seen.lower()), None)
+
+
+def stranger(question: str, seen: str) -> str | None:
+    """A name in the question that is nowhere in what was seen. A date may be spelled in other ways."""
+    names = [name for name in _NAME.findall(question) if name not in _CALENDAR]
+    return next((name for name in names if name[:5].lower() not in seen.lower()), None)

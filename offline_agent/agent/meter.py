@@ -12,6 +12,7 @@ import psutil
 from offline_agent.agent.job import Budget, Job, StopRun
 from offline_agent.engine import Completion
 from offline_agent.errors import UserError
+from offline_agent.linux import hardware
 from offline_agent.runs.result import Usage
 from offline_agent.sandbox import SandboxSpec
 from offline_agent.units import KIB, MIB, format_size
@@ -22,11 +23,12 @@ _LEAST_FOR_A_COMMAND = 32 * MIB
 
 
 def sandbox_within(job: Job, agent_memory: int = 0) -> SandboxSpec:
-    """The job's sandbox, with no more memory than the budget leaves beside the agent."""
-    if job.budget.memory is None:
+    """The job's sandbox, with no more memory than the budget and any cgroup leave beside the agent."""
+    caps = [cap for cap in (job.budget.memory, hardware.memory_limit()) if cap is not None]
+    if not caps:
         return job.sandbox
     agent_memory = agent_memory or _WITHOUT_MODEL
-    left = job.budget.memory - agent_memory
+    left = min(caps) - agent_memory
     if left < _LEAST_FOR_A_COMMAND:
         least = format_size(agent_memory + _LEAST_FOR_A_COMMAND)
         raise UserError(f"The agent and its sandbox need at least {least} of memory: raise --max-memory.")

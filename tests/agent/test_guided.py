@@ -312,3 +312,9 @@ def test_a_synonym_is_never_acted_on_in_place_of_the_users_word(guided, files, f
     files({"notes.txt": "words"})
     guided(goal, *[CUT_OFF] * 4, effort="low")
     assert (folder / "notes.txt").exists() and not (folder / "duplicates").exists()
+
+
+def test_a_question_about_a_name_that_no_note_has_costs_no_tokens(guided, files):
+    files({"offices.md": "The Berlin lease ends in March.\n"})
+    result = guided("When does the Hamburg lease end?").result
+    assert result.status == "failed" and "Hamburg" in result.answer

@@ -5,9 +5,10 @@ import time
 import psutil
 import pytest
 
-from offline_agent.agent import Budget, Job
+from offline_agent.agent import Budget, Job, meter
 from offline_agent.agent.job import StopRun
 from offline_agent.agent.meter import Meter, sandbox_within
+from offline_agent.commands import Shell
 from offline_agent.errors import UserError
 from offline_agent.units import GIB, MIB
 
@@ -28,3 +29,17 @@ def test_a_child_process_counts_against_the_memory_budget():
         child.stdout.readline()
         with pytest.raises(StopRun, match="memory budget"):
             Meter(budget, time.monotonic()).require_time()
+
+
+def test_a_run_that_passes_its_memory_budget_ends_cleanly_and_keeps_its_steps(run, monkeypatch):
+    monkeypatch.setattr(meter, "_WEIGH_EVERY", 0)
+    ours, ballast = psutil.Process(), []
+    used = sum(one.memory_info().rss for one in (ours, *ours.children(recursive=True)))
+
+    def swell(request):
+        ballast.append(b"x" * (200 * MIB))
+        return Shell(line="touch b")
+
+    result = run("work", Shell(line="touch a"), swell, budget=Budget(memory=used + 150 * MIB)).result
+    assert (result.status, [change.path for change in result.changes]) == ("budget", ["a"])
+    assert "--max-memory" in result.answer

@@ -3,7 +3,7 @@
 import re
 
 from offline_agent.agent import prompts
-from offline_agent.agent.facts import facts, unsupported
+from offline_agent.agent.facts import facts, stranger, unsupported
 from offline_agent.agent.methods.base import Messages, Method, Trial
 from offline_agent.agent.survey import EDITABLE, PROSE
 from offline_agent.commands import Finish, Offer
@@ -32,6 +32,11 @@ class Lookup(Method):
         return self.agent.decider.fitted(ask, _MAX_TOKENS)
 
     def play(self, messages: Messages, variant: int) -> Trial:
+        brief = self.brief
+        found = [f"{source.path} {source.about} {source.passages}" for source in brief.survey.sources]
+        # Asked about one thing and shown another like it, the model answers for that.
+        if name := stranger(brief.task.text, " ".join([*found, brief.recalled, brief.task.background])):
+            return Trial(answer=prompts.render("not_mentioned", name=name), gave_up=True)
         # Offered give_up, the model takes it even when the answer is there. It is left to say so in words.
         offers = [Offer(Finish, {"answer": {"minLength": 1}})]
         reply = self.agent.decider.ask("lookup", messages, offers, max_tokens=_MAX_TOKENS, sample=variant // 2)
