@@ -36,6 +36,10 @@ def bill_of_materials(components: Sequence[Component], sums: Mapping[str, str], 
 def licence_files(components: Sequence[Component]) -> Iterator[tuple[str, bytes]]:
     """A file for each component that brings a licence's text, and an index of them all."""
     index = []
+    # Models come without their licence's text. `packaging` has the plain one, with nobody's name in it.
+    apache = [text for each in components for name, text in each.notices.items() if name.endswith("/LICENSE.APACHE")]
+    if apache:
+        yield "Apache-2.0.txt", apache[0]
     for component in components:
         notices = dict(component.notices)
         for part in component.parts:
@@ -43,8 +47,10 @@ def licence_files(components: Sequence[Component]) -> Iterator[tuple[str, bytes]
         if notices:
             texts = (f"===== {name} =====\n\n".encode() + text for name, text in notices.items())
             yield f"{component.label}.txt", b"\n\n".join(texts)
-        licence = component.licence or ("see its file" if notices else "not stated")
-        index.append(f"{component.label:48} {licence}{'' if notices else '  (it ships no licence text)'}\n")
+            text = f"{component.label}.txt"
+        else:
+            text = "Apache-2.0.txt" if apache and component.licence.startswith("Apache") else "it ships no text"
+        index.append(f"{component.label:48} {component.licence or 'not named'} ({text})\n")
     yield "INDEX.txt", "".join(index).encode()
 
 

@@ -71,9 +71,9 @@ class Wheel:
         return min(promised, key=version_numbers, default="")
 
     def installed_size(self) -> int:
-        """With the bytecode, which is about as large as the source, and whole blocks."""
+        """On the high side: with the bytecode, which is a little larger than the source, and whole blocks."""
         with zipfile.ZipFile(self.path) as archive:
-            return sum((each.file_size + 2048) * (1 + each.filename.endswith(".py")) for each in archive.infolist())
+            return sum((each.file_size + 6144) * (1 + each.filename.endswith(".py")) for each in archive.infolist())
 
 
 class Wheelhouse:

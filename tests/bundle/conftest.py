@@ -42,7 +42,7 @@ def make(tmp_path, monkeypatch, index):
     program.repack("platformdirs", fetched)
     tiny.pip(fetched)
     tiny.wheel(fetched, "tool", metadata="License: Some terms\n")
-    tiny.wheel(fetched, "extra-one")
+    tiny.wheel(fetched, "extra-one", files={"extra_one-1.0.dist-info/licenses/LICENSE.APACHE": "Apache License"})
     tiny.wheel(fetched, "sentence-transformers", requires=["torch"])
     tiny.wheel(fetched, "torch", "2.0")
     tiny.wheel(fetched, "torch", "2.0+cpu")

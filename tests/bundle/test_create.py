@@ -46,7 +46,7 @@ def wheels(bundle):
 
 def test_reviewers_get_a_valid_bill_of_materials_and_the_licences(make, tmp_path):
     image = saved_image(tmp_path / "image.tar", Target.here().docker_architecture)
-    bundle = make(sandbox="both", image_file=image)
+    bundle = make(sandbox="both", image_file=image, extras=["mcp"])
     text = (bundle / "sbom.cdx.json").read_text()
     assert JsonStrictValidator(SchemaVersion.V1_6).validate_str(text) is None
     for folder in ("wheels", "models", "sandbox"):
@@ -57,7 +57,10 @@ def test_reviewers_get_a_valid_bill_of_materials_and_the_licences(make, tmp_path
     assert needs["pkg:pypi/sentence-transformers@1.0"] == ["pkg:pypi/torch@2.0%2Bcpu"]
     assert "The terms of tool." in (bundle / "licences/tool-1.0.txt").read_text()
     assert "The terms of jq." in next(bundle.glob("licences/offline-agent-sandbox-*")).read_text()
-    assert "Some terms" in (bundle / "licences/INDEX.txt").read_text()
+    index = (bundle / "licences/INDEX.txt").read_text()
+    assert "Some terms (tool-1.0.txt)" in index
+    assert "Apache-2.0 (Apache-2.0.txt)" in index
+    assert (bundle / "licences/Apache-2.0.txt").read_text() == "Apache License"
 
 
 def test_an_interrupted_create_resumes_and_keeps_what_it_wrote(make, monkeypatch, tmp_path):

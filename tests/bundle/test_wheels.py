@@ -64,6 +64,21 @@ def test_every_dependency_has_a_tested_version():
     assert seen - pinned == set()
 
 
+def test_cpu_torch_comes_from_the_given_index_and_is_never_the_cuda_build(index, tmp_path, monkeypatch):
+    tiny.wheel(index, "torch", "2.0")
+    built = tiny.wheel(tmp_path / "cpu" / "torch", "torch", "2.0+cpu")
+    (built.parent / "index.html").write_text(f'<a href="{built.name}">torch</a>')
+    ours = Wheel(tiny.wheel(tmp_path, "offline-agent", requires=["torch"]))
+    house = Wheelhouse(Target.parse("linux-x86_64", None), ["torch==2.0"], print)
+    tiny.wheel(house.folder, "pip")
+    with pytest.raises(UserError, match="--torch-index"):
+        program.gather(ours, house, program.Choice((), False, None, None), print)
+    monkeypatch.delenv("PIP_NO_INDEX")
+    monkeypatch.setenv("PIP_INDEX_URL", index.as_uri())
+    gathered = program.gather(ours, house, program.Choice((), False, None, (tmp_path / "cpu").as_uri()), print)
+    assert gathered[-1].path.name == built.name
+
+
 def test_the_engine_is_not_compiled_for_another_platform():
     other = "macos-arm64" if sys.platform == "linux" else "linux-x86_64"
     with pytest.raises(UserError, match="--engine-wheel"):
