@@ -10,7 +10,7 @@ _FENCE = ("```", "~~~")
 _CODE = re.compile(r"(?<=[:.]\n)(?:```.*?(?:```|\Z)|`[^\n]*`$)", re.DOTALL | re.MULTILINE)
 _ADDRESS = re.compile(r"[<(]https?://[^\s>)]*[>)]")
 _MARKUP = re.compile(r"[`\[\]]|\*\*|(?:^|(?<=: ))[-*>] ", re.MULTILINE)
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
+_CONTROL = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0b-\x1f\x7f\xa0]")
 
 
 def passages(text: str, *, prose: bool, title: str = "") -> list[str]:

@@ -85,7 +85,7 @@ class Searcher:
         logits = self.encoders.rerank([(wording, gist(entry.text)) for _, wording, entry in hopeful])
         hits = []
         for (score, _, entry), logit in zip(hopeful, logits, strict=True):
-            score = round(score + _RERANKER * logit, 2)
+            score = round(score + _RERANKER * logit, 2) + 0.0  # not -0.0
             why = f"{'at or above' if score >= threshold else 'below'} the threshold of {threshold}"
             hits.append(Hit(entry, score, score >= threshold, why))
         far = f"far below the threshold of {threshold}"
