@@ -68,7 +68,8 @@ class RunMemory:
                 files[name] = self._workspace.resolve(name)
         indexed = self.bearing_on(query, ["passage"], _ASKED_TOKENS)
         hits = memory.select([*indexed, *search_files(files, query)], _MOST, _ASKED_TOKENS)
-        self.log(query, hits, started)
+        if unlogged := [hit for hit in hits if hit not in indexed]:
+            self.log(query, unlogged, started)
         return self.told([hit for hit in hits if hit.kept])
 
     def told(self, hits: Sequence[Hit]) -> str:
