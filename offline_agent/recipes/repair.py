@@ -15,6 +15,8 @@ from offline_agent.runs.events import Stepped
 
 _TRIES = 3
 _SPARE_TOKENS = 150
+_SETS_VALUE = re.compile(r"^[ \t]*(?:export )?(?:params|steps|item)(?:_\w+|\[[^]]*\])? *=(?!=).*\n?", re.MULTILINE)
+_USES_VALUE = re.compile(r"""\b(?:params|steps)\[["']\w+|\$\{?(?:params|steps|item)\w*|\bitem\[""")
 
 
 def mend(script: Script, purpose: str, fault: str, steps: Stepper, decider: Decider) -> Stepped | None:
@@ -47,7 +49,7 @@ def mend(script: Script, purpose: str, fault: str, steps: Stepper, decider: Deci
         if reply.decision is None:
             continue
         code = reply.decision.code if isinstance(reply.decision, Python) else reply.decision.line
-        mended = script.model_copy(update={"code": code})
+        mended = script.model_copy(update={"code": _without_values(code, script.code)})
         step = steps.earlier(mended) or steps.run(mended, lambda effect: _hollow(script, mended, effect))  # noqa: B023
         if step.ok or step.refused:
             return step if step.ok else None
@@ -56,8 +58,19 @@ def mend(script: Script, purpose: str, fault: str, steps: Stepper, decider: Deci
     return None
 
 
+def _without_values(code: str, old: str) -> str:
+    """Shown today's values, the model writes them into the script, where they would stand for ever."""
+    return _SETS_VALUE.sub(lambda line: line[0] if line[0].strip() in old else "", code)
+
+
+def _values_used(code: str) -> set[str]:
+    return {re.sub(r"\W", "", use) for use in _USES_VALUE.findall(code)}
+
+
 def _hollow(old: Script, new: Script, effect: Effect) -> str | None:
     """A script can be made to pass by taking the work out of it."""
+    if _values_used(old.code) - _values_used(new.code):
+        return prompts.render("recipe_repair_values")
     output = (effect.output or "").strip()
     idle = not output and (not effect.changes or "print(" in old.code)
     writes = r"to_csv|to_excel|write_table|sql\.save|\.write(?:_text|rows?)?\(|json\.dump\("

@@ -107,6 +107,15 @@ def test_repair_mends_the_step_shows_the_change_and_saves_it_only_with_a_yes(coo
     assert "amount" in (tmp_path / "recipe.toml.bak").read_text()
 
 
+def test_a_repair_cannot_fix_todays_values_in_the_script(cook, files, model, tmp_path):
+    files({"a.json": '{"value": [1, 2]}'})
+    recipe = '[parameters.file]\ndefault = "a.json"\n' + SUM.replace("'a.json'", "params['file']")
+    wanted = MENDED.code.replace("'a.json'", "params['file']")
+    model.replies = [MENDED, Python(code="params = {'file': 'a.json'}\n" + wanted)]
+    assert cook(recipe, "--repair", "-y").json["answer"] == "3"
+    assert (tmp_path / "recipe.toml").read_text() == "version = 1\n" + recipe.replace("amount", "value")
+
+
 def test_a_recipe_of_scripts_imports_nothing_heavy(folder, tmp_path, any_sandbox):
     (tmp_path / "r.toml").write_text('version = 1\n[steps.a]\nshell = "echo hi"')
     arguments = ["recipe", "run", tmp_path / "r.toml", "-w", folder, "--sandbox", any_sandbox, "--json"]
