@@ -13,6 +13,7 @@ from typing import Any
 from survey.folder import encoding_of, kind_of, members, text_of, walk
 
 _DATE = re.compile(r"(?<!\d)((?:19|20)\d\d)(?:[-_. ]?(0[1-9]|1[0-2])(?:[-_. ]?(0[1-9]|[12]\d|3[01]))?)?(?!\d)")
+_IMAGES = ".jpg .jpeg .png .gif .bmp .webp .heic .heif .tif .tiff .svg .avif .raw .dng .cr2 .nef"
 _listed: list["File"] = []
 _ever_listed: list["File"] = []
 _copies: set["File"] | None = None
@@ -45,6 +46,10 @@ class File(PosixPath):
     @property
     def is_empty(self) -> bool:
         return not any(self.iterdir()) if self.is_dir() else not self.size
+
+    @property
+    def is_image(self) -> bool:
+        return self.suffix.lower() in _IMAGES.split()
 
     @property
     def text(self) -> str:

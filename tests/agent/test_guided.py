@@ -289,7 +289,7 @@ def test_the_number_of_files_that_were_moved_comes_from_the_diff(guided, files):
 def test_a_log_is_asked_as_a_table_in_two_ways(guided, files):
     files({"app.log": "".join(f"2024-05-01 09:00:0{n} ERROR login failed user={'ab'[n > 0]}\n" for n in range(3))})
     query = Body("SELECT user FROM app GROUP BY user ORDER BY COUNT(*) DESC LIMIT 1")
-    result = guided("Which user had the most failed logins?", Body("print(df.user.mode()[0])"), query).result
+    result = guided("Which user had the most failed logins?", query, Body("print(df.user.mode()[0])")).result
     assert (result.answer, result.evidence) == ("b", "agreed")
 
 
@@ -318,3 +318,10 @@ def test_a_question_about_a_name_that_no_note_has_costs_no_tokens(guided, files)
     files({"offices.md": "The Berlin lease ends in March.\n"})
     result = guided("When does the Hamburg lease end?").result
     assert result.status == "failed" and "Hamburg" in result.answer
+
+
+def test_a_file_moved_to_a_folder_that_the_goal_does_not_name_is_put_back(guided, files, folder):
+    files({"a.PNG": "\x01", "b.zip": "\x01"})
+    eager = Body("    move(p, 'images' if p.is_image else 'archives')")
+    ran = guided("Put the pictures in images/", eager, Body("    if p.is_image: move(p, 'images')"), effort="low")
+    assert "wrong place" in ran.told(1) and (folder / "images/a.PNG").exists() and (folder / "b.zip").exists()

@@ -111,8 +111,9 @@ def _on_data(agent: Agent, brief: Brief, data: Sequence[Source]) -> Sequence[Met
         return [Query(agent, brief, data[:1])]
     if any(source.loader not in TABULAR for source in data):
         return [script]
-    # The model joins well in SQL, and badly in pandas.
-    return [Query(agent, brief, data), script] if len(data) > 1 else [script, Query(agent, brief, data)]
+    # The model does joins and logs well in SQL, and badly in pandas.
+    query = Query(agent, brief, data)
+    return [query, script] if len(data) > 1 or data[0].loader == "log" else [script, query]
 
 
 def _on_named_or_all(agent: Agent, brief: Brief, focus: Sequence[Source]) -> Method:

@@ -26,6 +26,7 @@ _FACTS = {
     "size": r"size|space|larger?|largest|bigg\w+|small\w*|[kmg]b|bytes",
     "is_duplicate": r"duplicat\w+|identical|de-?dup\w*|same content",
     "is_empty": r"empty|zero[- ]bytes?",
+    "is_image": r"(?:pictures|photos|pics|images)(?!/| folder)",
     "all_folders": _ON_FOLDERS,
     "text": r"contain\w*|mention\w*|lines?|words?|todos?|fixmes?|imports?|functions?|where.* (?:used|called|defined)",
 }
@@ -33,6 +34,11 @@ _FACTS = {
 _ALL_AT_ONCE = (
     rf"{_ON_FOLDERS}|number\w*|in order|newest|oldest|latest|largest|smallest"
     r"|(?:delete|remove|rename|move|copy) (?:the (?:\S+ )?(?:folder|directory|file)|\w[\w./-]*\.\w+)"
+)
+# With these, the folders that a task names are only some of those that it wants.
+_OPEN_ENDED = (
+    r"by|per|each|etc|so on|like|e\.g|such as|rest|else|others?|\w*folders?|director\w+"
+    r"|(?:in|into|to) [\w-]+(?![\w/-])"
 )
 _EMPTY_FOLDERS = re.compile(r"\b(?:empty |(?<=empty files and ))(?:sub-?)?(?:folders|directories)", re.IGNORECASE)
 _HOW_MANY = re.compile(
@@ -141,6 +147,11 @@ class Chore(Script):
         elsewhere = [path for path in added if posixpath.dirname(path) not in left]
         if self._actions == ["rename"] and elsewhere and not says(self.brief.task.text, "folders?|director(?:y|ies)"):
             return prompts.render("left_its_folder", path=elsewhere[0])
+        places = [place.lower() for place in re.findall(r"\b(?:in|into|to) ([\w-]+/)(?![\w<{])", self._text)]
+        if places and self._actions == ["move"] and not says(self._text, _OPEN_ENDED):
+            astray = [path for path in added if not any(f"/{place}" in f"/{path.lower()}" for place in places)]
+            if astray:
+                return prompts.render("not_asked_for", path=astray[0], places=places)
         text, home = self.brief.task.text, f"{self._scope}/"
         if self._scope != "." and (says(text, "sub-?folders?") or re.search(rf"(?:to|like) {re.escape(home)}\w", text)):
             outside = [path for path in added if not path.startswith(home) and path not in self.brief.wording.outputs]

@@ -60,7 +60,10 @@ class Script(Method):
         )
 
     def play(self, messages: Messages, variant: int) -> Trial:
-        offer = Offer(Python, language="python", lead=self.lead(variant), script=True)
+        lead = self.lead(variant)
+        # Shown a reader of logs, the model writes its own. A CSV file it takes as read.
+        shown = lead.replace("read_log(", "pd.read_csv(")
+        offer = Offer(Python, language="python", lead=shown, script=True)
         reply = self.agent.decider.ask(
             "script", messages, [offer], max_tokens=_MAX_TOKENS, sample=variant, together=self.together
         )
@@ -68,7 +71,7 @@ class Script(Method):
             return Trial(fault=prompts.render("cut_off"))
         logs = [source.about for source in self.sources if source.kind == "log"]
         code = mended(
-            found_anywhere(reply.decision.code, logs) + self.tail(),
+            found_anywhere(reply.decision.code.replace(shown, lead, 1), logs) + self.tail(),
             prints=self.brief.wording.asks,
             tolerant=self._tolerant,
             respells=says(self.brief.task.text, _RESPELLS),
