@@ -129,6 +129,8 @@ def _stock(file: ModelFile, settings: EngineSettings) -> Iterator[Rival]:
 @contextmanager
 def _server(program: str, file: ModelFile, settings: EngineSettings) -> Iterator[Rival]:
     options = ["-m", file.path, "-c", "4096", "-t", str(settings.threads), "--host", "127.0.0.1", "--port", "0"]
+    # Left on, conda-forge's build hands prompts to MKL, which is several times slower on an AMD processor.
+    options.append("--no-op-offload")
     server = psutil.Popen([program, *options], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     try:
         with requests.Session() as session:

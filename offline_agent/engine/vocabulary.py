@@ -1,11 +1,16 @@
 """A loaded model's tokens."""
 
-import warnings
-from typing import Any
+import ctypes
+from typing import Any, cast
 
 import llama_cpp as api
 from llguidance import LLTokenizer
-from llguidance.llamacpp import lltokenizer_from_vocab
+
+_LONGEST_TOKEN = 1 << 14
+_MARKUP = api.LLAMA_TOKEN_ATTR_CONTROL | api.LLAMA_TOKEN_ATTR_USER_DEFINED
+_NEVER_TEXT = b"\xff"  # llguidance's mark for a token that no grammar's text can match
+# The tokens that may stand almost anywhere in a JSON string, which llguidance then need not try one by one.
+_IN_A_STRING = r'[^"\\\x00-\x1F\x7F]{1,30}'
 
 
 class Vocabulary:
@@ -29,6 +34,19 @@ class Vocabulary:
         return str(api.llama_vocab_get_text(self._vocab, token).decode())
 
     def for_grammars(self) -> LLTokenizer:
-        # llguidance calls a deprecated name once for each token.
-        with warnings.catch_warnings(action="ignore"):
-            return lltokenizer_from_vocab(self._vocab)
+        """As `llguidance.llamacpp` makes it, in half the time: every run waits for this."""
+        buffer = ctypes.create_string_buffer(_LONGEST_TOKEN)
+
+        def spelled(token: int, special: bool = False) -> bytes:
+            return cast(bytes, buffer[: api.llama_token_to_piece(self._vocab, token, buffer, len(buffer), 0, special)])
+
+        tokens = list(map(spelled, range(self.size)))
+        for token, text in enumerate(tokens):
+            if not text or (text.startswith(b"<") and text.endswith(b">")):
+                is_markup = api.llama_vocab_get_attr(self._vocab, token) & _MARKUP
+                tokens[token] = _NEVER_TEXT * bool(is_markup) + spelled(token, special=True)
+        tokenize = ctypes.cast(api.llama_cpp._lib.llama_tokenize, ctypes.c_void_p).value
+        made: LLTokenizer = LLTokenizer.from_llamacpp(  # type: ignore[attr-defined]
+            tokens=tokens, vocab_ptr=self._vocab, tokenize_fptr=tokenize, eos_token=self.eos, slices=[_IN_A_STRING]
+        )
+        return made

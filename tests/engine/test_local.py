@@ -4,6 +4,7 @@ from contextlib import closing
 from dataclasses import replace
 
 import pytest
+from llguidance.llamacpp import lltokenizer_from_vocab
 
 from offline_agent import catalog
 from offline_agent.agent import Job
@@ -111,3 +112,12 @@ def test_a_model_given_by_its_path_uses_its_own_template():
 
 def test_the_longest_fixed_prompt_is_within_250_tokens(model, folder):
     assert opening_size(Job(("x",), folder), model) <= 250
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_the_tokens_for_grammars_are_those_that_llguidance_would_make(model):
+    vocabulary = model.loaded.llama.vocabulary
+    ours, theirs = vocabulary.for_grammars(), lltokenizer_from_vocab(vocabulary._vocab)
+    for token in range(vocabulary.size):
+        assert ours.is_special_token(token) == theirs.is_special_token(token)
+        assert ours.decode_bytes([token]) == theirs.decode_bytes([token])
