@@ -15,6 +15,7 @@ from offline_agent.agent.methods.lookup import Lookup
 from offline_agent.agent.methods.remembered import Remembered, may_answer
 from offline_agent.agent.outside import consult, reaches_outside
 from offline_agent.agent.plan import Task
+from offline_agent.agent.premises import false_premise
 from offline_agent.agent.recall import RunMemory
 from offline_agent.agent.repetition import solve_with_experience
 from offline_agent.agent.state import Agent, Brief
@@ -64,6 +65,8 @@ def do_part(agent: Agent, so_far: list[Task], already_read: set[str], check: Che
     consulted = consult(agent, brief) if outside else brief
     if isinstance(consulted, Ending):
         return consulted
+    if not (failure or outside) and job.uses("checks") and (why := false_premise(agent, consulted)):
+        return Ending("failed", why)
     return _explore(agent, consulted) if roams else _guide(agent, consulted, recalled)
 
 

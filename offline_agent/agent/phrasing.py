@@ -34,7 +34,11 @@ _PLAINER = {
         r"|\bbe (?:named|called)\b"
     ): "rename",
     r"\b(?:take|throw) (it|them) (?:out|away)\b": r"delete \1",
-    r"\bkeep (?:only |just )?one (?:copy |version )?(?:of each|per)\b": "delete the duplicates, keep one of each",
+    rf"{_START}take(?= [^.]* out of [^.]*names?\b)": "remove",
+    (
+        r"\bkeep (?:only |just )?one(?: copy| version)?(?: of each| per"
+        r"|(?=\.?$))"
+    ): "delete the duplicates, keep one of each",
     r"\bdupe?s\b": "duplicates",
     rf"\b(?:put|add|stick) ({_THING})(?:in front of|before|at the (?:start|front|beginning) of)(?= [^.]*\b(?:names?|"
     r"filenames?|pdfs?|photos?|images?|pictures?)\b)": r"prefix with \1",

@@ -1,6 +1,7 @@
 import zipfile
 from functools import partial
 
+import openpyxl
 import pytest
 
 from offline_agent.agent import Budget
@@ -325,3 +326,28 @@ def test_a_file_moved_to_a_folder_that_the_goal_does_not_name_is_put_back(guided
     eager = Body("    move(p, 'images' if p.is_image else 'archives')")
     ran = guided("Put the pictures in images/", eager, Body("    if p.is_image: move(p, 'images')"), effort="low")
     assert "wrong place" in ran.told(1) and (folder / "images/a.PNG").exists() and (folder / "b.zip").exists()
+
+
+@pytest.mark.parametrize("goal", ["Rename calc_total to total", "Fix the bug in calcTotal()"])
+def test_a_function_that_is_not_there_is_named_at_no_cost(guided, files, goal):
+    files({"shop.py": "def tax(net):\n    return net * 0.2  # total\n"})
+    result = guided(goal).result
+    assert result.status == "failed" and "calc" in result.answer
+
+
+def test_a_sheet_that_is_not_there_is_named_at_no_cost(guided, folder):
+    book = openpyxl.Workbook()
+    for name in ("Income", "Costs"):
+        sheet = book.create_sheet(name)
+        sheet.append(["item", "amount"])
+        sheet.append(["rent", 5])
+    book.save(folder / "budget.xlsx")
+    result = guided("What is the total on the Travel sheet of budget.xlsx?").result
+    assert result.status == "failed" and "Costs" in result.answer
+
+
+def test_a_setting_that_the_goal_says_nothing_of_loses_to_another_attempt(guided, files, folder):
+    files({"app.ini": "[web]\nport = 80\n"})
+    forced, added = '{"set": {"web.port": "512"}}', Body("[web]\nport = 80\ncache = 512")
+    result = guided("Set the cache to 512 in app.ini", forced, added, forced, added).result
+    assert result.status == "done" and (folder / "app.ini").read_text() == "[web]\nport = 80\ncache = 512\n"

@@ -109,4 +109,14 @@ class Settings(Method):
                 if not step.ok:
                     return Trial(fault=step.output)
         effect = Effect(start, steps.checkpoint, steps.workspace.changes(steps.checkpoint, start), None)
-        return Trial(fault=shortfall(agent, self.brief, effect))
+        return Trial(fault=shortfall(agent, self.brief, effect), doubt=self._doubt(reply.decision))
+
+    def _doubt(self, changes: Changes) -> str:
+        """The grammar makes the model pick a setting even when the one that it wants is not there."""
+        task = f"{self.brief.task.background} {self.brief.task.text}".lower()
+        for name, value in changes.set.items():
+            old = self._settings[name].value
+            words = re.findall(r"[^\W_]+", f"{name.rpartition(':')[2]} {old}".lower())
+            if spelled_like(old, value) != old and not any(word[:4] in task for word in words if len(word) > 1):
+                return prompts.render("unasked_setting", name=name)
+        return ""

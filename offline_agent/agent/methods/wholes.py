@@ -14,7 +14,7 @@ _TYPES = (
 _THINGS = rf"files|(?:sub-?)?folders?|director(?:y|ies)|logs|extensions?|{_TYPES}"
 _INSIDES = (
     "rows?|columns?|lines?|functions?|methods?|class(?:es)?|variables?|imports?|keys?|settings?|sections?|headers?"
-    "|entries|records?|words?|whitespace|comments?|calls?|typos?"
+    "|entries|records?|words?|whitespace|comments?|constants?|calls?|typos?"
 )
 _OF_NAMES = r"file ?names?|(?:from|in|of) (?:all )?(?:the |their |its |each )?(?:\w+'?s )?names?|suffix"
 _ACTIONS = {

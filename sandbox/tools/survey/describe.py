@@ -57,7 +57,7 @@ def _table(paths: list[str], words: Words) -> Description:
 
     sheets = sorted(layout.sheets, key=lambda sheet: -words.hits(sheet))[:_TABLES] if len(layout.sheets) > 1 else []
     if re.search(r"\b(?:sheet|tab)\b", words.goal, re.IGNORECASE):
-        sheets = [sheet for sheet in sheets if sheet.lower() in words.goal.lower()] or sheets
+        sheets = [sheet for sheet in sheets if sheet != "Sheet" and sheet.lower() in words.goal.lower()] or sheets
     frames = {sheet: pd.concat([read(path, sheet) for path in paths[:12]]) for sheet in sheets or _FIRST}
     frames = {sheet: frame for sheet, frame in frames.items() if len(frame.columns) > 1 or len(frames) == 1} or frames
     parts = []

@@ -9,6 +9,7 @@ import pytest
 from offline_agent.agent import Job, wording
 from offline_agent.agent.methods import choose
 from offline_agent.agent.plan import Task
+from offline_agent.agent.premises import false_premise
 from offline_agent.agent.state import Brief
 from offline_agent.agent.survey import Survey
 from offline_agent.folders import bundled
@@ -59,7 +60,14 @@ def labelled():
 def label_of(method, words):
     name = type(method).__name__
     if name == "Literal":
-        return next((verb for verb in ("delete", "rename", "move", "copy") if f"{verb}(" in method._code), "edit")
+        return next(
+            (
+                verb
+                for verb in ("delete", "rename", "move", "copy")
+                if f"import {verb}" in method._code or f"{verb}(" in method._code
+            ),
+            "edit",
+        )
     if name == "Chore":
         return "+".join(method._actions) or ("files" if words.changes else "count")
     if name in ("Script", "Query"):
@@ -84,4 +92,5 @@ def test_a_goal_gets_the_kind_of_work_that_it_calls_for(folder, monkeypatch, cap
     workspace = SimpleNamespace(files=lambda: files, resolve=folder.joinpath)
     agent = SimpleNamespace(job=Job((goal,), folder), check=None, steps=SimpleNamespace(workspace=workspace))
     first = choose(agent, Brief(Task(goal), wording.read(goal, files), seen, None))[0]
+    assert not (first.brief.wording.missing or first.brief.wording.needs_network or false_premise(agent, first.brief))
     assert label_of(first, first.brief.wording) == label
