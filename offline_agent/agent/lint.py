@@ -21,7 +21,9 @@ _IMPORTS = {module: f"import {module}" for module in _MODULES.split()} | {
 # The sandbox's own modules, which code that is delivered to the user never imports.
 _TOOLS = {
     "tables": "read_log read_table with_columns write_table",
-    "chores": "all_files all_folders rename move copy delete delete_empty_folders add_to_zip require_zipped",
+    "chores": (
+        "all_files all_folders rename move copy delete delete_empty_folders add_to_zip delete_zipped require_zipped"
+    ),
 }
 _UNPARSEABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 

@@ -16,6 +16,7 @@ _DATE = re.compile(r"(?<!\d)((?:19|20)\d\d)(?:[-_. ]?(0[1-9]|1[0-2])(?:[-_. ]?(0
 _IMAGES = ".jpg .jpeg .png .gif .bmp .webp .heic .heif .tif .tiff .svg .avif .raw .dng .cr2 .nef"
 _listed: list["File"] = []
 _ever_listed: list["File"] = []
+_zipped: dict[Path, Path] = {}
 _copies: set["File"] | None = None
 
 
@@ -136,6 +137,12 @@ def add_to_zip(file: str | Path, archive: str | Path) -> None:
     Path(archive).parent.mkdir(parents=True, exist_ok=True)
     with zipfile.ZipFile(archive, "a", zipfile.ZIP_DEFLATED, strict_timestamps=False) as opened:
         opened.write(file)
+    _zipped[Path(file)] = Path(archive)
+
+
+def delete_zipped() -> None:
+    """Delete the files that `add_to_zip` has put in a zip file which is still there."""
+    delete(*(file for file, archive in _zipped.items() if file.is_file() and archive.exists()))
 
 
 def unpack(archive: str | Path, folder: str | Path) -> None:

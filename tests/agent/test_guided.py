@@ -262,6 +262,17 @@ def test_originals_go_only_if_they_are_in_the_zip(guided, files):
     assert result.status == "failed" and "b.log was deleted" in result.answer
 
 
+def test_the_harness_deletes_just_what_was_zipped(guided, files):
+    files({"a.log": "a", "b.log": "b"})
+    script = Body("    if p.name == 'a.log':\n        add_to_zip(p, 'old.zip')")
+    ran = guided("Zip the old logs as old.zip, then delete those originals, and tell me how many", script, effort="low")
+    assert {(change.path, change.change) for change in ran.result.changes} == {
+        ("a.log", "deleted"),
+        ("old.zip", "added"),
+    }
+    assert ran.result.answer == "That was 1 file." and "delete" not in ran.told(0)
+
+
 def test_folders_are_made_and_an_archive_unpacked_with_no_model(guided, files, folder):
     files({"app.ini": "a = 1\n"})
     with zipfile.ZipFile(folder / "data.zip", "w") as archive:

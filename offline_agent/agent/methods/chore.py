@@ -47,6 +47,13 @@ _HOW_MANY = re.compile(
     r"| (?:that was|there were))?\.?$",
     re.IGNORECASE,
 )
+_AND_DELETE_THEM = re.compile(
+    (
+        r"[,.;]? (?:and |then )*(?:delete|remove) "
+        r"(?:them|(?:the|those) originals?(?: files)?)(?: afterwards)?\.?$"
+    ),
+    re.IGNORECASE,
+)
 _DELETES_TYPES = re.compile(
     r"(?:delete|remove) (?:all |every |any |the )*(?P<types>(?:\*?\.\w+(?:,? and |, | |$))+)(?:files?|junk)?"
     r"(?: (?:everywhere|here|(?:in|from) (?:here|this \w+|(?:the )?(?P<place>[\w/-]+)(?: folder)?)))?\.?",
@@ -76,6 +83,10 @@ class Chore(Script):
         self._counts = rest != brief.task.text and acts and actions(rest) not in ([], ["add_to_zip"])
         if self._counts:
             brief = replace(brief, task=replace(brief.task, text=rest), wording=replace(brief.wording, asks=False))
+        rest = _AND_DELETE_THEM.sub("", brief.task.text)
+        self._deletes_zipped = rest != brief.task.text and actions(rest) == ["add_to_zip"]
+        if self._deletes_zipped:
+            brief = replace(brief, task=replace(brief.task, text=rest))
         super().__init__(agent, brief, [])
         text = self._text = _EMPTY_FOLDERS.sub("", brief.task.text) if brief.wording.may_delete else brief.task.text
         self._prunes = text != brief.task.text and brief.wording.changes
@@ -92,7 +103,8 @@ class Chore(Script):
 
     def tail(self) -> str:
         archives = {"add_to_zip", "delete"} <= set(self._actions) and says(self._text, "originals?|them|those")
-        return prompts.render("chore_tail", prunes=self._prunes, archives=archives, arguments=self._arguments) + "\n"
+        work = {"prunes": self._prunes, "archives": archives, "deletes_zipped": self._deletes_zipped}
+        return prompts.render("chore_tail", arguments=self._arguments, **work) + "\n"
 
     def literal_script(self) -> str | None:
         """The whole script, if the task only deletes empty folders, or every file of some types."""
