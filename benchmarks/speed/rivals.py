@@ -75,7 +75,9 @@ def main(given: Namespace, file: ModelFile, settings: EngineSettings) -> None:
     ours = sum(turn.reply.seconds for turn in turns)
     read = sum(len(turn.prompt) for turn in turns)
     print(f"ours: {ours:.1f} s for {len(turns)} requests, {read} prompt tokens, {sum(t.length for t in turns)} written")
-    rivals = {"llama-server": partial(_server, given.server), "stock llama-cpp-python": _stock}
+    rivals = {"stock llama-cpp-python": _stock}
+    if given.server:
+        rivals["llama-server"] = partial(_server, given.server)
     for name, start in rivals.items():
         with start(file, settings) as rival:
             started = time.monotonic()
@@ -129,7 +131,7 @@ def _stock(file: ModelFile, settings: EngineSettings) -> Iterator[Rival]:
 @contextmanager
 def _server(program: str, file: ModelFile, settings: EngineSettings) -> Iterator[Rival]:
     options = ["-m", file.path, "-c", "4096", "-t", str(settings.threads), "--host", "127.0.0.1", "--port", "0"]
-    # Left on, conda-forge's build hands prompts to MKL, which is several times slower on an AMD processor.
+    # Prompts stay off its BLAS library, since ours has none.
     options.append("--no-op-offload")
     server = psutil.Popen([program, *options], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     try:
