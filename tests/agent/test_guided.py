@@ -362,3 +362,10 @@ def test_a_setting_that_the_goal_says_nothing_of_loses_to_another_attempt(guided
     forced, added = '{"set": {"web.port": "512"}}', Body("[web]\nport = 80\ncache = 512")
     result = guided("Set the cache to 512 in app.ini", forced, added, forced, added).result
     assert result.status == "done" and (folder / "app.ini").read_text() == "[web]\nport = 80\ncache = 512\n"
+
+
+def test_a_list_that_is_only_printed_goes_into_the_text_file_that_was_asked_for(guided, files, folder):
+    files({"sales.csv": SALES})
+    script = Body("for shop in df.shop.unique():\n    print(shop)")
+    assert guided("List the shops of sales.csv in shops.txt", script, effort="low").result.status == "done"
+    assert (folder / "shops.txt").read_text() == "North\nSouth\n"

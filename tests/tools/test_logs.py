@@ -22,6 +22,7 @@ def test_an_access_log_has_its_usual_columns(tmp_path):
         {
             "ip": "10.0.0.1",
             "time": when,
+            "date": when.normalize(),
             "method": "GET",
             "path": "/a?b=1",
             "status": 404,
@@ -43,6 +44,7 @@ def test_an_access_log_has_its_usual_columns(tmp_path):
 @pytest.mark.parametrize(("end", "encoding"), [("\n", "utf-8"), ("\r\n\r\n", "utf-16"), ("\r\n", "cp1252")])
 def test_the_level_and_the_fields_come_out_of_any_usual_layout(tmp_path, start, end, encoding):
     (row,) = rows(tmp_path, f'{start}[db] slow for user=Zoë took=250ms note="a b"{end}    a traceback{end}', encoding)
+    assert row.pop("date").day == 2
     assert row.pop("time").strftime("%m-%d %H:%M") == "03-02 09:15"
     assert row.pop("message").startswith("[db] slow")
     assert row == {"level": "WARN", "component": "db", "user": "Zoë", "took": 250, "note": "a b"}

@@ -77,7 +77,15 @@ class Script(Method):
             respells=says(self.brief.task.text, _RESPELLS),
             columns=self.brief.wording.columns,
         )
-        return self.run(code, (*messages, Message("assistant", reply.text)))
+        return self.run(self._saved(code), (*messages, Message("assistant", reply.text)))
+
+    def _saved(self, code: str) -> str:
+        """Asked for a list in a text file, the model often only prints it."""
+        wording = self.brief.wording
+        name = wording.outputs[0] if len(wording.outputs) == 1 and not wording.asks else ""
+        if name.endswith(".txt") and "/" not in name and name not in code and "print(" in code:
+            return f"{prompts.render('print_to', path=name)}\n{code}"
+        return code
 
     def run(self, code: str, messages: Messages) -> Trial:
         step = self.step(Python(code=code), self.inspect)

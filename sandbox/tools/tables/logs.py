@@ -53,7 +53,8 @@ def read_log(path: str | os.PathLike[str]) -> pd.DataFrame:
         parts = frame[key].dropna().str.extract(r"^(-?(?:0|[1-9]\d*)(?:\.\d+)?)([a-zA-Z%]{0,2})$")
         if parts[0].notna().all() and parts[1].nunique() == 1:
             frame[key] = pd.to_numeric(parts[0])
-    return frame
+    # A model asks for this column whether it is there or not.
+    return frame if "date" in frame else frame.assign(date=frame["time"].dt.normalize())
 
 
 def _row(line: str) -> dict[str, str]:
