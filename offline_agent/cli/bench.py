@@ -14,9 +14,9 @@ _READ, _WRITTEN = 300, 120
 
 def bench(
     model: Annotated[str | None, Option(metavar="NAME_OR_PATH", help="A catalog name or a GGUF file.")] = None,
-    threads: Annotated[int | None, Option(min=1, max=512, metavar="N", help="Default: the cores.")] = None,
-    gpu_layers: Annotated[int | None, Option(min=0, metavar="N", help="Default: as many as fit.")] = None,
-    context: Annotated[int | None, Option(min=1, metavar="N", help="In tokens. Default: as much as fits.")] = None,
+    threads: options.Threads = None,
+    gpu_layers: options.GpuLayers = None,
+    context: options.ContextSize = None,
     max_memory: options.MaxMemory = None,
     as_json: options.AsJson = False,
 ) -> None:

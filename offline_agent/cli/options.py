@@ -51,7 +51,7 @@ ModelName = Annotated[
     Option(metavar="NAME_OR_PATH", help="A catalog name, a GGUF file, or the http:// address of a llama-server."),
 ]
 Threads = Annotated[int | None, Option(min=1, max=512, metavar="N", help="Default: the cores.")]
-GpuLayers = Annotated[int | None, Option(min=0, metavar="N", help="Default: all, given a GPU.")]
+GpuLayers = Annotated[int | None, Option(min=0, metavar="N", help="Default: as many as fit.")]
 ContextSize = Annotated[int | None, Option(min=1, metavar="N", help="In tokens. Default: the model's profile.")]
 
 
