@@ -17,7 +17,7 @@ from openpyxl.worksheet.table import Table
 from offline_agent.folders import bundled
 
 sys.path.insert(0, str(bundled("sandbox") / "tools"))
-from tables import TableError, describe, read_table, write_table
+from tables import TableError, read_table, write_table
 
 PLAIN = "name,city,amount\nZoë,Köln,1250.5\nBob,Paris,3\nAnn,Rome,-20.25\n"
 ROWS = [["Zoë", "Köln", 1250.5], ["Bob", "Paris", 3], ["Ann", "Rome", -20.25]]
@@ -45,7 +45,11 @@ def column(saved):
     def read(*cells, name="value"):
         path = saved(f"row\t{name}\n" + "".join(f"r{n}\t{cell}\n" for n, cell in enumerate(cells)))
         series = read_table(path)[name]
-        return [None if pd.isna(v) else v for v in series], str(series.dtype), " ".join(describe(path).notes)
+        return (
+            [None if pd.isna(v) else v for v in series],
+            str(series.dtype),
+            " ".join(read_table(path).attrs["layout"].notes),
+        )
 
     return read
 
@@ -208,7 +212,7 @@ def test_dates_in_several_spellings_become_datetimes(column):
 
 def test_describe_gives_the_dialect_and_says_what_was_changed(saved):
     path = saved(GERMAN, encoding="cp1252")
-    layout = describe(path)
+    layout = read_table(path).attrs["layout"]
     assert (layout.separator, layout.encoding, layout.newline) == (";", "cp1252", "\r\n")
     assert (layout.decimal, layout.title_rows, layout.rows) == (",", 2, 3)
     assert "total in row 7" in layout.notes[1] and "'köln' reads as 'Köln'" in layout.notes[2]
@@ -255,7 +259,7 @@ def test_json_keeps_its_wrapper_nesting_and_spelling(saved):
 
 def test_a_workbook_is_read_from_its_first_table_with_merged_labels_filled_in(book):
     assert read_table(book)[["team", "units"]].to_numpy().tolist() == [["A", 5], ["A", 7], ["B", 9]]
-    assert describe(book).sheets == ["Cover", "Sales"]
+    assert read_table(book).attrs["layout"].sheets == ["Cover", "Sales"]
     with pytest.raises(TableError, match=r"no sheet 'x'.*Sales"):
         read_table(book, "x")
 

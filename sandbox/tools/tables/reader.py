@@ -4,10 +4,14 @@ import gc
 import gzip
 import os
 import re
+import tarfile
+import zipfile
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import IO, Literal
 
 import pandas as pd
 
@@ -61,11 +65,6 @@ def read_table(path: str | os.PathLike[str], sheet: str | int | None = None) -> 
     return table.frame
 
 
-def describe(path: str | os.PathLike[str], sheet: str | int | None = None) -> Layout:
-    """What `read_table` finds in a file. A frame that it returned has the same in `attrs["layout"]`."""
-    return load(Path(path), sheet).layout
-
-
 def load(path: Path, sheet: str | int | None) -> Table:
     collecting = gc.isenabled()
     gc.disable()  # Otherwise it walks all the rows so far, again and again, and finds nothing.
@@ -87,13 +86,31 @@ def is_gzip(path: Path) -> bool:
 
 def read_bytes(path: Path) -> bytes:
     try:
-        with gzip.open(path) if is_gzip(path) else path.open("rb") as file:
+        with _opened(path) as file:
             data: bytes = file.read((_MAX_MIB << 20) + 1)
-    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+    except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile, tarfile.TarError) as error:
         raise TableError(f"{path.name} is cut off or damaged ({error}).") from error
     if len(data) > _MAX_MIB << 20:
         raise TableError(f"{path.name} holds over {_MAX_MIB} MiB: use pandas.read_csv with chunksize=100000.")
     return data
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[IO[bytes] | gzip.GzipFile]:
+    """A path may go on into an archive, as in export.zip/2024/sales.csv."""
+    archive = next((parent for parent in path.parents if parent.is_file()), None)
+    if archive is None:
+        with gzip.open(path) if is_gzip(path) else path.open("rb") as file:
+            yield file
+    elif zipfile.is_zipfile(archive):
+        with zipfile.ZipFile(archive) as opened, opened.open(str(path.relative_to(archive))) as member:
+            yield member
+    else:
+        with tarfile.open(archive) as tar:
+            found = (tar.extractfile(member) for member in tar if archive / member.name == path)
+            if (inside := next(found, None)) is None:
+                raise FileNotFoundError(path)
+            yield inside
 
 
 def _grid(data: bytes, name: str, sheet: str | int | None) -> tuple[Format, Grid]:
