@@ -16,8 +16,12 @@ from offline_agent.runs.events import Noted
 
 # Below this share of a budget, a result in hand is worth more than evidence for it.
 _RESERVE = 0.3
+_TRIES_WITHOUT_A_COLUMN = 4
 # Columns that are commonly worked out from others.
-_DERIVED = {"total", "sum", "count", "average", "year", "month", "week", "day", "hour", "revenue", "value", "duration"}
+_DERIVED = (
+    "total|sum|count|average|year|quarter|month|week|day|weekday|hour|revenue|value|duration|profit|margin|percent\\w*"
+    "|share|rank|domain|initials|(?:first|last|full) ?name"
+)
 
 
 @dataclass(frozen=True)
@@ -27,7 +31,7 @@ class Effort:
     votes: int  # this many with the same effect end the search
 
 
-EFFORTS = {"low": Effort(2, 1, 2), "normal": Effort(4, 3, 2), "high": Effort(8, 6, 3)}
+EFFORTS = {"low": Effort(2, 1, 2), "normal": Effort(6, 3, 2), "high": Effort(10, 6, 3)}
 
 
 @dataclass
@@ -61,8 +65,10 @@ def solve(
         return Ending("done", settled.answer)
     found, absent = search.found, search.absent
     best = max(found, key=lambda one: (not one.trial.doubt, len(one.backers(found))), default=None)
-    if absent and not (best and len(best.backers(found)) > 1):
-        # Refused a column, the model works with another, or makes values up. Only agreement shows a real derivation.
+    backers = best.backers(found) if best else []
+    if absent and (len(backers) < 2 or len({one.method for one in backers}) < len(set(methods))):
+        # Refused a column, the model works with another, or makes values up. Only agreement, by every method,
+        # shows a real derivation.
         failure = prompts.render("no_such_column", name=absent)
     elif best is None:
         failure = prompts.render("no_attempt_worked", lesson=search.lesson)
@@ -106,14 +112,16 @@ def _search(
             found += [one for one in witnesses if one not in found and found[-1].backers([one])]
         if found and (_enough(found, effort, method) or agent.meter.share_left < _RESERVE):
             break
+        if search.absent and len(tried) >= _TRIES_WITHOUT_A_COLUMN:
+            break
     return None
 
 
 def _attempt(agent: Agent, brief: Brief, method: Method, variant: int, lesson: str) -> Trial:
-    """A try in a clean context and, if it goes wrong, one more with the fault in view."""
-    start = agent.steps.head
+    """A try in a clean context and, if it goes wrong, repairs with the fault in view, while the fault is a new one."""
+    start, faults = agent.steps.head, set()
     messages = method.opening(variant, lesson)
-    for _ in range(2):
+    for _ in range(1 + method.repairs):
         trial = method.play(messages, variant)
         method.together = 1
         if not trial.fault and not trial.gave_up and brief.check and not (seen := brief.check.run()).ok:
@@ -121,8 +129,9 @@ def _attempt(agent: Agent, brief: Brief, method: Method, variant: int, lesson: s
         if not trial.fault or _absent_column(brief, trial.fault):
             break
         agent.steps.move(start, "that attempt failed")
-        if not trial.messages:
+        if not trial.messages or trial.fault in faults:
             break
+        faults.add(trial.fault)
         messages = (*trial.messages, Message("user", prompts.render("repair", fault=trial.fault)))
     return trial
 
@@ -140,7 +149,7 @@ def _absent_column(brief: Brief, fault: str) -> str:
     known = " ".join(source.about for source in brief.survey.sources).replace("_", " ").lower()
     asked = bool(name) and says(brief.task.text, f"{name}s?") and not re.search(rf"\b{name}", known)
     made = says(brief.task.text, f"{name} (?:is|=|means)|(?:add|new|called|named|columns)\\b.*{name}")
-    return name if asked and not made and name not in _DERIVED else ""
+    return name if asked and not made and not says(name, _DERIVED) else ""
 
 
 def _enough(found: Sequence[Candidate], effort: Effort, method: Method) -> bool:

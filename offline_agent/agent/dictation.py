@@ -2,7 +2,7 @@
 
 import re
 
-from offline_agent.agent.wording import gives_order
+from offline_agent.agent.mood import gives_order
 
 # "Remember to empty the bin" is an order, and "remember what we did?" a question.
 _OPENING = re.compile(

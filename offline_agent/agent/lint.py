@@ -6,8 +6,8 @@ import warnings
 from pyflakes import checker, messages
 
 # Only modules whose names are unlikely names for a forgotten variable.
-_MODULES = """collections csv glob gzip hashlib itertools json math openpyxl os re shutil sqlite3 statistics sys
-tarfile zipfile"""
+_MODULES = """argparse collections csv functools glob gzip hashlib itertools json logging math openpyxl os pathlib re
+shutil sqlite3 statistics sys tarfile unicodedata unittest zipfile"""
 _IMPORTS = {module: f"import {module}" for module in _MODULES.split()} | {
     "pd": "import pandas as pd",
     "np": "import numpy as np",
@@ -20,9 +20,10 @@ _IMPORTS = {module: f"import {module}" for module in _MODULES.split()} | {
 }
 # The sandbox's own modules, which code that is delivered to the user never imports.
 _TOOLS = {
-    "tables": "read_log read_table with_columns write_table",
+    "tables": "allow_old_pandas read_log read_table with_columns write_table",
     "chores": (
         "all_files all_folders rename move copy delete delete_empty_folders add_to_zip delete_zipped require_zipped"
+        " keep_subfolders"
     ),
 }
 _UNPARSEABLE = (SyntaxError, ValueError, RecursionError, MemoryError)

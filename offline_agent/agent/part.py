@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from offline_agent.agent import prompts, wording
 from offline_agent.agent.attempts import solve
-from offline_agent.agent.check import Check
+from offline_agent.agent.check import Check, own_tests
 from offline_agent.agent.dictation import dictated
 from offline_agent.agent.experience import Setting
 from offline_agent.agent.explore import explore
@@ -52,12 +52,13 @@ def do_part(agent: Agent, so_far: list[Task], already_read: set[str], check: Che
     seen = survey(steps, task.text, earlier) if job.uses("survey") else bare_survey(steps)
     seen = seen.model_copy(update={"sources": [source for source in seen.sources if source.path not in already_read]})
     documents = [hit.entry.source for hit in recalled if hit.entry.kind == "passage"]
-    known = " ".join([*(source.about for source in seen.sources), *documents])
+    known = " ".join([*(f"{source.paths} {source.about}" for source in seen.sources), *documents])
     if not outside and (absent := [name for name in words.missing if name not in known]):
         return Ending("failed", prompts.render("no_such_file", name=absent[0], survey=seen))
     for source in seen.focus(DATA | EDITABLE):
         for note in source.notes:
             agent.emit(Noted(text=f"{source.path}: {note}"))
+    check = check or (None if roams or outside else own_tests(job, steps, task.text, agent.emit))
     failure = check.run().text if check and not check.run().ok else ""
     if failure and not words.changes:
         words = replace(words, asks=False)  # "can you look at the tests?" is no mere question while they fail

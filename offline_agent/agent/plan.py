@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from offline_agent.agent import prompts
+from offline_agent.agent.mood import CHANGE_VERBS, gives_order
 from offline_agent.agent.phrasing import plainly
-from offline_agent.agent.wording import CHANGE_VERBS, UNPACKS, file_names, gives_order, read
+from offline_agent.agent.wording import UNPACKS, file_names, read
 
 _ITEM = re.compile(r"(?:^[ \t]*[-*•]|(?:^|(?<=\s))\(?\d[.)])\s+", re.MULTILINE)
 _VERB = re.compile(rf"(?:{CHANGE_VERBS}|count|tell|list)\b", re.IGNORECASE)
 _LINK = "(?:and|then|also|next|finally|lastly|afterwards|after that),? "
+_QUESTION = re.compile(r"(?:how|what|which|who)\b[^.]*\?$", re.IGNORECASE)
 _BREAK = re.compile(rf"([.;,]\s+(?:{_LINK})*| (?:{_LINK})+)", re.IGNORECASE)
 # A clause that points back is part of the same piece of work.
 _POINTS_BACK = re.compile(
@@ -64,7 +66,7 @@ def _orders(goal: str) -> tuple[list[str], list[str]]:
     first, *rest = _BREAK.split(goal)
     pieces, joints = [first], [""]
     for joint, piece in zip(rest[::2], rest[1::2], strict=True):
-        if _VERB.match(plainly(piece)):
+        if _VERB.match(plainly(piece)) or ("." in joint and _QUESTION.match(piece)):
             pieces.append(piece)
             joints.append(joint)
         else:
@@ -81,8 +83,12 @@ def _stands_alone(piece: str, previous: str, *, has_parts: bool, pieces: int) ->
     names, earlier = file_names(piece), file_names(previous)
     if not gives_order(previous) or _POINTS_BACK.search(piece):
         return False
+    if re.fullmatch(r"(?:save|write|export|output)(?: to| as)? \S+", piece.rstrip("."), re.IGNORECASE):
+        return False
     if _ONLY_SAVES.match(piece) and len(earlier) < 2 and len(names) < 2 and not _ON_FILES.search(previous):
         return False
+    if _QUESTION.match(piece):
+        return has_parts or bool(_ON_FILES.search(previous) and re.search(r"\b(?:left|remain\w*|now)\b", piece))
     if re.match("tell|count", piece, re.IGNORECASE) and not names:
         return has_parts
     return bool(names - earlier or _ON_FILES.search(piece)) and bool(

@@ -14,10 +14,13 @@ from survey.folder import encoding_of, kind_of, members, text_of, walk
 
 _DATE = re.compile(r"(?<!\d)((?:19|20)\d\d)(?:[-_. ]?(0[1-9]|1[0-2])(?:[-_. ]?(0[1-9]|[12]\d|3[01]))?)?(?!\d)")
 _IMAGES = ".jpg .jpeg .png .gif .bmp .webp .heic .heif .tif .tiff .svg .avif .raw .dng .cr2 .nef"
+_OF_TEXT = {"lower", "upper", "startswith", "rsplit", "partition", "rpartition", "removeprefix", "removesuffix"}
 _listed: list["File"] = []
 _ever_listed: list["File"] = []
 _zipped: dict[Path, Path] = {}
+_went: dict[Path, Path] = {}
 _copies: set["File"] | None = None
+_top: Path | None = None
 
 
 class _Suffix(str):
@@ -57,6 +60,14 @@ class File(PosixPath):
         return text_of(str(self))
 
     @property
+    def emails(self) -> list[str]:
+        return re.findall(r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+", self.text)
+
+    @property
+    def urls(self) -> list[str]:
+        return [url.rstrip(".,;:!?") for url in re.findall(r"""https?://[^\s<>"')\]]+""", self.text)]
+
+    @property
     def modified(self) -> datetime.datetime:
         return datetime.datetime.fromtimestamp(self.stat().st_mtime)
 
@@ -82,18 +93,28 @@ class File(PosixPath):
 
     def rename(self, target: Any) -> "File":
         """A bare name stays in this file's folder."""
-        return _place(self, Path(target) if os.sep in str(target) else self.with_name(str(target)))
+        return _place(self, Path(target) if os.sep in str(target) else _now(self).with_name(str(target)))
+
+    def split(self, *where: Any) -> list[str]:
+        return (str(self) if where[:1] == ("/",) else self.name).split(*where)
+
+    def __getattr__(self, method: str) -> Any:
+        """A model treats a file as its name."""
+        if method not in _OF_TEXT:
+            raise AttributeError(f"A file has no attribute {method!r}")
+        return getattr(self.name, method)
+
+    def __contains__(self, part: str) -> bool:
+        return part in str(self)
 
     def endswith(self, endings: Any) -> bool:
         return str(self).endswith(endings)
 
-    def startswith(self, starts: Any) -> bool:
-        return self.name.startswith(starts)
 
-
-def all_files(folder: str = ".", skip: Sequence[str] = ()) -> list[File]:
-    """Every file in the folder and below, but for those in or under `skip`."""
-    files = [File(path) for path in sorted(walk(hidden={".git"}), key=_as_people_count)]
+def all_files(folder: str = ".", skip: Sequence[str] = (), types: Sequence[str] = ("",)) -> list[File]:
+    """Every file in the folder and below that has one of these endings, but for those in or under `skip`."""
+    paths = sorted(walk(hidden={".git"}), key=_as_people_count)
+    files = [File(path) for path in paths if path.lower().endswith(tuple(types))]
     _listed[:] = [file for file in files if file.is_relative_to(folder) and not any(map(file.is_relative_to, skip))]
     _ever_listed.extend(_listed)
     return list(_listed)
@@ -113,8 +134,24 @@ def rename(file: str | Path, name: str | Path) -> File:
     return File(file).rename(new)
 
 
+def rename_by(files: Sequence[File], case: str, edits: Sequence[tuple[str, str]], only: str) -> None:
+    """`case` is a method of str, and `only` a pattern. Each edit is a pattern, and a format that takes its groups."""
+    for file in files:
+        name = getattr(file.name, case)() if case else file.name
+        for pattern, form in edits:
+            name = re.sub(pattern, lambda found, form=form: form.format(*found.groups()), name)
+        if name != file.name and re.search(only, file.name, re.IGNORECASE):
+            file.rename(name)
+
+
+def keep_subfolders(top: str = ".") -> None:
+    """From now on, what is moved or copied keeps its path below this folder."""
+    global _top
+    _top = Path(top)
+
+
 def move(file: str | Path, folder: str | Path) -> File:
-    return _place(Path(file), _inside(Path(folder), Path(file)))
+    return _place(Path(file), _inside(Path(folder), _now(Path(file))))
 
 
 def copy(file: str | Path, folder: str | Path) -> File:
@@ -122,8 +159,8 @@ def copy(file: str | Path, folder: str | Path) -> File:
     return File(shutil.copytree(file, target) if Path(file).is_dir() else shutil.copy2(file, target))
 
 
-def delete(*files: str | Path) -> None:
-    for file in map(Path, files):
+def delete(*files: str | Path | list[File]) -> None:
+    for file in (Path(one) for given in files for one in (given if isinstance(given, list) else [given])):
         shutil.rmtree(file) if file.is_dir() and not file.is_symlink() else file.unlink()
 
 
@@ -177,6 +214,21 @@ def replace_word(old: str, new: str, within: Sequence[str], skip: Sequence[str])
                 path.write_bytes(text.encode(encoding, "surrogateescape"))
 
 
+def rename_module(file: str, name: str) -> None:
+    """Rename a Python file, and its name in the imports of the others."""
+    old, new = re.escape(Path(file).stem), Path(name).stem
+    rename(file, name)
+    from_it = re.compile(rf"^([ \t]*from [\w.]*?)\b{old}(?= import\b)", re.MULTILINE)
+    whole = re.compile(rf"^([ \t]*(?:from (?!(?:[\w.]*\.)?{new} )\S+ )?import (?:[\w., ]*[ .])?){old}\b(?!\.)", re.M)
+    for path in (Path(path) for path in walk() if path.endswith(".py") and not os.path.islink(path)):
+        before = path.read_bytes().decode(errors="surrogateescape")
+        text, count = whole.subn(rf"\g<1>{new}", from_it.sub(rf"\g<1>{new}", before))
+        if count:
+            text = re.sub(rf"(?<![\w/\"']){old}(?=\.(?!py\b)\w)", new, text)
+        if text != before:
+            path.write_bytes(text.encode(errors="surrogateescape"))
+
+
 def _as_people_count(path: str) -> tuple[int, str]:
     """Shallow before deep, and part2 before part10."""
     return path.count("/"), re.sub(r"\d+", lambda number: number[0].zfill(20), path)
@@ -189,12 +241,21 @@ def _inside(folder: Path, file: Path) -> Path:
     is_path = f"{folder.name}.".startswith(f"{file.name}.") or (
         file.suffix and folder.suffix.lower() == file.suffix.lower()
     )
-    return folder if is_path and not folder.is_dir() else folder / file.name
+    if is_path and not folder.is_dir():
+        return folder
+    below = file.parent.relative_to(_top).parts if _top and file.is_relative_to(_top) else ()
+    return folder.joinpath(*(() if folder.parts[-len(below) :] == below else below), file.name)
+
+
+def _now(file: Path) -> Path:
+    """A script that renames a file and then moves it still calls it by its old name."""
+    return file if os.path.lexists(file) else _went.get(file, file)
 
 
 def _place(file: Path, target: Path) -> File:
-    if target.resolve() != file.resolve():
-        os.rename(file, _vacant(target))
+    if target.resolve() != _now(file).resolve():
+        os.rename(_now(file), _vacant(target))
+        _went[file] = target
     return File(target)
 
 

@@ -1,5 +1,7 @@
+import shutil
 import zipfile
 from functools import partial
+from pathlib import Path
 
 import openpyxl
 import pytest
@@ -89,7 +91,7 @@ def test_a_chore_keeps_to_its_folder_and_off_what_is_ruled_out(guided, files, fo
 )
 def test_a_rename_may_lose_and_misplace_nothing(guided, files, script, fault):
     files({"a.txt": "a", "b.txt": "b"})
-    result = guided("Rename the files to upper case", *[Body(script)] * 4, effort="low").result
+    result = guided("Rename the files by their contents", *[Body(script)] * 4, effort="low").result
     assert (result.status, result.changes) == ("failed", []) and fault in result.answer
 
 
@@ -369,3 +371,18 @@ def test_a_list_that_is_only_printed_goes_into_the_text_file_that_was_asked_for(
     script = Body("for shop in df.shop.unique():\n    print(shop)")
     assert guided("List the shops of sales.csv in shops.txt", script, effort="low").result.status == "done"
     assert (folder / "shops.txt").read_text() == "North\nSouth\n"
+
+
+def test_a_total_for_a_year_that_the_data_does_not_cover_is_not_zero(guided, files):
+    files({"sales.csv": "date,amount\n2023-01-05,1\n2024-02-01,2\n"})
+    result = guided("What were the total sales in 2021?").result
+    assert result.status == "failed" and "only for 2023 to 2024" in result.answer
+
+
+@pytest.mark.parametrize("packing", ["zip", "gztar"])
+def test_a_table_in_an_archive_is_asked_like_any_other(guided, files, folder, tmp_path, packing):
+    (tmp_path / "packed" / "2024").mkdir(parents=True)
+    (tmp_path / "packed" / "2024" / "sales.csv").write_bytes(SALES)
+    name = Path(shutil.make_archive(folder / "export", packing, tmp_path / "packed")).name
+    result = guided(f"There's a sales.csv inside {name}. What is the total amount?", SUM, SQL_SUM).result
+    assert (result.answer, result.evidence, result.changes) == ("1003.75", "agreed", [])

@@ -26,6 +26,7 @@ class Method:
     repeatable = True
     # How many of its attempts, from the next on, are sure to be wanted. Their replies can be written at the same time.
     together = 1
+    repairs = 1
 
     def __init__(self, agent: Agent, brief: Brief) -> None:
         self.agent, self.brief = agent, brief

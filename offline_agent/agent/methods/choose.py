@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from offline_agent.agent.methods.afresh import Afresh
 from offline_agent.agent.methods.base import Method
 from offline_agent.agent.methods.chore import Chore
 from offline_agent.agent.methods.literal import Literal, literal_script
 from offline_agent.agent.methods.lookup import Lookup
+from offline_agent.agent.methods.preview import Preview
 from offline_agent.agent.methods.query import Query
 from offline_agent.agent.methods.revise import Revise
 from offline_agent.agent.methods.rewrite import Rewrite
@@ -22,12 +24,13 @@ from offline_agent.agent.wording import says
 
 # Cues, each a pattern of whole words.
 _UNPACKS = "unzip|unpack|extract|untar|out of"
+_OF_ARCHIVES = f"{_UNPACKS}|zip|archive|backup|tarball"
 _FIGURES = (
     r"top|best|worst|most|least|\w{3,}est|total|average|mean|median|sum|count|number|percent\w*|share|per|^\w+ by"
 )
 _BULK = (
     r"sort|duplicates?|de-?dup\w*|count|merge|concatenate|combine|extract|split|convert|(?:every|each) line|total|sum"
-    "|lines (?:that|with|containing)"
+    "|lines (?:that|with|containing)|join|together"
 )
 _NOT_FOR_SQL = r"convert|delete|separat\w+|delimit\w+|semicolons?|encoding|sheets?|pivot|transpose|split"
 _JUDGES = "classify|categori[sz]e|translate|most likely|guess"
@@ -53,13 +56,15 @@ def choose(agent: Agent, brief: Brief) -> Sequence[Method]:
     # A text that the task calls by its name, and that matches best, is not outvoted by a table.
     about_data &= not (kind == "text" and focus[0].titled and wording.changes and not wording.outputs)
     data = survey.with_linked(survey.focus(DATA)) if about_data else []
+    # Beside tables, an archive that the task does not speak of has usually just been unpacked into them.
+    data = [source for source in data if source.kind != "archive" or source.named or says(text, _OF_ARCHIVES)] or data
     if wording.asks and not wording.changes:
         return _answering(agent, brief, focus, data)
     if script := literal_script(agent, brief):
         return [Literal(agent, brief, script)]
     writes_code = any(name.endswith(_CODE_TYPES) for name in wording.outputs)
     if is_chore(brief) and not (writes_code and says(text, "new|script|program|import")):
-        return [_on_wholes(agent, brief, data)]
+        return _on_wholes(agent, brief, data)
     if not (writes_code or data) and is_over_many(brief):
         return [Chore(agent, brief, acts=False)]
     if writes_code or (kind in ("code", "config") and not (data and wording.outputs)):
@@ -75,12 +80,14 @@ def choose(agent: Agent, brief: Brief) -> Sequence[Method]:
     return _editing(agent, brief)
 
 
-def _on_wholes(agent: Agent, brief: Brief, data: Sequence[Source]) -> Method:
+def _on_wholes(agent: Agent, brief: Brief, data: Sequence[Source]) -> Sequence[Method]:
     archives = [source for source in data if source.kind == "archive" and says(brief.task.text, _UNPACKS)]
     chore = Chore(agent, brief)
     if script := chore.literal_script():
-        return Literal(agent, brief, script)
-    return Script(agent, brief, archives) if archives else chore
+        return [Literal(agent, brief, script)]
+    if archives:
+        return [Script(agent, brief, archives)]
+    return [preview, chore] if (preview := Preview(agent, brief)).suits else [chore]
 
 
 def _answering(agent: Agent, brief: Brief, focus: Sequence[Source], data: Sequence[Source]) -> Sequence[Method]:
@@ -132,8 +139,8 @@ def _editing(agent: Agent, brief: Brief) -> Sequence[Method]:
     texts = {path: text for path, text in texts.items() if path.endswith(".py") and functions(text)}
     if len(targets) > 1 or not texts or says(brief.task.text, _RESHAPES):
         return [whole]
-    revise = Revise(agent, brief, texts)
-    return [revise, revise, revise, whole]
+    revise, afresh = Revise(agent, brief, texts), Afresh(agent, brief, texts)
+    return [revise, afresh, revise, afresh, afresh, whole] if afresh.targets else [revise, revise, revise, whole]
 
 
 def _with_a_mood(brief: Brief, kind: str | None) -> Brief:

@@ -11,13 +11,13 @@ from offline_agent.commands import Python
 _LITERAL = r"""(?:"[^"]*"|'[^']*'|\[[^\]]*\]|\([^)]*\)|\{[^}]*\}|-?\d+(?:\.\d+)?\b|True|False|None)"""
 _GIVES = r"\s*(?:(?:should|must|to) (?:return|give|be|become)|returns|gives|becomes|==|->|→|=>)\s*"
 _CALL = re.compile(rf"\b(\w+)(\((?:[^()]|\([^()]*\))*\))`?{_GIVES}`?({_LITERAL})")
-_VALUE = re.compile(rf"(?<![\w)])({_LITERAL}){_GIVES}({_LITERAL})")
+_VALUE = re.compile(rf"(?<![\w)])({_LITERAL})(?:{_GIVES}| into | as )({_LITERAL})")
 
 
 def examples(task: str, functions: list[str]) -> list[tuple[str, str]]:
     """Calls and their results, where the task spells both as literals."""
     found = [(name + arguments, result) for name, arguments, result in _CALL.findall(task) if name in functions]
-    named = [name for name in functions if re.search(rf"\b{name}\(\w+\)", task)]
+    named = [name for name in functions if re.search(rf"\b{name}\(\w+(?:: \w+)?\)", task)]
     if not found and len(named) == 1:
         found = [(f"{named[0]}({value})", result) for value, result in _VALUE.findall(task)]
     return [(call, result) for call, result in found if _is_literal(call[call.index("(") :]) and _is_literal(result)]

@@ -6,11 +6,12 @@ import re
 from offline_agent.agent import prompts
 from offline_agent.agent.effects import harm, shortfall
 from offline_agent.agent.methods.base import Messages, Method, Trial
-from offline_agent.agent.phrasing import plainly
+from offline_agent.agent.mood import CHANGE_VERBS
+from offline_agent.agent.phrasing import may_mean_emptying, plainly
 from offline_agent.agent.reading import text_of
 from offline_agent.agent.state import Agent, Brief
 from offline_agent.agent.survey import EDITABLE
-from offline_agent.agent.wording import CHANGE_VERBS, UNPACKS, file_names, says
+from offline_agent.agent.wording import UNPACKS, file_names, says
 from offline_agent.commands import Python
 
 _TERM = r""""[^"]+"|'[^']+'|`[^`]+`|[\w.@:/-]*[\w/](?:\(\))?"""
@@ -19,19 +20,26 @@ _WHAT = (
     "|mentions?|of) )*"
 )
 _WHERE = r"(?:,? (?:everywhere|throughout|across|in|including)\b(?:(?! but | only | except )[^.;]|\.\w)*)?"
-_USES = r"[,.]? (?:and )?(?:update|fix|change) (?:all )?(?:the |its |every )?(?:callers?|calls?|uses|imports)[\w ]*"
+_USES = (
+    r"[,.;]? (?:and |then |please |also )*(?:update|fix|change|adjust|including) (?:[\w']+ ){0,5}"
+    r"(?:call|us[ea]|import|refer|tests?\b|everywhere)[\w ]*"
+)
 _REPLACE = re.compile(
     rf"(?:[^.:]*[.:] )?(?:please )?(?P<verb>rename|replace|change(?=.*\b(?:everywhere|every|all)\b)) {_WHAT}"
     rf"(?P<old>{_TERM})(?: function| method| class)?{_WHERE}? (?:to|with|by) (?P<new>{_TERM})"
     rf"(?P<where>{_WHERE})(?:{_USES})?\.?",
     re.IGNORECASE,
 )
-_PATH = r"(?:the )?(?:whole |file |folder |directory )?({})(?: file| folder| directory)?"
-_ON_ONE_PATH = re.compile(
-    rf"(?:please )?(delete|remove|rename|move|copy) {_PATH.format(_TERM)}(?: (?:to|into|as) {_PATH.format(_TERM)})?\.?",
+_FROM_TO = re.compile(
+    rf"(?:change|update|bump|switch) (?:[\w']+ ){{1,4}}from (?P<old>{_TERM}) to (?P<new>{_TERM})(?P<where>{_WHERE})\.?",
     re.IGNORECASE,
 )
-_EMPTIES = re.compile(r".*\b(?:clear|wipe|erase|purge|prune|weed)\b", re.IGNORECASE)
+_PATH = r"(?:the )?(?:whole |file |folder |directory )?({})(?: file| folder| directory)?"
+_ON_ONE_PATH = re.compile(
+    rf"(?:please )?(delete|remove|rename|move|copy) {_PATH.format(_TERM)}(?: (?:to|into|as) {_PATH.format(_TERM)})?"
+    rf"(?P<uses>{_USES})?\.?",
+    re.IGNORECASE,
+)
 _NEW_FOLDERS = re.compile(
     r"(?:make|create|add) (?:an? |the )?(?:new |empty )*"
     rf"(?:(?:sub-?)?(?:folder|directory) (?:called |named )?({_TERM})|(?!an? |new )({_TERM}) (?:folder|directory)"
@@ -60,15 +68,15 @@ def literal_script(agent: Agent, brief: Brief) -> str | None:
     """None unless the whole task is such an order."""
     files = agent.steps.workspace.files()
     task = plainly(brief.task.text).strip()
-    # To clear a file is not to delete it. Nor may a name be taken that the user did not write.
-    if _EMPTIES.match(brief.task.text) or not set(task.split()[1:]) <= {*brief.task.text.split()}:
+    # No name may be taken that the user did not write.
+    if may_mean_emptying(brief.task.text) or not set(task.split()[1:]) <= {*brief.task.text.split(), "to"}:
         task = brief.task.text.strip()
     if order := _NEW_FOLDERS.fullmatch(task):
         names = re.split(r",? and |, ", order[order.lastindex or 0])
         return prompts.render("new_folders", paths=[_bare(name) for name in names])
     if (order := UNPACKS.fullmatch(task)) and order[1] in files:
         return prompts.render("on_one_path", verb="unpack", arguments=[order[1], order[2] or "."])
-    return _on_one_path(task, files) or _replacement(agent, brief, files)
+    return _on_one_path(task, files) or _replacement(agent, brief, task, files) or _new_value(agent, brief, task)
 
 
 def _on_one_path(task: str, files: list[str]) -> str | None:
@@ -82,14 +90,18 @@ def _on_one_path(task: str, files: list[str]) -> str | None:
     if (verb == "delete") != (order[3] is None):
         return None
     target = _bare(order[3] or "")
+    if verb == "rename" and path.endswith(".py") and re.fullmatch(r"\w+\.py", target):
+        return prompts.render("on_one_path", verb="rename_module", arguments=[path, target])
+    if order["uses"]:
+        return None
     is_backup = verb == "copy" and target.startswith(f"{path}.")
     if verb != "rename" and not is_backup and posixpath.splitext(target)[1] not in ("", posixpath.splitext(path)[1]):
         return None  # to another type of file, which is a conversion
     return prompts.render("on_one_path", verb=verb, arguments=[path, *map(_bare, filter(None, [order[3]]))])
 
 
-def _replacement(agent: Agent, brief: Brief, files: list[str]) -> str | None:
-    if not (order := _REPLACE.fullmatch(brief.task.text.strip())) or file_names(order["old"]):
+def _replacement(agent: Agent, brief: Brief, task: str, files: list[str]) -> str | None:
+    if not (order := _REPLACE.fullmatch(task)) or file_names(order["old"]):
         return None
     verb, old, new = order["verb"].lower(), _bare(order["old"]), _bare(order["new"])
     asks_more = says(order["where"], f"and (?:then |also )?(?:{CHANGE_VERBS})")
@@ -106,6 +118,22 @@ def _replacement(agent: Agent, brief: Brief, files: list[str]) -> str | None:
     everywhere = verb == "rename" and all(path.endswith((".py", ".js", ".ts")) for path in named)
     within = ["."] if everywhere else named or list(brief.wording.folders) or ["."]
     return prompts.render("replace", old=old, new=new, within=within, skip=list(brief.wording.ruled_out))
+
+
+def _new_value(agent: Agent, brief: Brief, task: str) -> str | None:
+    """In files that each have the old value once, it can only be that one."""
+    if not (order := _FROM_TO.fullmatch(task)) or says(order["where"], f"and (?:then |also )?(?:{CHANGE_VERBS})"):
+        return None
+    old, sources = _bare(order["old"]), [source for source in brief.survey.sources if source.kind in EDITABLE]
+    typed = [source for source in sources if says(task, re.escape(source.path.rpartition(".")[2]))]
+    paths = [source.path for source in [s for s in sources if s.named] or typed or sources]
+    counts = {path: len(re.findall(rf"(?<!\w){re.escape(old)}(?!\w)", text_of(agent, path) or "")) for path in paths}
+    within = [path for path in paths if counts[path] and path not in brief.wording.ruled_out]
+    is_wide = (typed or says(task, r"every\w*|all")) and not brief.wording.folders
+    if not is_wide or len(within) < 2 or any(counts[path] > 1 for path in within):
+        return None
+    skip = list(brief.wording.ruled_out)
+    return prompts.render("replace", old=old, new=_bare(order["new"]), within=within, skip=skip)
 
 
 def _bare(term: str) -> str:

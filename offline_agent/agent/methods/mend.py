@@ -10,6 +10,7 @@ from offline_agent.agent.lint import missing_imports, parsed, undefined_names
 _READERS = {"read_csv", "read_excel", "read_table"}
 _OWN_READING = {"names", "usecols", "index_col", "nrows", "dtype", "chunksize"}
 _WRITERS = {"to_csv": (".csv", ".tsv"), "to_excel": (".xlsx",)}
+_PERIODS = {"M": "ME", "Q": "QE", "Y": "YE", "A": "YE", "H": "h"}  # as pandas now spells them
 _PLAIN_WRITING = {"index", "encoding", "engine"}
 
 
@@ -20,10 +21,15 @@ def mended(code: str, *, prints: bool, tolerant: bool, respells: bool = False, c
         return code
     if tolerant:
         tree = _Tables(respells, columns).visit(tree)
+        if any(_calls(node, "read_table") or _calls(node, "read_log") for node in ast.walk(tree)):
+            tree.body[:0] = ast.parse("allow_old_pandas()").body
     if ".splitlines()" in code:
         _end_lines(tree)
     if prints and not any(_calls(node, "print") for node in ast.walk(tree)):
         _print_last_value(tree)
+    _recount_slices(tree)
+    if any(_calls(node, "move") or _calls(node, "copy") for node in ast.walk(tree)):
+        tree = _Folders().visit(tree)
     _respell_names(ast.fix_missing_locations(tree))
     code = ast.unparse(tree) + "\n"
     return "".join(f"{line}\n" for line in missing_imports(code, tools=True)) + code
@@ -49,6 +55,10 @@ class _Tables(ast.NodeTransformer):
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
         self.generic_visit(node)
+        if getattr(node.func, "attr", "") in ("resample", "Grouper"):
+            for given in [*node.args, *(option.value for option in node.keywords if option.arg == "freq")]:
+                if isinstance(given, ast.Constant):
+                    given.value = _PERIODS.get(str(given.value), given.value)
         if not isinstance(node.func, ast.Attribute) or len(node.args) != 1:
             return node
         method, target = node.func.attr, node.args[0]
@@ -66,6 +76,12 @@ class _Tables(ast.NodeTransformer):
             return ast.Call(ast.Name("write_table", ast.Load()), [frame, target], self._writing)
         return node
 
+    def visit_Expr(self, node: ast.Expr) -> ast.AST:
+        """`df[c].fillna(0, inplace=True)` fills only a copy."""
+        self.generic_visit(node)
+        call = re.fullmatch(r"(\w+\['[^']+'\])(\.(?:fillna|replace|clip)\(.*), inplace=True\)", ast.unparse(node))
+        return ast.parse(f"{call[1]} = {call[1]}{call[2]})").body[0] if call else node
+
     def visit_Assign(self, node: ast.Assign) -> ast.AST | list[ast.stmt]:
         """`df[c] = df[c].dropna()` drops nothing, and is meant to drop the rows."""
         self.generic_visit(node)
@@ -74,6 +90,29 @@ class _Tables(ast.NodeTransformer):
             return node
         frame, column = ast.unparse(target.value), ast.unparse(target.slice)
         return [node, *ast.parse(f"{frame} = {frame}.dropna(subset=[{column}])").body]
+
+
+class _Folders(ast.NodeTransformer):
+    """The helpers make the folders that they need. Those that a script works out for itself tend to stay empty."""
+
+    def visit_Expr(self, node: ast.Expr) -> ast.stmt:
+        made = re.match(r"os\.(?:makedirs|mkdir)\((?!')|(?!Path\(').*\.mkdir\(", ast.unparse(node))
+        return ast.Pass() if made else node
+
+
+def _recount_slices(tree: ast.Module) -> None:
+    """Under `if name.startswith("SCAN_")`, `name[4:]` means all of that prefix. A model cannot count letters."""
+    for branch in (node for node in ast.walk(tree) if isinstance(node, ast.If)):
+        test = re.fullmatch(r"([\w.]+)\.(start|end)swith\('([^'\\]+)'\)", ast.unparse(branch.test))
+        if not test:
+            continue
+        cuts = (node for line in branch.body for node in ast.walk(line) if isinstance(node, ast.Subscript))
+        for cut in cuts:
+            shape, length = r"(\d+):" if test[2] == "start" else r":-(\d+)", len(test[3])
+            counted = re.fullmatch(shape, ast.unparse(cut.slice))
+            if counted and ast.unparse(cut.value) == test[1] and abs(int(counted[1]) - length) <= 2:
+                edge = ast.Constant(length if test[2] == "start" else -length)
+                cut.slice = ast.Slice(edge, None) if test[2] == "start" else ast.Slice(None, edge)
 
 
 def _end_lines(tree: ast.Module) -> None:

@@ -35,18 +35,19 @@ class Fix(Form):
 
 class Revise(Method):
     repeatable = False
+    repairs = 2  # a function often gets nearer with each fault that it is shown
 
     def __init__(self, agent: Agent, brief: Brief, texts: dict[str, str]) -> None:
         super().__init__(agent, brief)
-        self._texts = texts
-        self._fixes = not says(brief.task.text, "add|implement|write|create") and (
+        self.texts = texts
+        self.fixes = not says(brief.task.text, "add|implement|write|create") and (
             bool(brief.failure) or says(brief.task.text, r"fix|bugs?|crash\w*|wrong|fail\w*|broken|should|instead")
         )
 
     def opening(self, variant: int, lesson: str) -> Messages:
         brief = self.brief
-        excerpts = {path: excerpt(text, f"{brief.task.text} {brief.failure}") for path, text in self._texts.items()}
-        request = prompts.render("revise_request", fixes=self._fixes)
+        excerpts = {path: excerpt(text, f"{brief.task.text} {brief.failure}") for path, text in self.texts.items()}
+        request = prompts.render("revise_request", fixes=self.fixes)
 
         def ask(room: int) -> Messages:
             text = prompts.render("rewrite", brief=brief, excerpts=excerpts, sources=[], room=room, lesson=lesson)
@@ -55,27 +56,32 @@ class Revise(Method):
         return self.agent.decider.fitted(ask, _MAX_TOKENS)
 
     def play(self, messages: Messages, variant: int) -> Trial:
-        offers = [self._offer(path, variant) for path in self._texts]
-        reply = self.agent.decider.ask("revise", messages, offers, max_tokens=_MAX_TOKENS, sample=variant)
+        reply = self.agent.decider.ask("revise", messages, self.offers(variant), max_tokens=_MAX_TOKENS, sample=variant)
         if reply.decision is None:
             return Trial(fault=prompts.render("cut_off"))
         path = reply.decision.path
-        content = spliced(self._texts[path], reply.decision.code, self.brief.task.text)
-        if content.strip() == self._texts[path].strip():
+        content = spliced(self.texts[path], reply.decision.code, self.brief.task.text)
+        if content.strip() == self.texts[path].strip():
             return Trial(fault=prompts.render("nothing_changed"))
         step = self.step(WriteFile(path=path, content=content), self._inspect)
         fault = example_fault(self.agent, self.brief.task.text, path, functions(content)) if step.ok else step.output
         return Trial((*messages, Message("assistant", reply.text)), fault=fault)
 
+    def offers(self, variant: int) -> list[Offer[Fix | Revision]]:
+        return [self._offer(path, variant) for path in self.texts]
+
     def _inspect(self, effect: Effect) -> str | None:
         return harm(self.agent, self.brief, effect) or shortfall(self.agent, self.brief, effect)
 
     def _offer(self, path: str, variant: int) -> Offer[Fix | Revision]:
-        if not self._fixes:
+        if not self.fixes:
             return Offer(Revision, {"path": {"const": path}}, "python")
-        names = functions(self._texts[path])
+        names = functions(self.texts[path])
         clues = set(re.findall(r"\w+", f"{self.brief.task.text} {self.brief.failure}"))
         suspects = [name for name in names if name.rpartition(".")[2] in clues]
+        if not suspects:
+            words = {word[:5] for word in re.findall(r"[a-z]{4,}", self.brief.task.text.lower())}
+            suspects = [name for name in names if words & {part[:5] for part in re.split(r"[._]", name.lower())}]
         # Later attempts look further than the functions that the failure names.
         choices = suspects if suspects and variant < 2 else names
         mistake = {"maxLength": 240}

@@ -6,9 +6,11 @@ from collections.abc import Sequence
 from offline_agent.agent import prompts
 from offline_agent.agent.effects import harm, shortfall
 from offline_agent.agent.methods.base import Messages, Method, Trial
+from offline_agent.agent.methods.examples import example_fault
 from offline_agent.agent.methods.excerpts import excerpt
 from offline_agent.agent.methods.moves import after_move
-from offline_agent.agent.methods.splice import with_imports, with_layout
+from offline_agent.agent.methods.omissions import PROGRAMS, omission
+from offline_agent.agent.methods.splice import functions, with_layout, with_old_imports
 from offline_agent.agent.reading import text_of
 from offline_agent.agent.state import Agent, Brief
 from offline_agent.agent.steps import Effect
@@ -20,7 +22,6 @@ from offline_agent.engine import Message
 
 _NEW_TOKENS = 500
 _LANGUAGES = {".py": "python", ".js": "javascript", ".sh": "bash", ".yml": "yaml", ".md": "markdown", ".txt": "text"}
-_PROGRAMS = (".py", ".js", ".ts", ".sh")
 _PLAIN_NAME = r"^[A-Za-z0-9_][A-Za-z0-9_-]{0,40}\.[a-z]{1,5}$"
 
 
@@ -30,8 +31,10 @@ class Rewrite(Method):
         self._turns = turns
         paths = [*also_shown, *(path for turn in turns for path in turn)]
         hints = f"{brief.task.text} {brief.failure}"
-        self._excerpts = {path: excerpt(text, hints) for path in paths if (text := text_of(agent, path)) is not None}
-        self.repeatable = not any(path.endswith(_PROGRAMS) for path in paths)
+        texts = {path: text for path in paths if (text := text_of(agent, path)) is not None}
+        self._excerpts = {path: excerpt(text, hints) for path, text in texts.items()}
+        self._before = {path: text for path, text in texts.items() if path not in also_shown}
+        self.repeatable = not any(path.endswith(PROGRAMS) for path in paths)
 
     def opening(self, variant: int, lesson: str) -> Messages:
         others = [source for source in self.brief.survey.sources if source.path not in self._excerpts]
@@ -70,7 +73,10 @@ class Rewrite(Method):
             if not step.ok:
                 return Trial(messages if len(self._turns) == 1 else (), fault=step.output)
         changes = steps.workspace.changes(steps.checkpoint, start)
-        return Trial(fault=shortfall(agent, self.brief, Effect(start, steps.checkpoint, changes, None)))
+        fault = shortfall(agent, self.brief, Effect(start, steps.checkpoint, changes, None))
+        for path in (change.path for change in changes if change.path.endswith(".py")):
+            fault = fault or example_fault(agent, self.brief.task.text, path, functions(text_of(agent, path) or ""))
+        return Trial(fault=fault, doubt=omission(agent, self.brief, self._before))
 
     def _rest_of_move(self, paths: Sequence[str], module: WriteFile) -> Command | None:
         moves = module.path in self.brief.wording.outputs and says(self.brief.task.text, "move|extract|pull|put")
@@ -95,6 +101,9 @@ class Rewrite(Method):
         path, content = written.path, written.content
         shown = self._excerpts.get(path)
         if self.agent.job.uses("checks"):
+            title = f"# {path}\n"  # with which the model likes to begin
+            if not (path.endswith(".md") or (shown and title in shown.text)):
+                content = content.removeprefix(title)
             if (
                 shown
                 and not path.endswith(".md")
@@ -102,7 +111,7 @@ class Rewrite(Method):
             ):
                 content = with_layout(shown.text, content)
             if path.endswith(".py") and (not shown or shown.whole):
-                content = with_imports(content)
+                content = with_old_imports(shown.text if shown else "", content)
         if shown and not shown.whole:
             return EditFile(path=path, old=shown.text, new=content)
         return WriteFile(path=path, content=content)

@@ -20,9 +20,11 @@ _MAX_TOKENS = 300
 _LONG_ANSWER = 1500
 # The reader evens these out, and the writer would put the old spelling back.
 _RESPELLS = r"trim|strip|whitespace|spaces|\w*case|capitali[sz]\w*|format\w*|iso|yyyy\S*|normali[sz]e|standardi[sz]e"
+_CELLS = r"(?:all )?the (?:\S+ ){0,2}(?:columns?|dates|names|prices|amounts|values|numbers)\b"
 _ELSEWHERE = (
-    r"copy|new (?:\w+ )?(?:file|csv|sheet)|another|separate|split|export|convert|turn|extract|create|report|summary"
-    r"|write|save|(?:in)?to (?:an? )?(?:csv|json|excel|xlsx|tsv|file)|make an?"
+    r"copy|new (?:\w+ )?(?:file|csv|sheet)|another|separate|export|create|report|summary"
+    rf"|(?:split|convert|turn|extract)(?! {_CELLS})|(?:write|save)(?!.* back)"
+    r"|(?:in)?to (?:an? )?(?:csv|json|excel|xlsx|tsv|file)|make an?"
 )
 
 

@@ -1,5 +1,6 @@
 """New values for settings that exist. The model names a key and a value, and only that value's bytes change."""
 
+import json
 import re
 from dataclasses import dataclass
 
@@ -8,6 +9,7 @@ from pydantic import Field
 from offline_agent.agent import prompts
 from offline_agent.agent.effects import harm, shortfall
 from offline_agent.agent.methods.base import Messages, Method, Trial
+from offline_agent.agent.methods.omissions import omission
 from offline_agent.agent.state import Agent, Brief
 from offline_agent.agent.steps import Effect
 from offline_agent.commands import Form, Offer, WriteFile
@@ -32,7 +34,7 @@ class Setting:
 
 
 class Changes(Form):
-    set: dict[str, str] = Field(min_length=1)
+    set: dict[str, str | bool | int | float] = Field(min_length=1)
 
 
 def settings_in(text: str, path: str) -> dict[str, Setting]:
@@ -73,6 +75,15 @@ def spelled_like(old: str, new: str) -> str:
     return quote + new + quote
 
 
+def _is_invented(old: str, new: str, told: str) -> bool:
+    """Whether the new value has words that neither the old one nor the task has in that order."""
+    kept = {*re.findall(r"[a-z]+", old.lower()), *(word for pair in _SWITCHES for word in pair), "none", "null"}
+    words = re.findall(r"[a-z]+|\d+", new.lower())
+    runs = " ".join("," if word in kept or word.isdigit() else word for word in words).split(",")
+    plain = " ".join(re.findall(r"[a-z]+", told.lower()))
+    return any(run.strip() not in plain for run in runs) and not new.startswith(("[", "{"))
+
+
 class Settings(Method):
     def __init__(self, agent: Agent, brief: Brief, texts: dict[str, str]) -> None:
         super().__init__(agent, brief)
@@ -93,13 +104,21 @@ class Settings(Method):
 
     def play(self, messages: Messages, variant: int) -> Trial:
         agent, steps, start = self.agent, self.agent.steps, self.agent.steps.checkpoint
-        keys = {name: {"type": "string", "maxLength": 200} for name in self._settings}
+        # Held to a string where it wants a number, the model writes ": 5".
+        keys = {name: {"type": ["string", "number", "boolean"], "maxLength": 200} for name in self._settings}
         offer = Offer(Changes, {"set": {"properties": keys, "additionalProperties": False}})
         reply = agent.decider.ask("settings", messages, [offer], max_tokens=_MAX_TOKENS, sample=variant)
         if reply.decision is None:
             return Trial(fault=prompts.render("cut_off"))
         texts = dict(self._texts)
-        changes = [(self._settings[name], value) for name, value in reply.decision.set.items()]
+        # As written, since 3.10 is another version than 3.1.
+        written = json.loads(reply.text, parse_int=str, parse_float=str)["set"]
+        values = {name: value if isinstance(value, str) else json.dumps(value) for name, value in written.items()}
+        changes = [(self._settings[name], value) for name, value in values.items()]
+        told = f"{self.brief.task.background} {self.brief.task.text} {self.brief.recalled} {self.brief.failure}"
+        for name, value in values.items():
+            if agent.job.uses("checks") and _is_invented(self._settings[name].value, value, told):
+                return Trial(answer=prompts.render("no_new_value", name=name), gave_up=True)
         for setting, value in sorted(changes, key=lambda change: change[0].span, reverse=True):
             text, (first, last) = texts[setting.path], setting.span
             texts[setting.path] = text[:first] + spelled_like(setting.value, value) + text[last:]
@@ -109,12 +128,13 @@ class Settings(Method):
                 if not step.ok:
                     return Trial(fault=step.output)
         effect = Effect(start, steps.checkpoint, steps.workspace.changes(steps.checkpoint, start), None)
-        return Trial(fault=shortfall(agent, self.brief, effect), doubt=self._doubt(reply.decision))
+        doubt = self._doubt(values) or omission(agent, self.brief, self._texts)
+        return Trial(fault=shortfall(agent, self.brief, effect), doubt=doubt)
 
-    def _doubt(self, changes: Changes) -> str:
+    def _doubt(self, values: dict[str, str]) -> str:
         """The grammar makes the model pick a setting even when the one that it wants is not there."""
         task = f"{self.brief.task.background} {self.brief.task.text}".lower()
-        for name, value in changes.set.items():
+        for name, value in values.items():
             old = self._settings[name].value
             words = re.findall(r"[^\W_]+", f"{name.rpartition(':')[2]} {old}".lower())
             if spelled_like(old, value) != old and not any(word[:4] in task for word in words if len(word) > 1):

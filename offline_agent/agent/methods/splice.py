@@ -4,11 +4,13 @@ import ast
 import difflib
 import re
 import textwrap
+from collections.abc import Collection
 from dataclasses import dataclass
 
-from offline_agent.agent.lint import missing_imports, parsed
+from offline_agent.agent.lint import missing_imports, parsed, undefined_names
 
 _COMMENT = re.compile(r"\s*(#|;|//)")
+_REMARK = re.compile(r"""((?:[^"'#]|"[^"]*"|'[^']*')*?)([ \t]+# .*)""")
 _FUNCTIONS = ("Function", "AsyncFunction")
 _Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 
@@ -23,6 +25,18 @@ class _Span:
 
 def functions(source: str) -> list[str]:
     return [name for name, span in _spans(source).items() if span.dump.startswith(_FUNCTIONS)]
+
+
+def without_bodies(source: str, names: Collection[str]) -> str:
+    """These functions keep only their first lines and their docstrings."""
+    lines, spans = source.split("\n"), _spans(source)
+    starts = {spans[name].start for name in names}
+    nodes = [node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)]
+    for node in sorted(nodes, key=lambda node: -node.lineno):
+        body = node.body[bool(ast.get_docstring(node)) :]
+        if _span(node).start in starts and body and body[0].lineno > node.lineno:
+            lines[body[0].lineno - 1 : node.end_lineno] = [" " * body[0].col_offset + "..."]
+    return "\n".join(lines)
 
 
 def spliced(old: str, written: str, task: str = "") -> str:
@@ -79,6 +93,19 @@ def with_imports(source: str, lines: list[str] | None = None) -> str:
     return "\n".join([*text[:at], *gap, *imports, *["", ""] * (not at), *text[at:]])
 
 
+def with_old_imports(old: str, new: str) -> str:
+    """`new`, with those imports of `old` that it still needs and the model dropped."""
+    before, after = parsed(old), parsed(new)
+    if before is None or after is None:
+        return new
+    needed, lines = undefined_names(after), []
+    for node in before.body:
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            node.names = [name for name in node.names if (name.asname or name.name).partition(".")[0] in needed]
+            lines += [ast.unparse(node)] * bool(node.names)
+    return with_imports(new, lines)
+
+
 def with_layout(old: str, new: str) -> str:
     """`new`, with the blank lines and comments that the model dropped while it copied the rest."""
     before, after = old.rstrip("\n").split("\n"), new.rstrip("\n").split("\n")
@@ -98,9 +125,15 @@ def with_layout(old: str, new: str) -> str:
                 if not line.strip() or _COMMENT.match(line):
                     kept.append(line)
                 elif content:
-                    kept.append(content.pop(0))
+                    kept.append(_with_remark_of(line, content.pop(0)))
             kept += written if change == "insert" and content else content
     return "\n".join(kept) + "\n"
+
+
+def _with_remark_of(old: str, new: str) -> str:
+    """A changed line keeps its own comment, where the model would write "# changed from 2 to 5"."""
+    before, after = _REMARK.fullmatch(old), _REMARK.fullmatch(new)
+    return (after[1] if after else new) + (before[2] if before else "")
 
 
 def _spans(source: str) -> dict[str, _Span]:

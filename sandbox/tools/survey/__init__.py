@@ -9,7 +9,7 @@ from dataclasses import asdict
 
 from survey.describe import describe
 from survey.folder import sample_paths, walk
-from survey.relevance import Words, coverage, rank
+from survey.relevance import Words, coverage, opened, rank
 
 _TOOLS = ("awk", "sed", "grep", "find", "tar", "unzip", "sqlite3", "jq", "git", "make", "gcc", "node")
 _DESCRIBED, _LISTED = 6, 60
@@ -21,7 +21,8 @@ def main(goal: str, background: str, made: Sequence[str] = ()) -> None:
     words = Words(goal, background)
     ranked = rank(files, words, set(made))
     # Tables are slow to describe. Text is not, and an edit "in every config" must know of each.
-    listed = ranked[:_DESCRIBED] + [group for group in ranked[_DESCRIBED:_LISTED] if group.kind in ("code", "config")]
+    listed = [opened(group, words) if group.named or group is ranked[0] else group for group in ranked[:_DESCRIBED]]
+    listed += [group for group in ranked[_DESCRIBED:_LISTED] if group.kind in ("code", "config")]
     sources = [asdict(group) | asdict(describe(group, words)) for group in listed]
     report = {
         "count": len(files),

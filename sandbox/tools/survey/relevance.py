@@ -5,13 +5,14 @@ import math
 import os
 import re
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from survey.folder import kind_of, text_of
+from survey.folder import kind_of, members, text_of
 
 _COMMON = re.compile(
-    r"\b(?:about|according|add|after|all|also|and|any|are|been|but|can|could|create|did|does|each|every|files?|find"
+    r"\b(?:(?:in)?to (?:an? )?(?:csv|json|excel)(?!\.\w)"
+    "|about|according|add|after|all|also|and|any|are|been|but|can|could|create|did|does|each|every|files?|find"
     "|folder|for|from|get|give|had|has|have|here|how|into|its|just|keep|like|make|many|much|need|new|not|one|only|our"
     "|out|per|please|put|save|should|show|some|somewhere|tell|than|that|the|their|them|then|there|these|they|this"
     r"|those|use|using|want|was|were|what|when|where|which|who|whose|why|will|with|would|write|you|your)\b",
@@ -24,10 +25,16 @@ _TYPE_WORDS = {
     "config": {"config", "configuration", "setting"},
     "code": {"code", "function", "bug", "script", "class", "method", "test"},
     "text": {"note"},
+    "log": {"request", "traffic", "visitor", "warning"},
 }
+_KNOWN_FOR = {"requirements.txt": "dependencies packages libraries", ".gitignore": "git track"}
 _ALL = re.compile(r"\b(?:all|every|each)\b", re.IGNORECASE)
 _RESULT = re.compile(r"\b(?:left|remain\w*|results?|new|now|it|that|there|them|their|those)\b", re.IGNORECASE)
 _ARITHMETIC = "total sum average mean count number most least highest lowest biggest smallest different times"
+_OF_MEMBERS = re.compile(
+    r"\b(?:unzip|unpack|untar|extract|size|bytes|[kmg]b|delete|rename|move|copy|files|csvs)\b", re.I
+)
+_OF_CELLS = re.compile(r"\b(?:rows?|columns?|total|sum|average|mean|how much|highest|lowest|combine|merge)\b", re.I)
 _DATA = {"table", "json", "database"}
 _READ_AT_MOST = 400
 
@@ -94,6 +101,25 @@ def rank(files: list[str], words: Words, made: set[str]) -> list[Group]:
     return sorted((group for group in groups if group.named or group.kind != "other"), key=lambda group: -group.score)
 
 
+def opened(group: Group, words: Words) -> Group:
+    """In place of an archive, the tables in it, if the goal is about what they hold."""
+    if group.kind != "archive" or _OF_MEMBERS.search(words.goal):
+        return group
+    try:
+        names = members(group.paths[0])
+    except Exception:
+        return group
+    tables = [name for name in names if name.lower().endswith((".csv", ".tsv", ".xlsx"))]
+    tables = [name for name in tables if not name.startswith(("/", "__MACOSX")) and ".." not in name]
+    hits = {name: words.hits(Path(name).stem) + 9 * (Path(name).name.lower() in words.goal.lower()) for name in tables}
+    best = [name for name in tables if hits[name] == max(hits.values())]
+    of_one_kind = len({re.sub(r"\d+", "", Path(name).name) for name in best}) == 1
+    # "How many" alone may be of the files: it takes a word for cells, or for one of the tables.
+    if not best or not (_OF_CELLS.search(words.goal) or hits[best[0]]) or not (of_one_kind or _ALL.search(words.goal)):
+        return group
+    return replace(group, paths=[os.path.join(group.paths[0], os.path.normpath(name)) for name in best], kind="table")
+
+
 def coverage(ranked: list[Group], words: Words) -> float:
     """The share of the goal's words that the best files have, in their names or their text."""
     seen = stems(" ".join(f"{group.paths[0]} {text_of(group.paths[0])[:200_000]}" for group in ranked[:3]))
@@ -134,7 +160,7 @@ def _name_score(path: str, words: Words) -> float:
     file, kind = Path(path), kind_of(path)
     of_its_type = words.hits(" ".join([file.suffix, *_TYPE_WORDS.get(kind, ())])) > 0
     return (
-        (4 if kind in ("text", "document") else 6) * words.hits(file.stem)
+        (4 if kind in ("text", "document") else 6) * words.hits(f"{file.stem} {_KNOWN_FOR.get(file.name, '')}")
         + 5 * words.hits(str(file.parent))
         + 4 * of_its_type
     )

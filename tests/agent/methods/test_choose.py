@@ -8,7 +8,7 @@ import pytest
 
 from offline_agent.agent import Job, wording
 from offline_agent.agent.methods import choose
-from offline_agent.agent.plan import Task
+from offline_agent.agent.plan import plan
 from offline_agent.agent.premises import false_premise
 from offline_agent.agent.state import Brief
 from offline_agent.agent.survey import Survey
@@ -68,8 +68,8 @@ def label_of(method, words):
             ),
             "edit",
         )
-    if name == "Chore":
-        return "+".join(method._actions) or ("files" if words.changes else "count")
+    if name in ("Chore", "Preview"):
+        return "+".join(method.actions) or ("files" if words.changes else "count")
     if name in ("Script", "Query"):
         texts = all(source.kind in ("text", "config") for source in method.sources)
         return "ask" if words.asks and not words.changes else "edit" if texts else "table"
@@ -87,10 +87,14 @@ def test_a_goal_gets_the_kind_of_work_that_it_calls_for(folder, monkeypatch, cap
         (folder / path).write_text(text)
     survey.folder.kind_of.cache_clear()
     survey.folder.text_of.cache_clear()
-    survey.main(goal, "")
-    seen, files = Survey.model_validate_json(capsys.readouterr().out), sorted(FOLDERS[name])
+    files, labels = sorted(FOLDERS[name]), []
     workspace = SimpleNamespace(files=lambda: files, resolve=folder.joinpath)
     agent = SimpleNamespace(job=Job((goal,), folder), check=None, steps=SimpleNamespace(workspace=workspace))
-    first = choose(agent, Brief(Task(goal), wording.read(goal, files), seen, None))[0]
-    assert not (first.brief.wording.missing or first.brief.wording.needs_network or false_premise(agent, first.brief))
-    assert label_of(first, first.brief.wording) == label
+    for task in plan(goal, files):
+        survey.main(task.text, task.background)
+        seen = Survey.model_validate_json(capsys.readouterr().out)
+        first = choose(agent, Brief(task, wording.read(task.text, files), seen, None))[0]
+        words = first.brief.wording
+        assert not (words.missing or words.needs_network or false_premise(agent, first.brief))
+        labels.append(label_of(first, words))
+    assert " ; ".join(labels) == label

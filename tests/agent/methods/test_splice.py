@@ -1,5 +1,5 @@
 from offline_agent.agent.methods.excerpts import excerpt
-from offline_agent.agent.methods.splice import spliced, with_imports, with_layout
+from offline_agent.agent.methods.splice import spliced, with_imports, with_layout, with_old_imports, without_bodies
 
 OLD = '''"""Shapes."""
 
@@ -48,3 +48,17 @@ def test_of_a_long_file_only_the_block_in_question_is_shown():
     text = "".join(f"[part{n}]\nport = {n}\nname = x\n\n" for n in range(100))
     shown = excerpt(text, "set the port of part57 to 9")
     assert (shown.text, shown.whole) == ("[part57]\nport = 57\nname = x\n", False)
+
+
+def test_a_changed_line_keeps_its_own_comment_and_gets_no_other():
+    old, new = "a: 1  # per queue\nb: 2\nc: 'x'\n", "a: 5  # was 1\nb: 3 # new\nc: 'x # y'\n"
+    assert with_layout(old, new) == "a: 5  # per queue\nb: 3\nc: 'x # y'\n"
+
+
+def test_dropped_imports_come_back_only_if_they_are_needed():
+    assert with_old_imports("import time, os\n", "x = time.time()\n") == "import time\n\n\nx = time.time()\n"
+
+
+def test_a_hidden_function_keeps_its_signature_and_docstring():
+    source = 'class A:\n    def f(self):\n        """Doc."""\n        return 1\n\n\ndef f():\n    return 2\n'
+    assert without_bodies(source, ["A.f"]) == source.replace("return 1", "...")
