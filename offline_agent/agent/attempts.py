@@ -8,6 +8,7 @@ from itertools import cycle, islice
 from offline_agent.agent import prompts
 from offline_agent.agent.candidates import Candidate
 from offline_agent.agent.job import Ending, StopRun
+from offline_agent.agent.measure import DERIVED
 from offline_agent.agent.methods import Method, Trial
 from offline_agent.agent.state import Agent, Brief
 from offline_agent.agent.wording import says
@@ -17,11 +18,6 @@ from offline_agent.runs.events import Noted
 # Below this share of a budget, a result in hand is worth more than evidence for it.
 _RESERVE = 0.3
 _TRIES_WITHOUT_A_COLUMN = 4
-# Columns that are commonly worked out from others.
-_DERIVED = (
-    "total|sum|count|average|year|quarter|month|week|day|weekday|hour|revenue|value|duration|profit|margin|percent\\w*"
-    "|share|rank|domain|initials|(?:first|last|full) ?name"
-)
 
 
 @dataclass(frozen=True)
@@ -31,7 +27,7 @@ class Effort:
     votes: int  # this many with the same effect end the search
 
 
-EFFORTS = {"low": Effort(2, 1, 2), "normal": Effort(6, 3, 2), "high": Effort(10, 6, 3)}
+EFFORTS = {"low": Effort(2, 1, 2), "normal": Effort(6, 4, 2), "high": Effort(10, 6, 3)}
 
 
 @dataclass
@@ -148,8 +144,8 @@ def _absent_column(brief: Brief, fault: str) -> str:
     name = (wanted[1] or wanted[2]).replace("_", " ").strip().lower() if wanted else ""
     known = " ".join(source.about for source in brief.survey.sources).replace("_", " ").lower()
     asked = bool(name) and says(brief.task.text, f"{name}s?") and not re.search(rf"\b{name}", known)
-    made = says(brief.task.text, f"{name} (?:is|=|means)|(?:add|new|called|named|columns)\\b.*{name}")
-    return name if asked and not made and not says(name, _DERIVED) else ""
+    made = says(brief.task.text, f"{name} (?:is(?! in| there)|=|means)|(?:add|new|called|named|columns)\\b.*{name}")
+    return name if asked and not made and not says(name, DERIVED) else ""
 
 
 def _enough(found: Sequence[Candidate], effort: Effort, method: Method) -> bool:

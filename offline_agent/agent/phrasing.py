@@ -38,6 +38,7 @@ _PLAINER = {
     "\u2019": "'",
     r",? (?:can|could|will|would) you (?:do (?:that|it|this)|help|sort (?:that|it) out)(?: for me)?(?: please)?\?": ".",
     rf"{_START}(?:{_COURTESY},? )+": "",
+    r"(?<=\w\.\w\w\w),? (?:afterwards|too|as well|at the end|when (?:you're |you are )?done)(?=\.?$)": "",
     r"\b(what|who|where|when|how)'?s\b": r"\1 is",
     r"\b(?:i'?m |i am |i was |i )?(?:wonder(?:ing)?|curious|(?:want|need|like)s? to know|ask(?:ed|ing|s)"
     r"|check|see|work out|figure out|find out|look up|not sure)"

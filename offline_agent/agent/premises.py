@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 
 from offline_agent.agent import prompts
+from offline_agent.agent.measure import absent_measure
 from offline_agent.agent.reading import text_of
 from offline_agent.agent.state import Agent, Brief
 from offline_agent.agent.survey import DATA, EDITABLE, PROSE, Source
@@ -39,7 +40,7 @@ def false_premise(agent: Agent, brief: Brief) -> str | None:
         short = sheet[1][:3].lower()
         if not any(short in name.lower() for source in sources for name in source.sheets):
             return prompts.render("no_such_sheet", name=sheet[1], source=best)
-    return None
+    return absent_measure(agent, brief) if best and best.kind in DATA else None
 
 
 def _outside_the_dates(task: str, sources: Sequence[Source]) -> str | None:

@@ -95,9 +95,14 @@ def survey(steps: Stepper, goal: str, background: str = "") -> Survey:
     added = [change.path for change in steps.workspace.changes(steps.checkpoint) if change.change == "added"]
     look = _Look(goal=goal, background=background, made=added if len(added) <= _FEW else [])
     try:
-        return Survey.model_validate(json.loads(steps.aside(look).text))
+        seen = Survey.model_validate(json.loads(steps.aside(look).text))
     except ValueError:
         return bare_survey(steps)  # a file too large for the sandbox's caps must not end the run
+    # Shown a table beside one that an earlier part made from it, the model joins them.
+    data = seen.focus(DATA)
+    if not any(source.named for source in data) and any(source.path in look.made for source in data):
+        return seen.model_copy(update={"sources": [source for source in seen.sources if source not in data[1:]]})
+    return seen
 
 
 def bare_survey(steps: Stepper) -> Survey:

@@ -16,7 +16,8 @@ _FILE_TYPES = (
     "|env|pdf|docx|rst"
 )
 _FILE_NAME = pattern(
-    rf"(?<![\w./*<{{-])((?:[\w-][\w.-]*/)*[\w-][\w.-]*\.(?:{_FILE_TYPES})|\.(?:env|\w+ignore))(?![\w/(>}}-]|\.\w)"
+    rf"(?<![\w./*<{{-])((?:[\w-][\w.-]*/)*[\w-][\w.-]*\.(?:{_FILE_TYPES})|\.(?:env|\w+ignore)"
+    r"|(?<=\ba )(?-i:LICEN[CS]E|Makefile|Dockerfile))(?![\w/(>}-]|\.\w)"
 )
 UNPACKS = pattern(
     r"(?:unzip|unpack|untar|extract) (\S+\.(?:zip|tar|tgz|tar\.\w+))"
@@ -36,7 +37,8 @@ _NETWORK = pattern(
 _BEFORE_OUTPUT = pattern(
     r"\b(?:to|into|as|called|named|create|make|write|call it|name it|new|generate|produce|save|build|want|need)"
     r"(?: (?:an?|one|the|me|single|new|file|zip|csv|json|text|script|it))*\s+\W?$",
-    r"\b(?:put|write|save|store|list|record|collect|create|define)\b.*\bin(?: an?| the)?(?: file)? \W?$",
+    r"\b(?:put|write|save|store|list|record|collect|create|define|add (?:\w+ ){0,2}tests?)\b"
+    r".*\bin(?: an?| the)?(?: file)? \W?$",
 )
 _BEFORE_INPUT = pattern(
     r"(?:^|\b(?:from|of|in|convert|read|open|merge|join|combine|sort|clean|up|fix|summari[sz]e|unzip|unpack) )\W?$",

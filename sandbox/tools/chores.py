@@ -1,12 +1,16 @@
 """Chores on files, for throwaway scripts: they make the folders that they need, and never overwrite."""
 
+import atexit
 import datetime
+import gzip
 import hashlib
 import os
 import re
 import shutil
+import tarfile
 import zipfile
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path, PosixPath
 from typing import Any
 
@@ -21,6 +25,7 @@ _zipped: dict[Path, Path] = {}
 _went: dict[Path, Path] = {}
 _copies: set["File"] | None = None
 _top: Path | None = None
+_home = Path()
 
 
 class _Suffix(str):
@@ -150,8 +155,15 @@ def keep_subfolders(top: str = ".") -> None:
     _top = Path(top)
 
 
+def stay_inside(folder: str) -> None:
+    """From now on, a new folder that a file is moved to is made in this one."""
+    global _home
+    _home = Path(folder)
+
+
 def move(file: str | Path, folder: str | Path) -> File:
-    return _place(Path(file), _inside(Path(folder), _now(Path(file))))
+    target = _inside(Path(folder), _now(Path(file)))
+    return _place(Path(file), target if target.is_relative_to(_home) or target.parent.is_dir() else _home / target)
 
 
 def copy(file: str | Path, folder: str | Path) -> File:
@@ -171,9 +183,17 @@ def delete_empty_folders(folder: str = ".", skip: Sequence[str] = ()) -> None:
 
 
 def add_to_zip(file: str | Path, archive: str | Path) -> None:
+    """Or to a tar or gzip file, by its name."""
     Path(archive).parent.mkdir(parents=True, exist_ok=True)
-    with zipfile.ZipFile(archive, "a", zipfile.ZIP_DEFLATED, strict_timestamps=False) as opened:
-        opened.write(file)
+    name = str(archive).lower()
+    if name.endswith((".tar", ".tgz", ".tar.gz")):
+        _tar(str(archive)).add(file)
+    elif name.endswith(".gz"):
+        with open(file, "rb") as plain, gzip.GzipFile(_vacant(Path(archive)), "wb", mtime=0) as packed:
+            shutil.copyfileobj(plain, packed)
+    else:
+        with zipfile.ZipFile(archive, "a", zipfile.ZIP_DEFLATED, strict_timestamps=False) as opened:
+            opened.write(file)
     _zipped[Path(file)] = Path(archive)
 
 
@@ -190,7 +210,7 @@ def unpack(archive: str | Path, folder: str | Path) -> None:
 
 def require_zipped() -> None:
     """Fail if a listed file is gone and no zip file holds one of its name."""
-    held = set()
+    held = {file.name for file, archive in _zipped.items() if archive.exists()}
     for archive in Path().rglob("*.zip"):
         if zipfile.is_zipfile(archive):
             with zipfile.ZipFile(archive) as opened:
@@ -227,6 +247,14 @@ def rename_module(file: str, name: str) -> None:
             text = re.sub(rf"(?<![\w/\"']){old}(?=\.(?!py\b)\w)", new, text)
         if text != before:
             path.write_bytes(text.encode(errors="surrogateescape"))
+
+
+@cache
+def _tar(path: str) -> tarfile.TarFile:
+    """Open until the script ends, because a compressed one cannot be added to."""
+    opened = tarfile.open(_vacant(Path(path)), "w" if path.lower().endswith(".tar") else "w:gz")  # noqa: SIM115
+    atexit.register(opened.close)
+    return opened
 
 
 def _as_people_count(path: str) -> tuple[int, str]:

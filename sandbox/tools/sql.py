@@ -6,6 +6,7 @@ import sys
 from collections.abc import Sequence
 from contextlib import redirect_stdout
 
+from dialects import add_functions, in_sqlite
 from survey.folder import connect, kind_of
 
 # A table's files, and its sheet in them.
@@ -36,8 +37,7 @@ def save(path: str, columns: Sequence[str], query: str, database: str = "", /, *
 
 def _run(query: str, database: str, sheets: dict[str, Sheet]) -> sqlite3.Cursor:
     connection = connect(database) if database else _loaded(sheets)
-    for part, where in {"YEAR": slice(4), "MONTH": slice(5, 7), "DAY": slice(8, 10)}.items():
-        connection.create_function(part, 1, lambda date, where=where: date and int(date[where]))
+    add_functions(connection)
     columns = connection.execute("SELECT c.name FROM sqlite_master t, pragma_table_info(t.name) c").fetchall()
     try:
         return connection.execute(_mended(query, [name for (name,) in columns]))
@@ -49,8 +49,7 @@ def _mended(query: str, columns: list[str]) -> str:
     """In SQLite's dialect, and with the columns spelled as they are. Strings are left as written."""
     pieces = re.split(r"('(?:[^']|'')*')", query)
     for i, code in list(enumerate(pieces))[::2]:
-        code = re.sub(r"(?i)\bEXTRACT\(\s*(YEAR|MONTH|DAY) FROM ", r"\1(", code)
-        code = re.sub(r"(?i)\b((?:FROM|JOIN) \w+)\.(?:csv|xlsx|tsv)\b", r"\1", code)
+        code = in_sqlite(code)
         for name in sorted(set(columns), key=len, reverse=True):
             if len(words := re.findall(r"[^\W_]+", name)) > 1 and not name.isidentifier():
                 spellings = rf'(?<![\w"`\[]){"[ _]?".join(words)}(?![\w"`\]])'

@@ -36,7 +36,8 @@ def test_the_majority_wins(guided, files):
 
 def test_attempts_that_differ_are_no_evidence(guided, files):
     files({"sales.csv": SALES})
-    assert guided(TOTAL, SUM, Body("SELECT MIN(amount) FROM sales"), Body("print(len(df))")).result.evidence == "none"
+    others = Body("SELECT MIN(amount) FROM sales"), Body("print(len(df))"), Body("SELECT 7")
+    assert guided(TOTAL, SUM, *others).result.evidence == "none"
 
 
 def test_a_crash_is_shown_to_the_model_once_and_then_the_context_is_clean(guided, files):
@@ -179,8 +180,15 @@ def test_the_columns_that_were_asked_for_are_the_ones_written(guided, files, fol
 def test_an_answer_from_another_column_than_the_missing_one_is_not_passed_off(guided, files):
     files({"sales.csv": SALES})
     replies = [Body("print(df['weight'].sum())"), SQL_SUM, Body("print(len(df))"), Body("SELECT 7")]
-    result = guided("What is the total weight in sales.csv?", *replies).result
+    result = guided("How much weight is in sales.csv?", *replies).result
     assert result.status == "failed" and 'no column for "weight"' in result.answer
+
+
+@pytest.mark.parametrize(("column", "status"), [("none", "failed"), ("shop", "failed"), ("amount", "done")])
+def test_the_model_says_which_column_has_a_measure_that_none_is_named_after(guided, files, column, status):
+    files({"sales.csv": SALES})
+    result = guided("What is the total weight?", f'{{"column": "{column}"}}', SUM, effort="low").result
+    assert result.status == status and ("no column for the weight" in result.answer) == (status == "failed")
 
 
 def test_a_files_words_become_the_task_only_when_the_goal_defers_to_it(guided, files, folder):
@@ -232,7 +240,9 @@ def test_empty_folders_go_with_no_model(guided, files, folder):
 
 def test_differing_answers_about_what_the_files_never_mention_are_no_answer(guided, files):
     files({"sales.csv": SALES})
-    result = guided("What did advertising cost?", SUM, Body("SELECT 230"), Body("print(len(df))")).result
+    result = guided(
+        "What did advertising cost?", SUM, Body("SELECT 230"), Body("print(len(df))"), Body("SELECT 7")
+    ).result
     assert result.status == "failed" and "hardly mention" in result.answer
 
 
@@ -386,3 +396,9 @@ def test_a_table_in_an_archive_is_asked_like_any_other(guided, files, folder, tm
     name = Path(shutil.make_archive(folder / "export", packing, tmp_path / "packed")).name
     result = guided(f"There's a sales.csv inside {name}. What is the total amount?", SUM, SQL_SUM).result
     assert (result.answer, result.evidence, result.changes) == ("1003.75", "agreed", [])
+
+
+def test_a_missing_key_is_reported_with_the_keys_that_there_are(guided, files):
+    files({"sales.csv": SALES})
+    ran = guided(TOTAL, Body("both = df.merge(df, on='shop')\nprint(both['amount'].sum()"), SUM, effort="low")
+    assert "both has ['shop', 'amount_x', 'amount_y']" in ran.told(1)

@@ -47,6 +47,9 @@ def test_what_a_task_says(task, expected):
         ("Please:\n1. set the version in a.py\n2. add a line to b.md\n3. delete c.txt", 3),
         ("Throw away *.tmp, stick the logs in old/, and add a line to b.md", 3),
         ("Unzip a.zip, then count the rows of its tables and write that to n.txt", 2),
+        ("1) drop the empty rows of a.csv 2) sort it 3) save as b.csv 4) tell me how many were dropped", 1),
+        ("Back up a.csv as b.csv, then give everyone a raise in a.csv", 2),
+        ('Add "sort a.csv, then delete b.csv" to todo.txt', 1),
         ("The columns are:\n- name\n- price\nSave them as b.csv", 1),
     ],
 )
@@ -77,3 +80,22 @@ def test_a_synonym_in_a_name_is_left_as_it_is():
         "tally.csv",
         "dupes.csv",
     )
+
+
+@pytest.mark.parametrize(
+    "goal",
+    [
+        "Clean up raw: delete the .tmp files, and move the .jpg files to pics/",
+        "In the raw folder:\n- delete the .tmp files\n- move the .jpg files to pics/",
+    ],
+)
+def test_a_folder_that_heads_a_list_holds_for_each_part(goal):
+    assert [task.text for task in plan(goal, FILES)] == [
+        "In raw/, delete the .tmp files",
+        "In raw/, move the .jpg files to pics/",
+    ]
+
+
+def test_a_count_is_asked_of_the_part_that_did_the_work():
+    first, _ = plan("Delete the .tmp files, then move the .jpg files to pics/. Tell me how many you deleted.", FILES)
+    assert first.text == "Delete the .tmp files. Tell me how many you deleted."

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import replace
+from pathlib import PurePosixPath
 
 from offline_agent.agent import prompts
 from offline_agent.agent.methods.base import Messages, Trial
@@ -10,7 +11,7 @@ from offline_agent.agent.methods.extras import Extras, without_empty_folders
 from offline_agent.agent.methods.loading import quoted
 from offline_agent.agent.methods.script import Script
 from offline_agent.agent.methods.selection import only_types, scope
-from offline_agent.agent.methods.strays import astray, unlike_example
+from offline_agent.agent.methods.strays import astray, stays_inside, unlike_example
 from offline_agent.agent.methods.wholes import actions
 from offline_agent.agent.phrasing import may_mean_emptying, plainly
 from offline_agent.agent.state import Agent, Brief
@@ -46,6 +47,7 @@ _ALL_AT_ONCE = (
 _KEEPS_SUBFOLDERS = (
     r"(?:keep|preserv|same|retain|mirror)\w* (?:\w+ ){0,2}(?:structure|layout|hierarchy|subfolders|tree)"
 )
+_BY_A_PIECE = r"(?:per|by|each|after) (?!(?:their |the |its )?(?:file )?(?:type|extension|first letter))\w+"
 # Left to sort the files itself, the model takes them from the wrong end.
 _KEEPS_NEWEST = r"(?:keep|but|except)\b.* (?:newest|latest|most recent|last \d+)"
 _DELETES_TYPES = re.compile(
@@ -101,6 +103,11 @@ class Chore(Script):
         sample = self.brief.survey.sample
         return [path for path in sample if path.startswith(f"{self._scope}/")] or sample
 
+    def head(self) -> str:
+        inside = self.actions == ["move"] and stays_inside(self._text, self._scope)
+        elsewhere = self.brief.wording.new_folder or len(self.brief.wording.folders) > 1
+        return f"stay_inside({quoted(self._scope)})\n" if inside and not elsewhere else ""
+
     def tail(self) -> str:
         archives = {"add_to_zip", "delete"} <= set(self.actions) and says(self._text, "originals?|them|those")
         work = {"prunes": self._prunes, "archives": archives, "deletes_zipped": self._deletes_zipped}
@@ -136,8 +143,18 @@ class Chore(Script):
         return lines + "\n"
 
     def request(self, variant: int, lesson: str, room: int) -> str:
-        helpers = {"facts": self._facts, "actions": self.actions}
+        helpers = {"facts": self._facts, "actions": self.actions, "split": self._split()}
         return prompts.render("chore", brief=self.brief, sample=self.sample, lesson=lesson, room=room, **helpers)
+
+    def _split(self) -> tuple[str, list[str]] | None:
+        """The pieces of one name, for sorting by a piece. The model guesses their positions badly."""
+        if self.actions != ["move"] or self._facts or not says(self._text, _BY_A_PIECE):
+            return None
+        stems = [PurePosixPath(path).stem for path in self.sample]
+        for mark in ("_", " - ", "-", " "):
+            if len(having := [stem for stem in stems if mark in stem]) > len(stems) / 2:
+                return mark, having[0].split(mark)
+        return None
 
     def run(self, code: str, messages: Messages) -> Trial:
         steps, start = self.agent.steps, self.agent.steps.checkpoint

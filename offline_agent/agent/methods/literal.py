@@ -69,7 +69,7 @@ def literal_script(agent: Agent, brief: Brief) -> str | None:
     files = agent.steps.workspace.files()
     task = plainly(brief.task.text).strip()
     # No name may be taken that the user did not write.
-    if may_mean_emptying(brief.task.text) or not set(task.split()[1:]) <= {*brief.task.text.split(), "to"}:
+    if may_mean_emptying(brief.task.text) or not set(_words(task)[1:]) <= {*_words(brief.task.text), "to"}:
         task = brief.task.text.strip()
     if order := _NEW_FOLDERS.fullmatch(task):
         names = re.split(r",? and |, ", order[order.lastindex or 0])
@@ -134,6 +134,10 @@ def _new_value(agent: Agent, brief: Brief, task: str) -> str | None:
         return None
     skip = list(brief.wording.ruled_out)
     return prompts.render("replace", old=old, new=_bare(order["new"]), within=within, skip=skip)
+
+
+def _words(text: str) -> list[str]:
+    return [word.rstrip(".,") for word in text.split()]
 
 
 def _bare(term: str) -> str:

@@ -16,7 +16,7 @@ _PLAIN_WRITING = {"index", "encoding", "engine"}
 
 def mended(code: str, *, prints: bool, tolerant: bool, respells: bool = False, columns: Sequence[str] = ()) -> str:
     """In one standard layout, so that a script which differs only in its blank lines is known for a repeat."""
-    tree = parsed(code)
+    tree = parsed(code) or parsed(f"{code.rstrip()})")  # the last bracket is the one that it forgets
     if tree is None or not tree.body:
         return code
     if tolerant:

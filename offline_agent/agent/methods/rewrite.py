@@ -4,13 +4,15 @@ import posixpath
 from collections.abc import Sequence
 
 from offline_agent.agent import prompts
+from offline_agent.agent.check import is_test_file
 from offline_agent.agent.effects import harm, shortfall
 from offline_agent.agent.methods.base import Messages, Method, Trial
+from offline_agent.agent.methods.copying import with_layout, with_old_imports, without_extras
 from offline_agent.agent.methods.examples import example_fault
 from offline_agent.agent.methods.excerpts import excerpt
 from offline_agent.agent.methods.moves import after_move
 from offline_agent.agent.methods.omissions import PROGRAMS, omission
-from offline_agent.agent.methods.splice import functions, with_layout, with_old_imports
+from offline_agent.agent.methods.splice import functions
 from offline_agent.agent.reading import text_of
 from offline_agent.agent.state import Agent, Brief
 from offline_agent.agent.steps import Effect
@@ -111,7 +113,8 @@ class Rewrite(Method):
             ):
                 content = with_layout(shown.text, content)
             if path.endswith(".py") and (not shown or shown.whole):
-                content = with_old_imports(shown.text if shown else "", content)
+                old = shown.text if shown else ""
+                content = with_old_imports(old, content if is_test_file(path) else without_extras(old, content))
         if shown and not shown.whole:
             return EditFile(path=path, old=shown.text, new=content)
         return WriteFile(path=path, content=content)

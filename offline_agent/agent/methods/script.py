@@ -18,6 +18,9 @@ from offline_agent.engine import Message
 
 _MAX_TOKENS = 300
 _LONG_ANSWER = 1500
+_FEW_LINES = 3
+_ONE_FIGURE = r"how (?:much|many)|what (?:is|was) the (?:total|average|sum)"
+_SEVERAL = r"per|each|every|(?<!^)by|which|who|list|\w+ly|break\w*|and"
 # The reader evens these out, and the writer would put the old spelling back.
 _RESPELLS = r"trim|strip|whitespace|spaces|\w*case|capitali[sz]\w*|format\w*|iso|yyyy\S*|normali[sz]e|standardi[sz]e"
 _CELLS = r"(?:all )?the (?:\S+ ){0,2}(?:columns?|dates|names|prices|amounts|values|numbers)\b"
@@ -46,6 +49,10 @@ class Script(Method):
     def lead(self, variant: int) -> str:
         return loading.lead(self.sources, self.brief.wording.new_folder, tolerant=self._tolerant)
 
+    def head(self) -> str:
+        """Lines that the harness puts before the model's."""
+        return ""
+
     def tail(self) -> str:
         """Lines that the harness adds after the model's."""
         return ""
@@ -73,7 +80,7 @@ class Script(Method):
             return Trial(fault=prompts.render("cut_off"))
         logs = [source.about for source in self.sources if source.kind == "log"]
         code = mended(
-            found_anywhere(reply.decision.code.replace(shown, lead, 1), logs) + self.tail(),
+            self.head() + found_anywhere(reply.decision.code.replace(shown, lead, 1), logs) + self.tail(),
             prints=self.brief.wording.asks,
             tolerant=self._tolerant,
             respells=says(self.brief.task.text, _RESPELLS),
@@ -100,8 +107,13 @@ class Script(Method):
         answer = re.sub(r"\d+\.\d{9,}", lambda long: f"{float(long[0]):.12g}", step.output.strip())
         if not said and not step.changes and not self.brief.wording.asks:
             return Trial(fault=prompts.render("nothing_changed"))  # it only announced that it was done
-        doubt = prompts.render("zero") if said == {"0.00"} else ""
-        return Trial(answer=answer, facts=said or frozenset([answer.lower()]), doubt=doubt)
+        return Trial(answer=answer, facts=said or frozenset([answer.lower()]), doubt=self._doubt(said, answer))
+
+    def _doubt(self, said: frozenset[str], answer: str) -> str:
+        if said == {"0.00"}:
+            return prompts.render("zero")
+        wants_one = says(self.brief.task.text, _ONE_FIGURE) and not says(self.brief.task.text, _SEVERAL)
+        return prompts.render("not_one_figure") if wants_one and answer.count("\n") > _FEW_LINES else ""
 
     def inspect(self, effect: Effect) -> str | None:
         if self.brief.wording.asks and len(effect.output or "") > _LONG_ANSWER and self.agent.job.uses("checks"):

@@ -1,16 +1,13 @@
 """Putting what the model wrote into an existing file, so that everything else stays as it was."""
 
 import ast
-import difflib
 import re
 import textwrap
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from offline_agent.agent.lint import missing_imports, parsed, undefined_names
+from offline_agent.agent.lint import missing_imports, parsed
 
-_COMMENT = re.compile(r"\s*(#|;|//)")
-_REMARK = re.compile(r"""((?:[^"'#]|"[^"]*"|'[^']*')*?)([ \t]+# .*)""")
 _FUNCTIONS = ("Function", "AsyncFunction")
 _Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 
@@ -91,49 +88,6 @@ def with_imports(source: str, lines: list[str] | None = None) -> str:
     text = source.split("\n")
     gap = [""] * (at > 0 and not text[at - 1].startswith(("import ", "from ")))
     return "\n".join([*text[:at], *gap, *imports, *["", ""] * (not at), *text[at:]])
-
-
-def with_old_imports(old: str, new: str) -> str:
-    """`new`, with those imports of `old` that it still needs and the model dropped."""
-    before, after = parsed(old), parsed(new)
-    if before is None or after is None:
-        return new
-    needed, lines = undefined_names(after), []
-    for node in before.body:
-        if isinstance(node, ast.Import | ast.ImportFrom):
-            node.names = [name for name in node.names if (name.asname or name.name).partition(".")[0] in needed]
-            lines += [ast.unparse(node)] * bool(node.names)
-    return with_imports(new, lines)
-
-
-def with_layout(old: str, new: str) -> str:
-    """`new`, with the blank lines and comments that the model dropped while it copied the rest."""
-    before, after = old.rstrip("\n").split("\n"), new.rstrip("\n").split("\n")
-    kept: list[str] = []
-    matcher = difflib.SequenceMatcher(
-        None, [line.rstrip() for line in before], [line.rstrip() for line in after], False
-    )
-    for change, i, i_end, j, j_end in matcher.get_opcodes():
-        written = after[j:j_end]
-        if change == "equal":
-            kept += before[i:i_end]
-        elif any(_COMMENT.match(line) for line in written):
-            kept += written
-        else:
-            content = [line for line in written if line.strip()]
-            for line in before[i:i_end]:
-                if not line.strip() or _COMMENT.match(line):
-                    kept.append(line)
-                elif content:
-                    kept.append(_with_remark_of(line, content.pop(0)))
-            kept += written if change == "insert" and content else content
-    return "\n".join(kept) + "\n"
-
-
-def _with_remark_of(old: str, new: str) -> str:
-    """A changed line keeps its own comment, where the model would write "# changed from 2 to 5"."""
-    before, after = _REMARK.fullmatch(old), _REMARK.fullmatch(new)
-    return (after[1] if after else new) + (before[2] if before else "")
 
 
 def _spans(source: str) -> dict[str, _Span]:

@@ -18,6 +18,7 @@ _OLD_TO_NEW = re.compile(
     r"(\w[\w./-]*\.\w+)\W? (?:-?>|→|(?:should |would )?becomes?|(?:goes |turns |[Rr]ename them )?(?:in)?to)"
     r" \W?(\w[\w./-]*\.\w+)(?! \S+\.\w)"
 )
+_FEW = 5
 _LEADS_IN = "(?i:like|so|example|instance|eg|as|that|rename|from|named|and) "
 
 
@@ -38,7 +39,7 @@ def unlike_example(agent: Agent, brief: Brief, effect: Effect) -> str | None:
 
 def astray(brief: Brief, actions: Sequence[str], scope: str, effect: Effect) -> str | None:
     """A file that turned up where the task sent none."""
-    text, outputs, home = brief.task.text, brief.wording.outputs, f"{scope}/"
+    text, outputs = brief.task.text, brief.wording.outputs
     files = [change for change in effect.changes if change.kind == "file"]
     added = [change.path for change in files if change.change == "added"]
     left = {posixpath.dirname(change.path) for change in files if change.change == "deleted"}
@@ -53,8 +54,16 @@ def astray(brief: Brief, actions: Sequence[str], scope: str, effect: Effect) -> 
     unasked = [path for path in added if not any(f"/{place}" in f"/{path.lower()}" for place in places)]
     if places and unasked and not says(text, _OPEN_ENDED):
         return prompts.render("not_asked_for", path=unasked[0], places=places)
-    stays_inside = says(text, rf"sub-?folders?|(?:to|like) {re.escape(home)}\w+|(?:per|each)\b.* inside")
-    outside = [path for path in added if not path.startswith(home) and path not in outputs]
-    if scope != "." and stays_inside and outside and not says(text, "out of|flatten|top|here|root"):
-        return prompts.render("left_the_scope", path=outside[0], folder=home)
+    outside = [path for path in added if not path.startswith(f"{scope}/") and path not in outputs]
+    if outside and stays_inside(text, scope):
+        return prompts.render("left_the_scope", path=outside[0], folder=f"{scope}/")
+    is_scattered = len({posixpath.dirname(path) for path in added}) == len(added) > _FEW
+    if is_scattered and says(text, "per|by") and not says(text, r"own|type|extension|months?|years?|days?|dates?"):
+        return prompts.render("scattered")
     return None
+
+
+def stays_inside(task: str, scope: str) -> bool:
+    """Whether the folders that the files are sorted into belong in the one that they are in."""
+    inside = says(task, rf"sub-?folders?|(?:to|like) {re.escape(scope)}/\w+|(?:per|each)\b.* inside")
+    return scope != "." and inside and not says(task, "out of|flatten|top|here|root")

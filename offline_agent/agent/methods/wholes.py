@@ -35,7 +35,8 @@ _ACTIONS = {
         r"|archive(?!.*\.(?:zip|tar|tgz))"
     ),
     "copy": r"copy(?! of)|put an? copy|back ?up (?:the|all|every|my)",
-    "add_to_zip": r"(?<!\.)(?<!the )zip|(?:to|as|called|archive,?|(?:put|need|want)\b.* in) \S+\.zip|compress",
+    "add_to_zip": r"(?<!\.)(?<!the )zip|compress"
+    r"|(?:to|as|called|archive,?|(?:make|create)(?: an?)?|(?:put|need|want)\b.* in) \S+\.(?:zip|tar|tgz|tar\.gz)",
     "delete": r"delete|remove|clean|de-?dup\w*",
 }
 _IN_A_FOLDER = r"\bin (?:an?|one|their own|its own|separate) (?:\S+ )?(?:sub-?)?folders?"
@@ -57,7 +58,7 @@ MEASURES = (
 )
 _EMPTY_WORDS = "what which that this with from have there here many much most their into does file files"
 _GATHERS = (
-    r"(?:collect|gather|list|extract) (?:all|every)|(?:list|names) of (?:all|every\w*)|join|concatenate"
+    r"(?:collect|gather|list|extract) (?:all|every)|(?:list|names) of (?:all|every\w*|what|the files)|join|concatenate"
     r"|combine|merge|together|one after|in(?:to)? (?:a single|one) file"
 )
 _IN_EACH = r"(?:every|each|all)\b(?: \S+){0,3} files?"

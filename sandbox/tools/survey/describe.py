@@ -21,6 +21,7 @@ _BY_VALUE = re.compile(
 _BY_LINE = re.compile(
     r"(?<!per )(?<!one )(?<!each )\blines?\b|\b(?:delete|remove|redact|mask|replace|merge|split)\b", re.I
 )
+_BY_TIME = re.compile(r"\b(?:latest|newest|recent\w*|earliest|oldest|last|running|cumulative)\b", re.I)
 _FIRST: Sequence[str | None] = (None,)
 _WHOLE_TEXT, _PASSAGE = 1200, 300
 
@@ -171,7 +172,8 @@ def _values(values: Sequence[Any], words: Words, missing: str) -> str:
         same = [value for value in present if type(value) is kind]
         name = "datetime" if hasattr(same[0], "year") else kind.__name__
         span = f"{_shown(min(same))} to {_shown(max(same))}" if name == "datetime" else f"like {_shown(same[0])}"
-        return f"{name}, {span}{gaps}"
+        shuffled = name == "datetime" and _BY_TIME.search(words.goal) and same != sorted(same)
+        return f"{name}, {span}{gaps}{', not sorted' * bool(shuffled)}"
     counts = Counter(present)
     if len(counts) <= _CATEGORIES and len(counts) < len(present):
         return f"one of {_listed(counts)}{gaps}"

@@ -20,6 +20,8 @@ def write_table(
     A file that `read_table` has read keeps its dialect, titles and other sheets, and each cell whose value is
     unchanged keeps its spelling. To tidy those cells instead, pass `keep_spelling=False`.
     """
+    if isinstance(frame, str | os.PathLike) and not isinstance(path, str | os.PathLike):
+        frame, path = path, frame
     target, frame = Path(path), as_frame(frame)
     sheets = reader.sheets_read.get(os.path.realpath(path))
     if sheets and target.is_file():

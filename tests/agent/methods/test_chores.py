@@ -1,4 +1,5 @@
 import json
+import tarfile
 from functools import partial
 
 import pytest
@@ -81,3 +82,16 @@ def test_a_module_is_renamed_with_its_imports_and_nothing_else(guided, files, fo
     assert guided("rename pkg/stats.py to maths.py and fix the imports").result.status == "done"
     assert (folder / "pkg/a.py").read_bytes() == b"from .maths import stats\r\nstats()\r\n"
     assert (folder / "b.py").read_text() == "import os, pkg.maths\npkg.maths.stats()\nprint('stats.txt')\n"
+
+
+def test_new_subfolders_go_inside_the_folder_that_is_sorted(guided, files, folder):
+    files({"deals/acme_1.pdf": "\x01", "deals/cole_2.pdf": "\x01"})
+    ran = guided("Sort deals/ into one subfolder per client", Body("    move(p, p.stem.split('_')[0])"), effort="low")
+    assert "[0] acme, [1] 1" in ran.told(0) and names(folder) == ["deals/acme/acme_1.pdf", "deals/cole/cole_2.pdf"]
+
+
+def test_an_archive_is_of_the_kind_that_its_name_says(guided, files, folder):
+    files({"a.log": "1", "b.log": "2"})
+    guided("Pack the .log files as logs.tar.gz and delete them", Body("    add_to_zip(p, 'logs.tar.gz')"), effort="low")
+    with tarfile.open(folder / "logs.tar.gz", "r:gz") as packed:
+        assert packed.getnames() == ["a.log", "b.log"] and names(folder) == ["logs.tar.gz"]

@@ -24,7 +24,8 @@ READER = "from tables import allow_old_pandas\nfrom tables import read_table\nal
             "from tables import write_table\ndf = 1\nwrite_table(df, 'b.csv')\n",
         ),
         ("df = 1\ndf.to_csv('b.csv', sep=';')", "df = 1\ndf.to_csv('b.csv', sep=';')\n"),
-        ("print(", "print("),
+        ("print(max(1, 2)", "print(max(1, 2))\n"),
+        ("print((", "print(("),
     ],
 )
 def test_slips_are_mended_and_choices_are_kept(written, run):

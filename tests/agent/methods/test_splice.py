@@ -1,5 +1,6 @@
+from offline_agent.agent.methods.copying import with_layout, with_old_imports, without_extras
 from offline_agent.agent.methods.excerpts import excerpt
-from offline_agent.agent.methods.splice import spliced, with_imports, with_layout, with_old_imports, without_bodies
+from offline_agent.agent.methods.splice import spliced, with_imports, without_bodies
 
 OLD = '''"""Shapes."""
 
@@ -62,3 +63,9 @@ def test_dropped_imports_come_back_only_if_they_are_needed():
 def test_a_hidden_function_keeps_its_signature_and_docstring():
     source = 'class A:\n    def f(self):\n        """Doc."""\n        return 1\n\n\ndef f():\n    return 2\n'
     assert without_bodies(source, ["A.f"]) == source.replace("return 1", "...")
+
+
+def test_a_rewritten_module_loses_its_show_of_assertions_and_its_copy_of_an_import():
+    old = "from a import f\nassert f\nx = f()\n"
+    new = "from a import f\ndef f(n):\n    return n\nassert f\nx = f(1)\n# Callers\nassert f(1) == 1\n"
+    assert without_extras(old, new) == "from a import f\nassert f\nx = f(1)\n"

@@ -1,0 +1,66 @@
+"""A question about a measure that no column is named after. It may go by another name, or not be there at all.
+
+Asked for a script, the model takes the nearest column either way. Asked only which column it is, it says "none".
+"""
+
+import re
+
+from offline_agent.agent import prompts
+from offline_agent.agent.phrasing import essence, pattern
+from offline_agent.agent.state import Agent, Brief
+from offline_agent.agent.survey import DATA
+from offline_agent.agent.wording import says
+from offline_agent.commands import Form, Offer
+from offline_agent.engine import Message
+
+# Columns that are commonly worked out from others.
+DERIVED = (
+    r"total|sum|count|average|year|quarter|month|week|day|weekday|hour|revenue|value|duration|profit|margin|percent\w*"
+    r"|share|rank|domain|initials|(?:first|last|full) ?name"
+)
+_VAGUE = (
+    "number|amount|cost|price|spend|spending|spent|money|income|turnover|balance|bill|time|length|size|rate|ratio|gap"
+    r"|difference|change|increase|growth|use|usage|volume|quantity|worth|figure|one|\w+s|\w+(?:ed|ly|er|or)"
+)
+_ENDS = "of|in|for|per|by|on|at|to|from|across|among|between|during|over|and|or|that|is|was|we|i|this|last|so|the|a"
+_WORD = rf"(?!(?:{_ENDS})\b)[a-z]{{3,}}"
+_MEASURE = pattern(
+    rf"\b(?:average|mean|median|total|highest|lowest|maximum|minimum|(?:has|with) the (?:best|worst))"
+    rf" ({_WORD}(?: {_WORD})?)(?=\W*$|[?.,]| (?:{_ENDS})\b)"
+)
+_COLUMN = re.compile(r'^- "([^"\\]+)": (\w+)', re.MULTILINE)
+_NONE, _MAX_TOKENS = "none", 30
+
+
+class Column(Form):
+    column: str
+
+
+def absent_measure(agent: Agent, brief: Brief) -> str | None:
+    task, sources = brief.task.text, brief.survey.with_linked(brief.survey.focus(DATA))
+    about = "\n".join(source.about for source in sources)
+    kinds, found = dict(_COLUMN.findall(about)), _MEASURE.search(essence(task))
+    if brief.wording.changes or brief.recalled or not (kinds and found) or says(task, "times|minus|plus|means|divided"):
+        return None
+    measure, known = (
+        found[1].lower(),
+        " ".join([brief.task.background, *(s.about for s in brief.survey.sources)]).lower(),
+    )
+    word = measure.split()[-1]
+    if (
+        word[:4] in f"{known} {sources[0].path.lower()}"
+        or says(word, f"{DERIVED}|{_VAGUE}")
+        or re.search(rf"=|\*|\b{word} is\b", task, re.IGNORECASE)
+    ):
+        return None
+    question = Message("user", prompts.render("which_column", columns=kinds, measure=measure))
+    offer = Offer(Column, {"column": {"enum": [*kinds, _NONE]}})
+    reply = agent.decider.ask("column", (agent.system("brief_system"), question), [offer], max_tokens=_MAX_TOKENS)
+    if reply.decision is None:
+        return None
+    # Where it should say none, it sometimes takes the first column, which holds names or ids.
+    name = reply.decision.column
+    is_a_label = name == next(iter(kinds)) and (kinds[name] in ("text", "one") or re.search(r"(?i)(?:\b|_)id$", name))
+    return (
+        prompts.render("no_such_measure", measure=measure, source=sources[0]) if name == _NONE or is_a_label else None
+    )
