@@ -60,7 +60,7 @@ def solve(
         on_kept([steps.head])
         return Ending("done", settled.answer)
     found, absent = search.found, search.absent
-    best = max(found, key=lambda one: (not one.trial.doubt, len(one.backers(found))), default=None)
+    best = max(found, key=lambda one: one.standing(found), default=None)
     backers = best.backers(found) if best else []
     if absent and (len(backers) < 2 or len({one.method for one in backers}) < len(set(methods))):
         # Refused a column, the model works with another, or makes values up. Only agreement, by every method,

@@ -35,6 +35,9 @@ class Candidate:
         """Those with the same effect, itself included."""
         return [other for other in found if self._agrees(other)]
 
+    def standing(self, found: Sequence["Candidate"]) -> tuple[bool, int, bool]:
+        return not self.trial.doubt, len(self.backers(found)), self.method.wins_ties
+
     def is_agreed(self, found: Sequence["Candidate"]) -> bool:
         """One method repeats its own mistakes, so against a dissenter it takes a second method, or a third voice."""
         backers = self.backers(found)

@@ -42,7 +42,8 @@ def _run(query: str, database: str, sheets: dict[str, Sheet]) -> sqlite3.Cursor:
     try:
         return connection.execute(_mended(query, [name for (name,) in columns]))
     except sqlite3.Error as error:
-        sys.exit(f"SQL Error: {error}")
+        there = f"\nThere are: {', '.join(name for (name,) in columns[:20])}" * ("no such column" in str(error))
+        sys.exit(f"SQL Error: {error}{there}")
 
 
 def _mended(query: str, columns: list[str]) -> str:

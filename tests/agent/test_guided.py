@@ -402,3 +402,14 @@ def test_a_missing_key_is_reported_with_the_keys_that_there_are(guided, files):
     files({"sales.csv": SALES})
     ran = guided(TOTAL, Body("both = df.merge(df, on='shop')\nprint(both['amount'].sum()"), SUM, effort="low")
     assert "both has ['shop', 'amount_x', 'amount_y']" in ran.told(1)
+
+
+def test_the_last_row_is_the_latest_when_the_task_wants_that(guided, files):
+    files({"meter.csv": "date,reading\n2024-03-01,30\n2024-01-01,10\n"})
+    assert guided("What is the latest reading?", Body("print(df.reading.iloc[-1])"), effort="low").result.answer == "30"
+
+
+def test_where_all_differ_the_query_is_kept(guided, files):
+    files({"sales.csv": SALES})
+    result = guided(TOTAL, Body("print(7)"), SQL_SUM, Body("print(8)"), Body("SELECT 9")).result
+    assert (result.answer, result.evidence) == ("1003.75", "none")

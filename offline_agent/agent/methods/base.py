@@ -27,6 +27,7 @@ class Method:
     # How many of its attempts, from the next on, are sure to be wanted. Their replies can be written at the same time.
     together = 1
     repairs = 1
+    wins_ties = False  # against results that have as many attempts behind them
 
     def __init__(self, agent: Agent, brief: Brief) -> None:
         self.agent, self.brief = agent, brief

@@ -20,6 +20,8 @@ class Sql(Form):
 
 
 class Query(Script):
+    wins_ties = True
+
     def __init__(self, agent: Agent, brief: Brief, sources: Sequence[Source]) -> None:
         super().__init__(agent, brief, sources)
         self._about = {

@@ -19,6 +19,7 @@ from offline_agent.engine import Message
 _MAX_TOKENS = 300
 _LONG_ANSWER = 1500
 _FEW_LINES = 3
+_UNSORTED = re.compile(r'^- ("[^"\\]+"): datetime.*, not sorted$', re.MULTILINE)
 _ONE_FIGURE = r"how (?:much|many)|what (?:is|was) the (?:total|average|sum)"
 _SEVERAL = r"per|each|every|(?<!^)by|which|who|list|\w+ly|break\w*|and"
 # The reader evens these out, and the writer would put the old spelling back.
@@ -47,7 +48,12 @@ class Script(Method):
         )
 
     def lead(self, variant: int) -> str:
-        return loading.lead(self.sources, self.brief.wording.new_folder, tolerant=self._tolerant)
+        lines = loading.lead(self.sources, self.brief.wording.new_folder, tolerant=self._tolerant)
+        # The model takes the last row for the latest.
+        unsorted = _UNSORTED.findall(self.sources[0].about) if "\ndf = " in lines else []
+        if len(unsorted) == 1 and not self._in_place and says(self.brief.task.text, "latest|newest|most recent"):
+            lines += f"df = df.sort_values({unsorted[0]})\n"
+        return lines
 
     def head(self) -> str:
         """Lines that the harness puts before the model's."""
@@ -103,8 +109,9 @@ class Script(Method):
             return Trial(messages if "Error" in step.output else (), fault=step.output)
         if step.changes and not self.brief.wording.asks:
             return Trial()
-        said = facts(step.output, besides=f"{self.brief.task.text} {code}") - numbers(self.brief.task.text)
-        answer = re.sub(r"\d+\.\d{9,}", lambda long: f"{float(long[0]):.12g}", step.output.strip())
+        output = step.output.strip().replace(" 00:00:00", "")
+        said = facts(output, besides=f"{self.brief.task.text} {code}") - numbers(self.brief.task.text)
+        answer = re.sub(r"\d+\.\d{9,}", lambda long: f"{float(long[0]):.12g}", output)
         if not said and not step.changes and not self.brief.wording.asks:
             return Trial(fault=prompts.render("nothing_changed"))  # it only announced that it was done
         return Trial(answer=answer, facts=said or frozenset([answer.lower()]), doubt=self._doubt(said, answer))

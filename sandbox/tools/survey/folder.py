@@ -110,6 +110,7 @@ def _extract(path: str) -> str:
         with zipfile.ZipFile(path) as package:
             xml = b"".join(package.open(name).read(_READ) for name in package.namelist() if wanted.match(name))
         text = re.sub(r"</(w:p|si|is|c)>", "\n", xml.decode(errors="replace"))
+        text = re.sub(r'<sheet [^>]*?name="([^"]*)"[^>]*>', r"\1\n", text)
         return html.unescape(re.sub(r"<[^>]*>", "", text))
     if kind == "database":
         with closing(connect(path)) as database:
