@@ -23,7 +23,7 @@ _TOOLS = {
     "tables": "allow_old_pandas read_log read_table with_columns write_table",
     "chores": (
         "all_files all_folders rename move copy delete delete_empty_folders add_to_zip delete_zipped require_zipped"
-        " keep_subfolders stay_inside"
+        " keep_subfolders stay_inside gzip_file"
     ),
 }
 _UNPARSEABLE = (SyntaxError, ValueError, RecursionError, MemoryError)

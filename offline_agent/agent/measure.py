@@ -37,21 +37,9 @@ class Column(Form):
 
 
 def absent_measure(agent: Agent, brief: Brief) -> str | None:
-    task, sources = brief.task.text, brief.survey.with_linked(brief.survey.focus(DATA))
-    about = "\n".join(source.about for source in sources)
-    kinds, found = dict(_COLUMN.findall(about)), _MEASURE.search(essence(task))
-    if brief.wording.changes or brief.recalled or not (kinds and found) or says(task, "times|minus|plus|means|divided"):
-        return None
-    measure, known = (
-        found[1].lower(),
-        " ".join([brief.task.background, *(s.about for s in brief.survey.sources)]).lower(),
-    )
-    word = measure.split()[-1]
-    if (
-        word[:4] in f"{known} {sources[0].path.lower()}"
-        or says(word, f"{DERIVED}|{_VAGUE}")
-        or re.search(rf"=|\*|\b{word} is\b", task, re.IGNORECASE)
-    ):
+    sources = brief.survey.with_linked(brief.survey.focus(DATA))
+    kinds = dict(_COLUMN.findall("\n".join(source.about for source in sources)))
+    if brief.wording.changes or brief.recalled or not kinds or not (measure := _unknown_measure(brief)):
         return None
     question = Message("user", prompts.render("which_column", columns=kinds, measure=measure))
     offer = Offer(Column, {"column": {"enum": [*kinds, _NONE]}})
@@ -61,6 +49,17 @@ def absent_measure(agent: Agent, brief: Brief) -> str | None:
     # Where it should say none, it sometimes takes the first column, which holds names or ids.
     name = reply.decision.column
     is_a_label = name == next(iter(kinds)) and (kinds[name] in ("text", "one") or re.search(r"(?i)(?:\b|_)id$", name))
-    return (
-        prompts.render("no_such_measure", measure=measure, source=sources[0]) if name == _NONE or is_a_label else None
-    )
+    if name == _NONE or is_a_label:
+        return prompts.render("no_such_measure", measure=measure, source=sources[0])
+    return None
+
+
+def _unknown_measure(brief: Brief) -> str | None:
+    """One that no file has a word for, and that the task does not define."""
+    task = brief.task.text
+    if not (found := _MEASURE.search(essence(task))):
+        return None
+    word = found[1].lower().split()[-1]
+    known = " ".join([brief.task.background, *(f"{source.path} {source.about}" for source in brief.survey.sources)])
+    is_defined = "=" in task or "*" in task or says(task, f"times|minus|plus|means|divided|{word} is")
+    return None if is_defined or word[:4] in known.lower() or says(word, f"{DERIVED}|{_VAGUE}") else found[1].lower()

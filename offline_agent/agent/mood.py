@@ -10,7 +10,7 @@ CHANGE_VERBS = (
     "|disable|drop|enable|export|extract|filter|fix|flatten|format|generate|get rid|implement|increase|insert|join"
     "|lower|lowercase|make|merge|move|normali[sz]e|organi[sz]e|pack|point|prefix|produce|pull|put|raise|refactor"
     "|reformat|remove|rename|replace|rewrite|save|set|sort|split|store|strip|swap|switch|tidy|translate|trim|turn"
-    "|edit|upgrade|fill in|mark|pin|tick|gather|collect|back up|extend|uncomment|unpack|unzip|update|write|zip"
+    "|edit|upgrade|fill in|mark|pin|tick|gather|collect|back up|extend|uncomment|unpack|unzip|update|write|g?zip"
     r"|(?!summari[sz]e|analy[sz]e|identify|verify|specify|\w*wise)\w{3,}(?:i[sz]e|ify)|adjust|annotate|concatenate"
     "|decrease|fill|inline|mask|overwrite|pad|prepend|redact|renumber|reorder|repair|reset|shorten|shuffle|transform"
     "|transpose|truncate|untar|uppercase|wrap"

@@ -16,7 +16,8 @@ NEGATION = pattern(
 )
 EXAMPLE = pattern(
     r"\b(?:(?<!'d )(?<!would )like|e\.g\.|such as|for example|for instance|so(?= (?:\S+ )?\S+\.\w+ ))(?!\w)"
-    rf"(?:(?!\)){_REST})*"
+    rf"(?:(?!\)){_REST})*",
+    r"\S+\.\w+ (?:should become|would become|becomes) \S+",
 )
 # The verbs in "so that I can delete them later" order nothing.
 _PURPOSE = pattern(

@@ -60,7 +60,7 @@ class Survey(Record):
             return named
         close = [source for source in sources if source.score >= closeness * sources[0].score]
         # Shown two tables of one shape, the model joins them.
-        return [s for s in close if s is close[0] or not s.columns or s.columns != close[0].columns][:limit]
+        return [source for source in close if source is close[0] or not _are_alike(source, close[0])][:limit]
 
     def with_linked(self, sources: Sequence[Source]) -> Sequence[Source]:
         """These, and a table that one of them could be joined to, unless the task has named all that it needs."""
@@ -69,6 +69,11 @@ class Survey(Record):
             if other not in sources and wanted and any(_are_linked(source, other) for source in sources):
                 return [*sources, other]
         return sources
+
+
+def _are_alike(one: Source, other: Source) -> bool:
+    of_one_series = one.kind == "log" and re.sub(r"\d", "", one.path) == re.sub(r"\d", "", other.path)
+    return of_one_series or bool(one.columns and one.columns == other.columns)
 
 
 def _are_linked(one: Source, other: Source) -> bool:

@@ -197,6 +197,11 @@ def add_to_zip(file: str | Path, archive: str | Path) -> None:
     _zipped[Path(file)] = Path(archive)
 
 
+def gzip_file(file: str | Path) -> None:
+    add_to_zip(file, f"{file}.gz")
+    delete(file)
+
+
 def delete_zipped() -> None:
     """Delete the files that `add_to_zip` has put in a zip file which is still there."""
     delete(*(file for file, archive in _zipped.items() if file.is_file() and archive.exists()))
@@ -235,11 +240,11 @@ def replace_word(old: str, new: str, within: Sequence[str], skip: Sequence[str])
 
 
 def rename_module(file: str, name: str) -> None:
-    """Rename a Python file, and its name in the imports of the others."""
+    """Rename a Python file or package, and its name in the imports of the others."""
     old, new = re.escape(Path(file).stem), Path(name).stem
     rename(file, name)
-    from_it = re.compile(rf"^([ \t]*from [\w.]*?)\b{old}(?= import\b)", re.MULTILINE)
-    whole = re.compile(rf"^([ \t]*(?:from (?!(?:[\w.]*\.)?{new} )\S+ )?import (?:[\w., ]*[ .])?){old}\b(?!\.)", re.M)
+    from_it = re.compile(rf"^([ \t]*from [\w.]*?)\b{old}\b(?=[\w.]* import\b)", re.MULTILINE)
+    whole = re.compile(rf"^([ \t]*(?:from (?!(?:[\w.]*\.)?{new}\b)\S+ )?import (?:[\w., ]*[ .])?){old}\b", re.M)
     for path in (Path(path) for path in walk() if path.endswith(".py") and not os.path.islink(path)):
         before = path.read_bytes().decode(errors="surrogateescape")
         text, count = whole.subn(rf"\g<1>{new}", from_it.sub(rf"\g<1>{new}", before))

@@ -413,3 +413,15 @@ def test_where_all_differ_the_query_is_kept(guided, files):
     files({"sales.csv": SALES})
     result = guided(TOTAL, Body("print(7)"), SQL_SUM, Body("print(8)"), Body("SELECT 9")).result
     assert (result.answer, result.evidence) == ("1003.75", "none")
+
+
+def test_sheets_of_one_shape_are_one_table_for_a_question_that_names_none(guided, folder):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for month, hours in (("January", 3), ("February", 4)):
+        sheet = book.create_sheet(month)
+        for row in [("person", "hours"), ("Ana", hours), ("Bo", 1)]:
+            sheet.append(row)
+    book.save(folder / "time.xlsx")
+    ran = guided("How many hours were worked?", Body("print(df.hours.sum())"), Body("SELECT SUM(hours) FROM time"))
+    assert (ran.result.answer, ran.result.evidence) == ("9", "agreed") and '"sheet": one of "January"' in ran.told(0)

@@ -61,3 +61,17 @@ def test_of_a_long_text_only_the_passages_that_match_are_shown(survey, folder):
     (folder / "diary.txt").write_text("\n".join(lines), encoding="utf-16")
     about = survey("when was the boiler serviced?")[0]["about"]
     assert "serviced in May" in about and len(about) < 200
+
+
+def test_a_stray_nul_does_not_hide_a_note_and_an_empty_log_is_called_so(survey, folder):
+    (folder / "office.txt").write_text("The door code is 4711.\0\nThe cafe opens at eight, and closes at five.\n")
+    (folder / "app.log").write_text("")
+    assert [source["about"][:22] for source in survey("what is the door code")] == ["The door code is 4711.", "empty"]
+
+
+@pytest.mark.parametrize(("goal", "count"), [("total rain in March 2024", 1), ("total rain before 2024", 3)])
+def test_a_month_picks_out_its_file_but_a_range_keeps_them_all(survey, folder, goal, count):
+    for name in ("2023-12", "2024-02", "2024-03"):
+        (folder / f"{name}.csv").write_text("day,rain\n1,2\n")
+    paths = survey(goal)[0]["paths"]
+    assert len(paths) == count and "2024-03.csv" in paths

@@ -47,6 +47,7 @@ _ALL = DATA | PROSE | EDITABLE
 
 def choose(agent: Agent, brief: Brief) -> Sequence[Method]:
     """Attempts take these in turn."""
+    brief = _without_readme(brief)
     text, survey = brief.task.text, brief.survey
     focus = survey.focus(_ALL)
     kind = focus[0].kind if focus else None
@@ -141,6 +142,16 @@ def _editing(agent: Agent, brief: Brief) -> Sequence[Method]:
         return [whole]
     revise, afresh = Revise(agent, brief, texts), Afresh(agent, brief, texts)
     return [revise, afresh, revise, afresh, afresh, whole] if afresh.targets else [revise, revise, revise, whole]
+
+
+def _without_readme(brief: Brief) -> Brief:
+    """A README shares its words with any question about the data beside it, and has none of the figures."""
+    text, sources = brief.task.text, brief.survey.sources
+    wants_a_figure = brief.wording.asks and says(text, f"{_FIGURES}|first|last") and not says(text, "readme")
+    if not (wants_a_figure and any(source.kind in DATA for source in sources)):
+        return brief
+    others = [source for source in sources if not source.path.rpartition("/")[2].lower().startswith("readme")]
+    return replace(brief, survey=brief.survey.model_copy(update={"sources": others}))
 
 
 def _with_a_mood(brief: Brief, kind: str | None) -> Brief:

@@ -24,7 +24,7 @@ _ON_FOLDERS = (
 # The model is told only of what the task's words call for, because it uses whatever it is shown.
 _FACTS = {
     "date": r"years?|months?|dates?|dated",
-    "age_in_days": r"older|newer|days|weeks",
+    "age_in_days": r"(?:older|newer)(?!.*\b(?:19|20)\d\d\b)|days|weeks",
     "modified": r"modified|newest|oldest|latest|recent\w*",
     "size": r"size|space|larger?|largest|bigg\w+|small\w*|[kmg]b|bytes",
     "is_duplicate": r"duplicat\w+|identical|de-?dup\w*|same (?:content|bytes|file|photo|picture)s?|byte.for.byte"
@@ -41,7 +41,7 @@ _OF_DUPLICATE_FILES = r"(?:duplicate|identical) (?:files|photos|images|pictures)
 # Work that looks at all the files together, and not at each alone.
 _ALL_AT_ONCE = (
     rf"{_ON_FOLDERS}|(?<!the )(?<!their )(?:re)?number(?:ed|ing)?(?! in)|in order"
-    r"|newest|oldest|latest|largest|smallest|most recent|last \d+"
+    r"|(?:name|date|alphabetical) order|newest|oldest|latest|largest|smallest|most recent|last \d+"
     r"|(?:delete|remove|rename|move|copy) (?:the (?:\S+ )?(?:folder|directory|file)|\w[\w./-]*\.\w+)"
 )
 _KEEPS_SUBFOLDERS = (

@@ -34,7 +34,8 @@ _FROM_TO = re.compile(
     rf"(?:change|update|bump|switch) (?:[\w']+ ){{1,4}}from (?P<old>{_TERM}) to (?P<new>{_TERM})(?P<where>{_WHERE})\.?",
     re.IGNORECASE,
 )
-_PATH = r"(?:the )?(?:whole |file |folder |directory )?({})(?: file| folder| directory)?"
+_MOST_FILES = 2000
+_PATH = r"(?:the )?(?:whole |file |folder |directory |package )?({})(?: file| folder| directory| package)?"
 _ON_ONE_PATH = re.compile(
     rf"(?:please )?(delete|remove|rename|move|copy) {_PATH.format(_TERM)}(?: (?:to|into|as) {_PATH.format(_TERM)})?"
     rf"(?P<uses>{_USES})?\.?",
@@ -85,12 +86,13 @@ def _on_one_path(task: str, files: list[str]) -> str | None:
     verb, path = order[1].lower().replace("remove", "delete"), posixpath.normpath(_bare(order[2]))
     exists = any(f"{file}/".startswith(f"{path}/") for file in files)
     # "Remove tests" could mean many things. A folder is taken literally only when it is called one.
-    if not exists or not (path in files or says(task, "folder|directory") or order[2].endswith("/")):
+    if not exists or not (path in files or says(task, "folder|directory|package") or order[2].endswith("/")):
         return None
     if (verb == "delete") != (order[3] is None):
         return None
     target = _bare(order[3] or "")
-    if verb == "rename" and path.endswith(".py") and re.fullmatch(r"\w+\.py", target):
+    is_package = f"{path}/__init__.py" in files and target.isidentifier()
+    if verb == "rename" and (is_package or (path.endswith(".py") and re.fullmatch(r"\w+\.py", target))):
         return prompts.render("on_one_path", verb="rename_module", arguments=[path, target])
     if order["uses"]:
         return None
@@ -124,13 +126,19 @@ def _new_value(agent: Agent, brief: Brief, task: str) -> str | None:
     """In files that each have the old value once, it can only be that one."""
     if not (order := _FROM_TO.fullmatch(task)) or says(order["where"], f"and (?:then |also )?(?:{CHANGE_VERBS})"):
         return None
-    old, sources = _bare(order["old"]), [source for source in brief.survey.sources if source.kind in EDITABLE]
-    typed = [source for source in sources if says(task, re.escape(source.path.rpartition(".")[2]))]
-    paths = [source.path for source in [s for s in sources if s.named] or typed or sources]
+    files = agent.steps.workspace.files()
+    types = tuple(f".{word}" for word in re.findall(r"(\w+) files", task.lower()))
+    named = [source.path for source in brief.survey.sources if source.named and source.kind in EDITABLE]
+    old, paths = _bare(order["old"]), named or [path for path in files if path.lower().endswith(types)]
+    if (
+        brief.wording.folders
+        or len(paths) > _MOST_FILES
+        or not any(s.kind in EDITABLE for s in brief.survey.sources[:1])
+    ):
+        return None
     counts = {path: len(re.findall(rf"(?<!\w){re.escape(old)}(?!\w)", text_of(agent, path) or "")) for path in paths}
     within = [path for path in paths if counts[path] and path not in brief.wording.ruled_out]
-    is_wide = (typed or says(task, r"every\w*|all")) and not brief.wording.folders
-    if not is_wide or len(within) < 2 or any(counts[path] > 1 for path in within):
+    if len(within) < 2 or any(counts[path] > 1 for path in within):
         return None
     skip = list(brief.wording.ruled_out)
     return prompts.render("replace", old=old, new=_bare(order["new"]), within=within, skip=skip)

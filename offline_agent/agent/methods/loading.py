@@ -66,7 +66,7 @@ def _parts(sources: Sequence[Source]) -> list[Part]:
 def _named(parts: Sequence[Part]) -> dict[str, Part]:
     named: dict[str, Part] = {}
     for source, sheet in parts:
-        title = sheet or (PurePosixPath(source.path).stem if source.count == 1 else "")
+        title = (sheet or "").strip("*") or (PurePosixPath(source.path).stem if source.count == 1 else "")
         named[_identifier(title, named)] = (source, sheet)
     return named
 

@@ -13,8 +13,8 @@ from offline_agent.commands import Form, Offer
 _NAMES, _MAX_TOKENS = 6, 200
 # A new name that depends on more than the old one.
 _NOT_BY_NAME = (
-    r"(?:re)?number(?:ed|ing)? (?:the|them|all)|in order|\w+est|today\S*|modifi\w+|taken|size|contents?|etc|so on"
-    r"|folder(?:'s)? (?:name|it|they)|name of (?:the|its|their) folder|(?:rename|the) (?:\w+ )?(?:sub-?)?folders"
+    r"(?:re)?number(?:ed|ing)? (?:the|them|all)|order|\w+est|today\S*|modifi\w+|taken|size|contents?|etc|so on"
+    r"|folder(?:'s)? (?:names?|it|they)|name of (?:the|its|their) folder|(?:rename|the) (?:\w+ )?(?:sub-?)?folders"
 )
 
 

@@ -10,6 +10,10 @@ from offline_agent.agent.state import Brief
 _PLACE = pattern(
     r"\b(?:in|from|under|inside|tidy up|clean up|organi[sz]e|flatten|sort)\s+(?:the |my )?([\w./-]+)( and [\w./-]+)?"
 )
+# Where the files are to go, and not where they are.
+_PUT_IN = pattern(
+    r"\b(?:put|place|stash|store|stick|shove)(?: (?!in |into |from )\S+){1,5} in (?:the )?[\w./-]+(?: folder)?\.?$"
+)
 _TYPE = r"\*?\.?\w+"
 _ON_TYPES = pattern(
     r"\b(?:move|copy|put|delete|remove|zip|rename|archive) (?:all |the |every |any |my |of )*"
@@ -22,7 +26,7 @@ _TWINS = {".jpg": ".jpeg", ".jpeg": ".jpg", ".doc": ".docx", ".xls": ".xlsx", ".
 def scope(brief: Brief) -> str:
     """The one folder in which the task looks for files, if it names one."""
     folders = {folder.lower(): folder for folder in brief.wording.folders}
-    for place, second in _PLACE.findall(brief.task.text):
+    for place, second in _PLACE.findall(_PUT_IN.sub("", brief.task.text)):
         if folder := folders.get(place.strip("./").lower()):
             return "." if second.removeprefix(" and ").strip("./").lower() in folders else folder
     return "."

@@ -14,7 +14,7 @@ from offline_agent.agent.wording import says
 _TYPES = (
     r"(?:photo|pic|picture|image|pdf|screenshot|scan|video|song|mp3|jpe?g|png|gif|attachment|download)s?|documents|docs"
 )
-_THINGS = rf"files|(?:sub-?)?folders?|director(?:y|ies)|logs|extensions?|{_TYPES}"
+_THINGS = rf"files|(?:sub-?)?folders?|director(?:y|ies)|logs|(?:every|each) log|extensions?|{_TYPES}"
 _INSIDES = (
     "rows?|columns?|lines?|functions?|methods?|class(?:es)?|variables?|imports?|keys?|settings?|sections?|headers?"
     "|entries|records?|words?|whitespace|comments?|constants?|calls?|typos?"
@@ -37,10 +37,11 @@ _ACTIONS = {
     "copy": r"copy(?! of)|put an? copy|back ?up (?:the|all|every|my)",
     "add_to_zip": r"(?<!\.)(?<!the )zip|compress"
     r"|(?:to|as|called|archive,?|(?:make|create)(?: an?)?|(?:put|need|want)\b.* in) \S+\.(?:zip|tar|tgz|tar\.gz)",
+    "gzip_file": r"(?<!\.)gzip",
     "delete": r"delete|remove|clean|de-?dup\w*",
 }
 _IN_A_FOLDER = r"\bin (?:an?|one|their own|its own|separate) (?:\S+ )?(?:sub-?)?folders?"
-_OUT_OF_NAMES = r"(?:delete|remove|clean)\b(?:(?! and | with |s that | whose |files )[^,;])* (?:file ?)?names?"
+_OUT_OF_NAMES = r"(?:delete|remove|clean)\b(?:(?! and | with |s that | whose |files |, [a-z])[^;])* (?:file ?)?names?"
 _ON_ONE_FILE = r"(?:rename|move|copy|delete|remove|unzip|unpack|extract) (?:the )?(?:file )?[\w./-]+\.\w+"
 _ON_ALL_FILES = r"(?:delete|remove|move|rename|copy) (?:all|every|any)\b(?:(?: \S+){1,5} files?| \.\w+$)"
 _COUNTING = r"(?:how many|count|number of) (?:(?!in |across |are |over )\S+ ){0,3}"
@@ -54,6 +55,7 @@ ABOUT_FILES = (
 MEASURES = (
     rf"{ABOUT_FILES}|{_COUNTING}(?:lines|words|times|pages|notes|todos?|fixmes?|functions|tests|{_TYPES})"
     rf"|(?:{_TYPES}) is the \w+est|\w+est (?:{_TYPES})|(?:list(?: of)?|which) (?:all |the )*(?:{_TYPES})|duplicates"
+    r"|which (?:\w+ ){0,2}(?:notes|files|documents) (?:mention|contain)"
     r"|where\b.* (?:used|called|imported|defined)"
 )
 _EMPTY_WORDS = "what which that this with from have there here many much most their into does file files"

@@ -22,6 +22,7 @@ _BY_LINE = re.compile(
     r"(?<!per )(?<!one )(?<!each )\blines?\b|\b(?:delete|remove|redact|mask|replace|merge|split)\b", re.I
 )
 _BY_TIME = re.compile(r"\b(?:latest|newest|recent\w*|earliest|oldest|last|running|cumulative)\b", re.I)
+_QUESTION = re.compile(r"^(?:how|what|which|who|when|tell me)\b|^[^.]*\?$", re.I)
 _FIRST: Sequence[str | None] = (None,)
 _WHOLE_TEXT, _PASSAGE = 1200, 300
 
@@ -60,10 +61,14 @@ def _table(paths: list[str], words: Words) -> Description:
     if re.search(r"\b(?:sheet|tab)\b", words.goal, re.IGNORECASE):
         sheets = [sheet for sheet in sheets if sheet != "Sheet" and sheet.lower() in words.goal.lower()] or sheets
     frames = {sheet: pd.concat([read(path, sheet) for path in paths[:12]]) for sheet in sheets or _FIRST}
+    alike = len(frames) > 1 and len({tuple(frame) for frame in frames.values()}) == 1
+    if alike and not any(map(words.hits, layout.sheets)) and _QUESTION.search(words.goal):
+        # Given a table for each month, the model answers from one of them.
+        frames = {tables.ALL_SHEETS: pd.concat([tables.read_table(path, tables.ALL_SHEETS) for path in paths[:12]])}
     frames = {sheet: frame for sheet, frame in frames.items() if len(frame.columns) > 1 or len(frames) == 1} or frames
     parts = []
     for sheet, frame in frames.items():
-        title = f"sheet {_shown(sheet)}, " if sheet else ""
+        title = f"sheet {_shown(sheet)}, " if sheet and sheet != tables.ALL_SHEETS else ""
         parts.append(f"{title}{_rows(frame, words)}")
     names = [str(name) for frame in frames.values() for name in frame]
     return Description("\n".join(parts), "table", columns=names, sheets=[*filter(None, frames)], notes=layout.notes)
@@ -129,6 +134,8 @@ def _log(paths: list[str], words: Words) -> Description:
             frame = pd.concat([tables.read_log(path) for path in paths[:8]], ignore_index=True)
             return Description(_rows(frame, words), "log", columns=list(frame))
     lines = [line for path in paths[:8] for line in text_of(path).splitlines()[:_ROWS_READ] if line.strip()]
+    if not lines:
+        return Description("empty", "lines")
     unlike = list({re.sub(r"[\d.]+", "", line)[:40]: line for line in lines}.values())
     best = max(unlike, key=words.hits)
     others = {" ".join(re.findall(r"[A-Z][A-Za-z]{3,}", line)[:1]): line for line in unlike if line != best}

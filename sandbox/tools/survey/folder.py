@@ -30,6 +30,7 @@ _KINDS = {
 _READ = 2_000_000
 _SETTINGS_SIZE = 6000
 _SAMPLED = 11
+_STRAY_NULS = 0.02  # up to this share, they are padding in a text
 
 
 def walk(hidden: Set[str] = _SKIPPED) -> list[str]:
@@ -140,6 +141,8 @@ def _encoding(data: bytes) -> str:
 def _plain_text(path: str) -> str:
     data = _head(path)
     text = data.decode(_encoding(data), errors="replace")
+    if text.count("\0") < len(text) * _STRAY_NULS:
+        text = text.replace("\0", "")
     return "" if re.search("[\x00-\x08\x0e-\x1a]", text[:4000]) else text
 
 

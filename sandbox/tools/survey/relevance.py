@@ -1,5 +1,6 @@
 """Which files matter to the goal."""
 
+import calendar
 import glob
 import math
 import os
@@ -27,7 +28,16 @@ _TYPE_WORDS = {
     "text": {"note"},
     "log": {"request", "traffic", "visitor", "warning"},
 }
-_KNOWN_FOR = {"requirements.txt": "dependencies packages libraries", ".gitignore": "git track"}
+_KNOWN_FOR = {
+    "requirements": "dependencies packages libraries",
+    ".gitignore": "git track",
+    "access": "requests requested visitors page url ips hits traffic",
+}
+_MONTH = re.compile(r"(?<!\d)(?:19|20)\d\d[-_](0[1-9]|1[0-2])(?!\d)")
+# With these, the files that the goal's words pick out are not the ones that it means.
+_RANGE = re.compile(
+    r"\b(?:before|after|since|until|between|except|excluding|older|newer|from \w+ (?:to|through) )", re.I
+)
 _ALL = re.compile(r"\b(?:all|every|each)\b", re.IGNORECASE)
 _RESULT = re.compile(r"\b(?:left|remain\w*|results?|new|now|it|that|there|them|their|those)\b", re.IGNORECASE)
 _ARITHMETIC = "total sum average mean count number most least highest lowest biggest smallest different times"
@@ -86,7 +96,8 @@ def rank(files: list[str], words: Words, made: set[str]) -> list[Group]:
     alike: dict[object, list[str]] = defaultdict(list)
     for path in read:
         shape = None if path in named else _shape(path)
-        alike[(shape, by_name[path]) if shape else path].append(path)
+        told_apart_by = words.hits(re.sub(r"\d", "", path)) if _RANGE.search(words.goal) else by_name[path]
+        alike[(shape, told_apart_by) if shape else path].append(path)
     unread = set(files) - set(read)
     groups = [
         Group(
@@ -134,7 +145,8 @@ def _completed(paths: list[str], files: list[str], unread: set[str]) -> tuple[li
     folder, suffix = os.path.commonpath(paths), Path(paths[0]).suffix
     matches = sorted(path for path in files if path.endswith(suffix) and Path(path).is_relative_to(folder))
     if not set(matches) - unread <= set(paths):
-        return paths, ""
+        pattern = f"{glob.escape(os.path.commonprefix(paths))}*{suffix}"  # noqa: RUF071 (a part of a name counts)
+        return paths, pattern if sorted(glob.glob(pattern)) == paths else ""
     pattern = os.path.join(glob.escape(folder), "**", f"*{suffix}")
     return matches, pattern if sorted(glob.glob(pattern, recursive=True)) == matches else ""
 
@@ -158,9 +170,10 @@ def _named(files: list[str], text: str) -> set[str]:
 
 def _name_score(path: str, words: Words) -> float:
     file, kind = Path(path), kind_of(path)
+    month = calendar.month_name[int(dated[1])] if (dated := _MONTH.search(file.stem)) else ""
     of_its_type = words.hits(" ".join([file.suffix, *_TYPE_WORDS.get(kind, ())])) > 0
     return (
-        (4 if kind in ("text", "document") else 6) * words.hits(f"{file.stem} {_KNOWN_FOR.get(file.name, '')}")
+        (4 if kind in ("text", "document") else 6) * words.hits(f"{file.stem} {_KNOWN_FOR.get(file.stem, '')} {month}")
         + 5 * words.hits(str(file.parent))
         + 4 * of_its_type
     )

@@ -3,8 +3,17 @@
 from .habits import allow_old_pandas
 from .logs import read_log
 from .naming import with_columns
-from .reader import Layout, read_table
+from .reader import ALL_SHEETS, Layout, read_table
 from .source import TableError
 from .writer import write_table
 
-__all__ = ["Layout", "TableError", "allow_old_pandas", "read_log", "read_table", "with_columns", "write_table"]
+__all__ = [
+    "ALL_SHEETS",
+    "Layout",
+    "TableError",
+    "allow_old_pandas",
+    "read_log",
+    "read_table",
+    "with_columns",
+    "write_table",
+]

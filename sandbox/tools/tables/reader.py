@@ -21,6 +21,7 @@ from .columns import Column, Hints, sole
 from .source import Grid, TableError, cell_at, decode
 
 _MAX_MIB = 32  # Every cell is a Python object for a while, and a command has 1 GiB.
+ALL_SHEETS = "*"  # which no sheet may be called. They come as one table, with a column that names each row's.
 Format = Literal["delimited", "xlsx", "json"]
 
 sheets_read: dict[str, list[str | None]] = {}
@@ -59,6 +60,9 @@ class Table:
 
 def read_table(path: str | os.PathLike[str], sheet: str | int | None = None) -> pd.DataFrame:
     """The table in a csv, tsv, txt, xlsx, JSON or JSON Lines file, gzipped or not, with its columns typed."""
+    if sheet == ALL_SHEETS:
+        frames = {name: load(Path(path), name).frame for name in load(Path(path), None).layout.sheets}
+        return pd.concat([frame.assign(sheet=name) for name, frame in frames.items()], ignore_index=True)
     table = load(Path(path), sheet)
     sheets_read.setdefault(os.path.realpath(path), []).append(table.grid.sheet)
     table.frame.attrs["layout"] = table.layout

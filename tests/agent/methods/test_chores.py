@@ -1,3 +1,4 @@
+import gzip
 import json
 import tarfile
 from functools import partial
@@ -95,3 +96,24 @@ def test_an_archive_is_of_the_kind_that_its_name_says(guided, files, folder):
     guided("Pack the .log files as logs.tar.gz and delete them", Body("    add_to_zip(p, 'logs.tar.gz')"), effort="low")
     with tarfile.open(folder / "logs.tar.gz", "r:gz") as packed:
         assert packed.getnames() == ["a.log", "b.log"] and names(folder) == ["logs.tar.gz"]
+
+
+def test_a_folder_that_files_are_put_in_is_not_where_they_are_looked_for(guided, files, folder):
+    files({"a.pdf": "\x01", "docs/b.txt": "b"})
+    guided("put the pdfs in docs/", Body("    move(p, 'docs')"), effort="low")
+    assert names(folder) == ["docs/a.pdf", "docs/b.txt"]
+
+
+def test_a_package_is_renamed_with_its_imports(guided, files, folder):
+    files(
+        {"shop/__init__.py": "", "shop/a.py": "x = 1\n", "main.py": "import shop.a\nfrom shop.a import x\nshop.a.x\n"}
+    )
+    guided("Rename the shop package to store")
+    assert (folder / "main.py").read_text() == "import store.a\nfrom store.a import x\nstore.a.x\n"
+    assert names(folder) == ["main.py", "store/__init__.py", "store/a.py"]
+
+
+def test_gzip_replaces_each_file(guided, files, folder):
+    files({"a.log": "1", "b.log": "2"})
+    guided("gzip every log", Body("    gzip_file(p)"), effort="low")
+    assert names(folder) == ["a.log.gz", "b.log.gz"] and gzip.decompress((folder / "b.log.gz").read_bytes()) == b"2"
