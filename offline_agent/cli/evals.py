@@ -129,7 +129,7 @@ def show_trial(trial: "Trial", number: int, total: int) -> None:
 def show_report(report: "Report", results: Path, json: bool) -> None:
     from offline_agent.cli.terminal import out, plain, print_json, say
     from offline_agent.evals import summarise
-    from offline_agent.evals.table import comparison_table
+    from offline_agent.evals.table import comparison_tables
 
     summaries = {label: summarise(trials) for label, trials in report.trials.items()}
     if json:
@@ -143,7 +143,9 @@ def show_report(report: "Report", results: Path, json: bool) -> None:
         ]
         print_json({"version": 1, "interrupted": report.interrupted, "contenders": contenders})
     else:
-        out.print(comparison_table(summaries, plain), soft_wrap=False)
+        for table in comparison_tables(summaries, plain):
+            out.print(table, soft_wrap=False)
+            out.print()
     if report.reused:
         say(f"{report.reused} of these results are from earlier; --fresh runs those tasks again.", "yellow")
     if report.interrupted:

@@ -1,6 +1,6 @@
-"""The figures of several contenders as one table."""
+"""The figures of several contenders side by side."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
 from rich import box
 from rich.table import Table
@@ -8,21 +8,22 @@ from rich.text import Text
 
 from offline_agent.evals.summary import Share, Summary
 
+_SIDE_BY_SIDE = 3  # which fit 80 columns
 
-def comparison_table(summaries: Mapping[str, Summary], text: Callable[[str], Text] = Text) -> Table:
-    """A row for each contender when there are many, as in an ablation; otherwise a column for each."""
+
+def comparison_tables(summaries: Mapping[str, Summary], text: Callable[[str], Text] = Text) -> Iterator[Table]:
+    """A column for each contender. Many, as in an ablation, take several tables and go without the kinds."""
     kinds = sorted({kind for summary in summaries.values() for kind in summary.by_kind})
-    wide = len(summaries) > 3
-    columns = {label: _figures(summary, [] if wide else kinds) for label, summary in summaries.items()}
-    names = list(next(iter(columns.values())))
-    grid = [["", *columns], *([name, *(column[name] for column in columns.values())] for name in names)]
-    head, *rows = zip(*grid, strict=True) if wide else map(tuple, grid)
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
-    for title in head:
-        table.add_column(text(title), overflow="fold")
-    for row in rows:
-        table.add_row(*map(text, row))
-    return table
+    labels = list(summaries)
+    for start in range(0, len(labels), _SIDE_BY_SIDE):
+        shown = labels[start : start + _SIDE_BY_SIDE]
+        columns = [_figures(summaries[label], kinds if shown == labels else []) for label in shown]
+        table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+        for title in ("", *shown):
+            table.add_column(text(title), overflow="fold")
+        for name in columns[0]:
+            table.add_row(text(name), *(text(column[name]) for column in columns))
+        yield table
 
 
 def _figures(summary: Summary, kinds: list[str]) -> dict[str, str]:

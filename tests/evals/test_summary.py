@@ -55,7 +55,8 @@ def test_a_task_s_line_is_one_line_of_plain_text(capsys):
 def test_the_report_is_a_table_or_one_json_object(capsys, tmp_path, labels):
     report = Report(dict.fromkeys(labels, TRIALS))
     show_report(report, tmp_path, json=False)
-    assert capsys.readouterr().out.count("2/5") == len(labels)
+    table = capsys.readouterr().out
+    assert table.count("2/5 (40%)") == len(labels) and "Median tokens written" in table
     show_report(report, tmp_path, json=True)
     printed = json.loads(capsys.readouterr().out)["contenders"]
     assert [(each["passed"]["rate"], len(each["tasks"])) for each in printed] == [(0.4, 4)] * len(labels)
