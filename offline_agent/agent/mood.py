@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from offline_agent.agent.phrasing import essence, pattern, plainly
 
 CHANGE_VERBS = (
-    r"add|append|archive|bump|change|clean|combine|comment|compress|convert|copy|correct|create|de-?dup\w+|delete"
+    r"add|append|apply|archive|bump|change|clean|combine|comment|compress|convert|copy|correct|create|de-?dup\w+|delete"
     "|disable|drop|enable|export|extract|filter|fix|flatten|format|generate|get rid|implement|increase|insert|join"
     "|lower|lowercase|make|merge|move|normali[sz]e|organi[sz]e|pack|point|prefix|produce|pull|put|raise|refactor"
     "|reformat|remove|rename|replace|rewrite|save|set|sort|split|store|strip|swap|switch|tidy|translate|trim|turn"
     "|edit|upgrade|fill in|mark|pin|tick|gather|collect|back up|extend|uncomment|unpack|unzip|update|write|g?zip"
     r"|(?!summari[sz]e|analy[sz]e|identify|verify|specify|\w*wise)\w{3,}(?:i[sz]e|ify)|adjust|annotate|concatenate"
     "|decrease|fill|inline|mask|overwrite|pad|prepend|redact|renumber|reorder|repair|reset|shorten|shuffle|transform"
-    "|transpose|truncate|untar|uppercase|wrap"
+    "|multiply|transpose|truncate|untar|uppercase|wrap"
 )
 DESTINATION = r"\b(?:in)?to [\w-]+/(?!\S*\.\w)|\binto (?:[\w-]+ ){0,3}(?:sub-?)?(?:folder|director)"
 _REPORT_VERBS = (
@@ -32,7 +32,7 @@ _NO_CHANGE = (
     "|both|half|maybe|either|even|here|there|that|though|while|once|what|which|who|when|where|why|how|whether"
     r"|are|were|am|be|did|have|had|can|could|should|would|will|may|must|need|want|i|we|you|it|they|\w+(?:[^s]s|ed|ing|ly)"
 )
-_OBJECT = r"(?:the|an?|all|every\w*|each|any\w*|them|it|th[ei]se?|that|those|my|our|him|her|off|down|away)\b|[\"'`]"
+OBJECT = r"(?:the|an?|all|every\w*|each|any\w*|them|it|th[ei]se?|that|those|my|our|him|her|off|down|away)\b|[\"'`]"
 # Where a verb is an order, and not a noun or a part of a question.
 CLAUSE = r"(?:^|[;:,!?\n]\s*|\.\s+|\b(?:and|then|but|so|please|you|to|just|also|now|should|in \S*\.\w+)\s+)"
 _QUESTION = (
@@ -43,7 +43,7 @@ _QUESTION = (
 _CHANGES = pattern(rf"{CLAUSE}({CHANGE_VERBS})\b")
 # These count only where nothing is asked: "the answer should be rounded" changes no file.
 _WISHES = pattern(
-    rf"(?:^|[.;!?] |, (?:so )?)(?!(?:{_NO_CHANGE}) )[a-z]+ (?:{_OBJECT}|\S+\.\w+ (?:up|down|together|into|by)\b)",
+    rf"(?:^|[.;!?] |, (?:so )?)(?!(?:{_NO_CHANGE}) )[a-z]+ (?:{OBJECT}|\S+\.\w+ (?:up|down|together|into|by)\b)",
     r"^(?:blank|cap|document|handle|hide|mention|reduce|reverse|round)\b",
     r"\b(?:should|must|ought to|has to|needs to) (?:\w+ly )?(?!(?:i|we|be in|be somewhere)\b)[a-z]+\b",
     r"\b(?:needs|(?<!\bi )(?<!\bwe )(?<!^)need|is missing) (?:an?|\w+ing)\b|\bneed an? \w+\(|\w\ws need (?!to )",
@@ -55,7 +55,7 @@ _WISHES = pattern(
 _ONE_QUESTION = pattern(rf"{_QUESTION}(?!.*[.?!]\s+(?:then |also |please )?(?:{CHANGE_VERBS})\b)")
 _ASKS = pattern(rf"(?:^|[.:;!?]\s+|\band\s+){_QUESTION}", r"\b(?:show|give) me\b", r"\b(?:want|need|like) to know\b")
 # After an order these are no questions: "add spread(xs), which returns", "I need the pdfs on a stick".
-_MAY_ASK = pattern(rf",\s+(?!which \w+s (?:{_OBJECT})){_QUESTION}", r"\b(?:want|need|like) the\b")
+_MAY_ASK = pattern(rf",\s+(?!which \w+s (?:{OBJECT})){_QUESTION}", r"\b(?:want|need|like) the\b")
 _TO_BE_TOLD = pattern(
     r"\b(?:tell me|let me know|and (?:say|report))\b", rf"[.,]\s+(?:and |also )?{_QUESTION}(?:[^.?]|\.\w)*\?\s*$"
 )
