@@ -1,0 +1,68 @@
+"""Packing and unpacking."""
+
+import atexit
+import gzip
+import shutil
+import tarfile
+import zipfile
+from functools import cache
+from pathlib import Path
+
+from survey.folder import members
+
+from .files import ever_listed
+from .moves import delete
+from .places import vacant
+
+_zipped: dict[Path, Path] = {}
+
+
+def add_to_zip(file: str | Path, archive: str | Path) -> None:
+    """Or to a tar or gzip file, by its name."""
+    Path(archive).parent.mkdir(parents=True, exist_ok=True)
+    name = str(archive).lower()
+    if name.endswith((".tar", ".tgz", ".tar.gz")):
+        _tar(str(archive)).add(file)
+    elif name.endswith(".gz"):
+        with open(file, "rb") as plain, gzip.GzipFile(vacant(Path(archive)), "wb", mtime=0) as packed:
+            shutil.copyfileobj(plain, packed)
+    else:
+        with zipfile.ZipFile(archive, "a", zipfile.ZIP_DEFLATED, strict_timestamps=False) as opened:
+            opened.write(file)
+    _zipped[Path(file)] = Path(archive)
+
+
+def gzip_file(file: str | Path) -> None:
+    add_to_zip(file, f"{file}.gz")
+    delete(file)
+
+
+def delete_zipped() -> None:
+    """Delete the files that `add_to_zip` has put in a zip file which is still there."""
+    delete(*(file for file, archive in _zipped.items() if file.is_file() and archive.exists()))
+
+
+def unpack(archive: str | Path, folder: str | Path) -> None:
+    for name in members(str(archive)):
+        vacant(Path(folder, name))
+    shutil.unpack_archive(archive, folder, "zip" if zipfile.is_zipfile(archive) else "tar")
+
+
+def require_zipped() -> None:
+    """Fail if a listed file is gone and no zip file holds one of its name."""
+    held = {file.name for file, archive in _zipped.items() if archive.exists()}
+    for archive in Path().rglob("*.zip"):
+        if zipfile.is_zipfile(archive):
+            with zipfile.ZipFile(archive) as opened:
+                held |= {Path(name).name for name in opened.namelist()}
+    for file in ever_listed:
+        if not file.exists() and file.name not in held:
+            raise ValueError(f"{file} was deleted, and is not in the zip file")
+
+
+@cache
+def _tar(path: str) -> tarfile.TarFile:
+    """Open until the script ends, because a compressed one cannot be added to."""
+    opened = tarfile.open(vacant(Path(path)), "w" if path.lower().endswith(".tar") else "w:gz")  # noqa: SIM115
+    atexit.register(opened.close)
+    return opened

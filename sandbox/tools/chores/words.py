@@ -1,0 +1,39 @@
+"""One name for another, in the text of every file."""
+
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from survey.folder import encoding_of, kind_of, walk
+
+from .moves import rename
+
+
+def replace_word(old: str, new: str, within: Sequence[str], skip: Sequence[str]) -> None:
+    """Replace `old` wherever it is not part of a longer word, and keep every other byte."""
+    pattern = re.compile(r"(?<!\w)" * old[0].isalnum() + re.escape(old) + r"(?!\w)" * old[-1].isalnum())
+    for name in walk():
+        path = Path(name)
+        if not any(map(path.is_relative_to, within)) or any(map(path.is_relative_to, skip)) or path.is_symlink():
+            continue
+        if kind_of(name) in ("code", "config", "text"):
+            encoding = encoding_of(name)
+            text, count = pattern.subn(lambda _: new, path.read_bytes().decode(encoding, "surrogateescape"))
+            if count:
+                path.write_bytes(text.encode(encoding, "surrogateescape"))
+
+
+def rename_module(file: str, name: str) -> None:
+    """Rename a Python file or package, and its name in the imports of the others."""
+    old, new = re.escape(Path(file).stem), Path(name).stem
+    rename(file, name)
+    from_it = re.compile(rf"^([ \t]*from [\w.]*?)\b{old}\b(?=[\w.]* import\b)", re.MULTILINE)
+    whole = re.compile(rf"^([ \t]*(?:from (?!(?:[\w.]*\.)?{new}\b)\S+ )?import (?:[\w., ]*[ .])?){old}\b", re.M)
+    for path in (Path(path) for path in walk() if path.endswith(".py") and not os.path.islink(path)):
+        before = path.read_bytes().decode(errors="surrogateescape")
+        text, count = whole.subn(rf"\g<1>{new}", from_it.sub(rf"\g<1>{new}", before))
+        if count:
+            text = re.sub(rf"(?<![\w/\"']){old}(?=\.(?!py\b)\w)", new, text)
+        if text != before:
+            path.write_bytes(text.encode(errors="surrogateescape"))
