@@ -62,6 +62,8 @@ class Meter:
         self._prompt += completion.prompt_tokens
         self._cached += completion.cached_tokens
         self._generated += completion.generated_tokens
+        if completion.reused:  # or a cached run would get further within its time than a real one
+            self._waited -= completion.seconds
 
     def forgive(self, seconds: float) -> None:
         """Time spent waiting for the user is not the agent's."""

@@ -33,7 +33,8 @@ class CachedModel(Model):
         asked = request if request.temperature else replace(request, seed=0)
         key = hashlib.sha256(json.dumps([self._identity, asdict(asked)]).encode()).hexdigest()
         if row := self._database.execute("SELECT value FROM completions_1 WHERE key = ?", (key,)).fetchone():
-            return Completion(**json.loads(row[0]))
+            return replace(Completion(**json.loads(row[0])), reused=True)
         completion = self._model.complete(request, watch)
-        self._database.execute("REPLACE INTO completions_1 VALUES (?, ?)", (key, json.dumps(asdict(completion))))
+        stored = {name: value for name, value in asdict(completion).items() if name != "reused"}
+        self._database.execute("REPLACE INTO completions_1 VALUES (?, ?)", (key, json.dumps(stored)))
         return completion

@@ -48,6 +48,7 @@ class Completion:
     generated_tokens: int
     seconds: float
     reading_seconds: float | None = None  # of those, until it chose its first token
+    reused: bool = False  # from the cache of completions, so those seconds were spent another time
 
 
 class Model(Protocol):

@@ -1,6 +1,7 @@
 import subprocess
 import sys
 import time
+from dataclasses import replace
 
 import psutil
 import pytest
@@ -9,6 +10,7 @@ from offline_agent.agent import Budget, Job, meter
 from offline_agent.agent.job import StopRun
 from offline_agent.agent.meter import Meter, sandbox_within
 from offline_agent.commands import Shell
+from offline_agent.engine import Completion
 from offline_agent.errors import UserError
 from offline_agent.units import GIB, MIB
 
@@ -18,6 +20,15 @@ def test_the_sandbox_gets_what_the_memory_budget_leaves(folder):
     assert [sandbox_within(job, model).memory for model in (GIB, 2560 * MIB)] == [GIB, 512 * MIB]
     with pytest.raises(UserError, match="--max-memory"):
         sandbox_within(job, 3 * GIB)
+
+
+def test_a_reused_completion_costs_the_time_that_it_first_took():
+    spent, completion = Meter(Budget(seconds=60), time.monotonic()), Completion("", True, "", 1, 0, 1, 61.0)
+    spent.add(completion)
+    spent.require_time()
+    spent.add(replace(completion, reused=True))
+    with pytest.raises(StopRun, match="time budget"):
+        spent.require_time()
 
 
 def test_a_child_process_counts_against_the_memory_budget():

@@ -101,7 +101,7 @@ def test_the_completion_cache_answers_only_the_same_request(model, tmp_path):
     asked = request("Say hi.", temperature=1.0)
     with closing(CachedModel(model, "fingerprint", tmp_path / "cache")) as cached:
         first = cached.complete(asked, lambda text: None)
-        assert cached.complete(asked, lambda text: pytest.fail("the model ran")) == first
+        assert cached.complete(asked, lambda text: pytest.fail("the model ran")) == replace(first, reused=True)
         assert cached.complete(replace(asked, seed=1), lambda text: None) != first
 
 
