@@ -4,6 +4,7 @@ import json
 import posixpath
 import re
 import tomllib
+from collections.abc import Sequence
 
 from offline_agent.agent import prompts
 from offline_agent.agent.check import is_test_file
@@ -73,6 +74,9 @@ def _missing_output(workspace: Workspace, brief: Brief, effect: Effect) -> str |
             brief.task.text, "an? (?:empty|blank)"
         ):
             return prompts.render("hollow", path=name)
+        heading = (content(workspace, effect.after, made[0]) or b"").partition(b"\n")[0].decode(errors="replace")
+        if heading and name.endswith(".csv") and brief.wording.columns and not _has_any(heading, brief.wording.columns):
+            return prompts.render("no_heading", path=name, columns=brief.wording.columns)
     folder = brief.wording.new_folder
     added = [change.path for change in effect.changes if change.change == "added" and change.kind == "file"]
     if folder and added and not any(f"/{folder}/" in f"/{path}" for path in added):
@@ -97,6 +101,10 @@ def _lost(effect: Effect) -> str | None:
         [c.path for c in effect.changes if c.change == way and c.kind != "folder"] for way in ("deleted", "added")
     )
     return deleted[0] if len(deleted) > len(added) else None
+
+
+def _has_any(heading: str, columns: Sequence[str]) -> bool:
+    return any(column.lower() in heading.lower() for column in columns)
 
 
 def _is_hollow(path: str, data: bytes | None) -> bool:

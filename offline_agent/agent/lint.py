@@ -20,10 +20,10 @@ _IMPORTS = {module: f"import {module}" for module in _MODULES.split()} | {
 }
 # The sandbox's own modules, which code that is delivered to the user never imports.
 _TOOLS = {
-    "tables": "allow_old_pandas read_log read_table with_columns write_table",
+    "tables": "allow_old_pandas read_log read_table read_tables with_columns write_table",
     "chores": (
         "all_files all_folders rename move copy delete delete_empty_folders add_to_zip delete_zipped require_zipped"
-        " keep_subfolders stay_inside gzip_file"
+        " keep_both keep_subfolders stay_inside straight_into gzip_file"
     ),
 }
 _UNPARSEABLE = (SyntaxError, ValueError, RecursionError, MemoryError)

@@ -1,4 +1,4 @@
-"""A question about a measure that no column is named after. It may go by another name, or not be there at all.
+"""A task about a measure that no column is named after. It may go by another name, or not be there at all.
 
 Asked for a script, the model takes the nearest column either way. Asked only which column it is, it says "none".
 """
@@ -28,7 +28,11 @@ _MEASURE = pattern(
     rf"\b(?:average|mean|median|total|highest|lowest|maximum|minimum|(?:has|with) the (?:best|worst))"
     rf" ({_WORD}(?: {_WORD})?)(?=\W*$|[?.,]| (?:{_ENDS})\b)"
 )
-_COLUMN = re.compile(r'^- "([^"\\]+)": (\w+)', re.MULTILINE)
+# Asked to add what the files do not have, the model makes it up.
+_ADDED = pattern(
+    r"^(?:add|include) (?:every(?:one|body)'s|their|(?:each|every) \w+'s|the \w+s') "
+    r"([a-z]+(?: (?!and)[a-z]+){0,2}?) (?:to|in|into) \S+\.?$"
+)
 _NONE, _MAX_TOKENS = "none", 30
 
 
@@ -38,8 +42,8 @@ class Column(Form):
 
 def absent_measure(agent: Agent, brief: Brief) -> str | None:
     sources = brief.survey.with_linked(brief.survey.focus(DATA))
-    kinds = dict(_COLUMN.findall("\n".join(source.about for source in sources)))
-    if brief.wording.changes or brief.recalled or not kinds or not (measure := _unknown_measure(brief)):
+    kinds = {field.name: field.kind for source in sources for field in source.fields}
+    if brief.recalled or not kinds or not (measure := _unknown_measure(brief)):
         return None
     question = Message("user", prompts.render("which_column", columns=kinds, measure=measure))
     offer = Offer(Column, {"column": {"enum": [*kinds, _NONE]}})
@@ -48,7 +52,7 @@ def absent_measure(agent: Agent, brief: Brief) -> str | None:
         return None
     # Where it should say none, it sometimes takes the first column, which holds names or ids.
     name = reply.decision.column
-    is_a_label = name == next(iter(kinds)) and (kinds[name] in ("text", "one") or re.search(r"(?i)(?:\b|_)id$", name))
+    is_a_label = name == next(iter(kinds)) and (kinds[name] == "text" or re.search(r"(?i)(?:\b|_)id$", name))
     if name == _NONE or is_a_label:
         return prompts.render("no_such_measure", measure=measure, source=sources[0])
     return None
@@ -57,9 +61,10 @@ def absent_measure(agent: Agent, brief: Brief) -> str | None:
 def _unknown_measure(brief: Brief) -> str | None:
     """One that no file has a word for, and that the task does not define."""
     task = brief.task.text
-    if not (found := _MEASURE.search(essence(task))):
+    if not (found := (_ADDED if brief.wording.changes else _MEASURE).search(essence(task))):
         return None
-    word = found[1].lower().split()[-1]
+    word = re.sub(r"(?<=phone|email) \w+", "", found[1].lower()).split()[-1]
     known = " ".join([brief.task.background, *(f"{source.path} {source.about}" for source in brief.survey.sources)])
     is_defined = "=" in task or "*" in task or says(task, f"times|minus|plus|means|divided|{word} is")
-    return None if is_defined or word[:4] in known.lower() or says(word, f"{DERIVED}|{_VAGUE}") else found[1].lower()
+    needs_no_column = says(word, DERIVED) or (says(word, _VAGUE) and not brief.wording.changes)
+    return None if is_defined or word[:4] in known.lower() or needs_no_column else found[1].lower()

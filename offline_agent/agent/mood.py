@@ -36,19 +36,21 @@ OBJECT = r"(?:the|an?|all|every\w*|each|any\w*|them|it|th[ei]se?|that|those|my|o
 # Where a verb is an order, and not a noun or a part of a question.
 CLAUSE = r"(?:^|[;:,!?\n]\s*|\.\s+|\b(?:and|then|but|so|please|you|to|just|also|now|should|in \S*\.\w+)\s+)"
 _QUESTION = (
-    r"(?:what|which|who|whose|when|where|why|how|is there|are there|did|does"
-    r"|(?:do|have|can|should|am) (?:we|i|they)|^(?:is|are|was|were|has|any|anyone|anything))\b"
+    r"(?:what|which|who|whose|when(?! (?:i|we|you) [^?]*$)|where|why|how|is there|are there|did|does"
+    r"|(?:do|have|can|should|am) (?:we|i|they)|^(?:is|are|was|were|has)"
+    r"|^any(?:one|thing)?(?![^?]* (?:should|must|can go)\b[^?]*$))\b"
 )
 
 _CHANGES = pattern(rf"{CLAUSE}({CHANGE_VERBS})\b")
 # These count only where nothing is asked: "the answer should be rounded" changes no file.
 _WISHES = pattern(
     rf"(?:^|[.;!?] |, (?:so )?)(?!(?:{_NO_CHANGE}) )[a-z]+ (?:{OBJECT}|\S+\.\w+ (?:up|down|together|into|by)\b)",
-    r"^(?:blank|cap|document|handle|hide|mention|reduce|reverse|round)\b",
+    r"^(?:blank|cap|document|handle|hide|mention|reduce|reverse|round|note (?:it|the|this))\b",
     r"\b(?:should|must|ought to|has to|needs to) (?:\w+ly )?(?!(?:i|we|be in|be somewhere)\b)[a-z]+\b",
     r"\b(?:needs|(?<!\bi )(?<!\bwe )(?<!^)need|is missing) (?:an?|\w+ing)\b|\bneed an? \w+\(|\w\ws need (?!to )",
     r"^(?:group (?:these|them|everything|(?:\S+ ){1,2}(?:files|photos))|number (?:the|all|them)|keep only|only keep)\b",
     r"\b(?:an?|the) (?:typo|misspelling|spelling mistake)\b|^give (?!me|us)|\. use \w+ instead",
+    r"^no (?:more )?\w+ in (?:the )?(?:file ?)?names\b",
     r"\bone (?:file|csv|sheet|\w*folder) (?:per|for each|each)\b",
     DESTINATION,
 )

@@ -34,7 +34,7 @@ def do_part(agent: Agent, so_far: list[Task], already_read: set[str], check: Che
     """The last of these tasks."""
     job, steps, memory = agent.job, agent.steps, _memory(agent)
     *done, task = so_far
-    task = task.after(done[-1]) if done else task
+    task = task.after(done)
     fact, rest = dictated(task.text)
     if fact and (memory or not rest):
         step = steps.run(Remember(text=fact))

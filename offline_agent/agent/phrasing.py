@@ -31,6 +31,8 @@ _COURTESY = (
     r"|is there a way to|(?:can|could|would|will) (?:you|we)"
     r"|i(?:'d| would)? (?:like|want|need) (?:you )?to(?! know| see))"
 )
+_WANT = r"(?:i|we)(?:'d| would)? (?:like|want|need)"
+_FOLDER = r"(?:(?:an?|one|the|their own|separate) (?:\S+ )?\w*folders?|\S+/(?!\w))"
 _WH = "how|which|what|who|when|where|why|whether|if"
 _THING = r"(?:(?!and )[^\s,;]+ ){1,5}?"
 
@@ -55,6 +57,7 @@ _PLAINER = {
     rf"{_START}(?:the )?(?:function|method|class|variable|constant) (\S+) should be (?:called|named|renamed to)": (
         r"rename \1 to"
     ),
+    r"^(?:the \w+ )?(\w+)(?:\(\))? is [^.,;]*\bname\b[^.,;]*[.,;] (?:call it|rename it to|name it)\b": r"rename \1 to",
     rf"{_START}(?:we|i)(?:'re|'m| are| am) renaming\b": "rename",
     rf"{_START}duplicate (?=\S+ (?:as|to) )": "copy ",
     (
@@ -70,6 +73,12 @@ _PLAINER = {
     r"\bdupe?s\b": "duplicates",
     rf"\b(?:put|add|stick) ({_THING})(?:in front of|before|at the (?:start|front|beginning) of)(?= [^.]*\b(?:names?|"
     r"filenames?|pdfs?|photos?|images?|pictures?)\b)": r"prefix with \1",
+    r"\b(?:put|add|stick) (\S+ )at the (?:start|front|beginning) of (?=(?:every|each) (?!line|row|file|\S*\.))": (
+        r"prefix with \1"
+    ),
+    rf"{_START}{_WANT} (?:an? )?cop(?:y|ies) of (?={_THING}in \S+/\.?$)": "copy ",
+    rf"{_START}{_WANT} (?=(?:all|the|every|my) {_THING}in {_FOLDER}\.?$)": "move ",
+    rf"\b(?:needs?|ha(?:s|ve)) to (?:end up|go|be|live)(?= (?:in|under) {_FOLDER})": "should move",
     r"\bback ?up (?=\S+\.\w+ (?:as|to) )": "copy ",
     r"\b(?:make|take|create|keep) an? (?:backup|copy|backup copy) of\b": "copy",
     (

@@ -25,11 +25,18 @@ class Task:
     def joined(self, following: "Task") -> "Task":
         return Task(f"{self.text}\n{following.text}", self.background)
 
-    def after(self, previous: "Task") -> "Task":
-        """With the previous part as background, if this one cannot be understood without it."""
-        if not (POINTS_BACK.search(self.text) or re.search(r"\bthe (?:others?|same|remaining|change)\b", self.text)):
+    def after(self, done: Sequence["Task"]) -> "Task":
+        """With as many of the latest parts for background as it takes to understand this one."""
+        needed = next((count for count, task in enumerate([self, *done[::-1]]) if not task.points_back), len(done))
+        if not needed:
             return self
-        return Task(self.text, prompts.render("already_done", background=self.background, previous=previous.text))
+        previous = ", and ".join(task.text for task in done[-needed:])
+        return Task(self.text, prompts.render("already_done", background=self.background, previous=previous))
+
+    @property
+    def points_back(self) -> bool:
+        text = re.sub(r"\bthe total (?!to |in |as |into )", "", self.text)
+        return bool(POINTS_BACK.search(text) or re.search(r"\bthe (?:others?|same|remaining|change)\b", text))
 
 
 def plan(goal: str, files: Sequence[str] = ()) -> list[Task]:
@@ -56,7 +63,11 @@ def _in_place(part: str, background: str, files: Sequence[str]) -> str:
 
 
 def _with_its_file(piece: str, parts: Sequence[str], files: Sequence[str]) -> str:
-    """Its name in place of "the file" or "the original", where only one can be meant."""
+    """Its name in place of "the file", "the original" or "that folder", where only one can be meant."""
+    if folder := read(parts[-1], files).new_folder:
+        piece = re.sub(
+            r"(?i)^(zip|compress) (?:that|this|the) folder\b", lambda verb: f"{verb[1]} the {folder} folder", piece
+        )
     if not (found := _THAT_FILE.match(piece)):
         return piece
     so_far = "\n".join(parts)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from offline_agent.agent import prompts
 from offline_agent.agent.measure import absent_measure
+from offline_agent.agent.phrasing import pattern, plainly
 from offline_agent.agent.reading import text_of
 from offline_agent.agent.state import Agent, Brief
 from offline_agent.agent.survey import DATA, EDITABLE, PROSE, Source
@@ -20,7 +21,8 @@ _SHEET = re.compile(r"""\b(?:[Tt]he|[Oo]n|[Ii]n) (?!Excel|Google)["']?([A-Z]\w+)
 _YEAR = re.compile(
     rf"\b(?:in|for|during)(?: (?:{'|'.join(calendar.month_name[1:])}|Q\d))? ((?:19|20)\d\d)(?![\w.-]\w)", re.I
 )
-_DATES = re.compile(r"datetime, (\d{4})-[^\n]* to (\d{4})-")
+_RESTORES = pattern(r"(?:restore|recover|undelete|bring back|get back) .*\b(?:deleted|removed|lost|overw[a-z]+)\b")
+_BACKUP = pattern(r"back_? ?up|\.bak|(?<![a-z])old|orig|copy|archiv|trash|\.zip|\.tar|\.tgz|\.log|~|\busing\b")
 _FILES_DESCRIBED = 8
 
 
@@ -32,6 +34,8 @@ def false_premise(agent: Agent, brief: Brief) -> str | None:
         texts = (f"{source.path} {text_of(agent, source.path) or source.about}" for source in sources)
         if not any(name.lower() in text.lower() for text in texts):
             return prompts.render("not_mentioned", name=name)
+    if _RESTORES.match(plainly(task)) and not _BACKUP.search(" ".join([task, *agent.steps.workspace.files()])):
+        return prompts.render("no_backup")
     if not brief.wording.changes and (why := _outside_the_dates(task, brief.survey.focus(DATA))):
         return why
     # A workbook's sheets are all listed unless the task has named some of them.
@@ -46,10 +50,14 @@ def false_premise(agent: Agent, brief: Brief) -> str | None:
 def _outside_the_dates(task: str, sources: Sequence[Source]) -> str | None:
     """The total of a year that the data does not cover is not 0. A count of none, or a yes or no, may be."""
     years, known = _YEAR.findall(task), " ".join(f"{source.paths} {source.about}" for source in sources)
-    spans = _DATES.findall(known)
+    spans = [field.years for source in sources for field in source.fields if field.years]
     if len(years) != 1 or not spans or years[0] in known or any(s.count > _FILES_DESCRIBED for s in sources):
         return None
     first, last = min(span[0] for span in spans), max(span[1] for span in spans)
-    if first <= years[0] <= last or not says(task, "total|average|mean|sum|how much") or says(task, "will|would|be"):
+    if (
+        first <= int(years[0]) <= last
+        or not says(task, "total|average|mean|sum|how much")
+        or says(task, "will|would|be")
+    ):
         return None
     return prompts.render("no_such_year", year=years[0], first=first, last=last, source=sources[0])

@@ -64,7 +64,7 @@ def follow_up(folder: RunFolder, job: Job, model: Model, person: Person) -> Resu
 def after(job: Job, goal: str, answer: str) -> Job:
     """The job with an earlier goal as its background, unless it stands alone: a small model is easily led astray."""
     text = " ".join(job.goals)
-    points_back = Task(text).after(Task(goal)) != Task(text)
+    points_back = Task(text).points_back
     if file_names(text) and not points_back and not _CARRIES_ON.match(text):
         return job
     return replace(job, background=prompts.render("followed", goal=goal, answer=answer))

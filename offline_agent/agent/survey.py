@@ -20,6 +20,15 @@ _FEW = 3
 _REPORT_SIZE = 16 << 20
 
 
+class Field(Record):
+    """A column."""
+
+    name: str
+    kind: str
+    years: list[int]  # of dates, the first and the last
+    shuffled: bool  # its dates are out of order, and the task cares
+
+
 class Source(Record):
     """One file, or several of one shape."""
 
@@ -34,6 +43,8 @@ class Source(Record):
     loader: str
     encoding: str
     columns: list[str]
+    fields: list[Field]  # the columns that `about` tells of
+    label: str  # a further column, for the file that each row is from
     sheets: list[str]
     notes: list[str]
 
@@ -87,9 +98,10 @@ class _Look(Command):
     goal: str
     background: str
     made: list[str]
+    changed: list[str]
 
     def run(self, bench: Bench) -> Observation:
-        words = json.dumps([self.goal, self.background, self.made]).encode()
+        words = json.dumps([self.goal, self.background, self.made, self.changed]).encode()
         outcome = bench.sandbox.run(
             ["python", "-c", _START], stdin=words, timeout=bench.timeout, max_output=_REPORT_SIZE
         )
@@ -97,8 +109,10 @@ class _Look(Command):
 
 
 def survey(steps: Stepper, goal: str, background: str = "") -> Survey:
-    added = [change.path for change in steps.workspace.changes(steps.checkpoint) if change.change == "added"]
-    look = _Look(goal=goal, background=background, made=added if len(added) <= _FEW else [])
+    so_far = steps.workspace.changes(steps.checkpoint)
+    made, changed = ([change.path for change in so_far if change.change == way] for way in ("added", "modified"))
+    made, changed = (paths if len(paths) <= _FEW else [] for paths in (made, changed))
+    look = _Look(goal=goal, background=background, made=made, changed=changed)
     try:
         seen = Survey.model_validate(json.loads(steps.aside(look).text))
     except ValueError:

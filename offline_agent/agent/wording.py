@@ -35,7 +35,8 @@ _NETWORK = pattern(
 )
 # What stands before a file's name tells whether it is to be made, to be read, or only an example.
 _BEFORE_OUTPUT = pattern(
-    r"\b(?:to|into|as|called|named|create|make|write|call it|name it|new|generate|produce|save|build|want|need)"
+    r"\b(?:to|into|as|(?:goes|move) in|called|named"
+    r"|create|make|write|call it|name it|new|generate|produce|save|build|want|need)"
     r"(?: (?:an?|one|the|me|single|new|file|zip|csv|json|text|script|it))*\s+\W?$",
     r"\b(?:put|write|save|store|list|record|collect|create|define|add (?:\w+ ){0,2}tests?)\b"
     r".*\bin(?: an?| the)?(?: file)? \W?$",
@@ -54,11 +55,13 @@ _BEFORE_EXAMPLE = pattern(
 )
 _NOT_A_FILE = re.compile(r"YY|NN|XX|MM|^[A-Z][a-z]+\.js$")
 _QUOTED_PHRASE = pattern(r"""(?<!\w)(["'])(?=\w)[^"'\n]* [^"'\n]* [^"'\n]*\1(?!\w)|(?<=line )(["'])[^"'\n]*\2""")
+_AND_SO_ON = pattern(r"\((?:[\w./-]+\.\w+,? )+(?:\.\.\.|…|etc\.?|and so on)\)")
 _SETS_A_VALUE = pattern(
     r"^(?!.*\b(?:save|write|create|move|convert|export|copy|put|make|into|as)\b).*\b(?:set|change|point|switch)\b"
 )
 _FOLDER_NAME = pattern(
     r"\b(?:in|into|to) an? (?:new )?(?:sub-?)?(?:folder|directory) (?:called|named) \W?([\w/-]+)",
+    r"\b(?:in|into|to) (?:an?|one) (?:new )?(?:sub-?)?folder (?!each|here|too|first)([\w-]+)\.?$",
     r"\b(?:in|into|to) (?:an? )?(?:new )?([\w-]+/)(?![\w<{])",
 )
 _COLUMN = r"""(?:"[^"]+"|'[^']+'|`[^`]+`|\w+)"""
@@ -122,7 +125,7 @@ def _new_names(task: str, files: Sequence[str]) -> tuple[tuple[str, ...], tuple[
     has_input = is_output = False
     only_asks = (wants := mood(task, has_outputs=False)).asks and not wants.changes
     # In 'add the line "see notes.md"' and 'set the log to app.log in a.ini', the name is only text.
-    task = _QUOTED_PHRASE.sub("", task)
+    task = _AND_SO_ON.sub("", _QUOTED_PHRASE.sub("", task))
     if _SETS_A_VALUE.search(task) and any(f"/{name.lower()}\0" in present for name in file_names(task)):
         return (), ()
     for match in _FILE_NAME.finditer(task):
@@ -155,7 +158,14 @@ def _ruled_out(text: str, paths: Sequence[str]) -> list[str]:
     clauses = [
         clause for clause in NEGATION.findall(text) if not re.search(r"\b(?:else|others?|rest) (?!than)", clause)
     ]
-    return _mentioned(" ".join(clauses), paths)
+    forbidden = " ".join(clauses)
+    # "Leave dev as it is" means dev.yaml, unless the rest of the task is about that.
+    titles = set(
+        re.findall(r"(?:leave|touch|except|not) (?:the )?([\w-]+)(?= one| file| config| as | alone|$)", forbidden)
+    )
+    titles -= set(re.findall(r"[\w-]+", NEGATION.sub("", text)))
+    titled = [path for path in paths if "." in path and posixpath.basename(path).partition(".")[0] in titles]
+    return [*dict.fromkeys([*_mentioned(forbidden, paths), *titled])]
 
 
 def _mentioned(text: str, paths: Sequence[str]) -> list[str]:

@@ -9,8 +9,8 @@ from contextlib import redirect_stdout
 from dialects import add_functions, in_sqlite
 from survey.folder import connect, kind_of
 
-# A table's files, and its sheet in them.
-Sheet = tuple[Sequence[str], str | None]
+# A table's files, its sheet in them, and perhaps the name of a further column that tells each row's file.
+Sheet = tuple[Sequence[str], str | None, *tuple[str, ...]]
 
 
 def show(query: str, database: str = "", /, **sheets: Sheet) -> None:
@@ -62,12 +62,12 @@ def _mended(query: str, columns: list[str]) -> str:
 
 def _loaded(sheets: dict[str, Sheet]) -> sqlite3.Connection:
     import pandas as pd
-    from tables import read_log, read_table
+    from tables import read_log, read_table, read_tables
 
     connection = sqlite3.connect(":memory:")
-    for name, (paths, sheet) in sheets.items():
-        frames = [read_log(path) if kind_of(path) == "log" else read_table(path, sheet) for path in paths]
-        frame = pd.concat(frames, ignore_index=True)
+    for name, (paths, sheet, *label) in sheets.items():
+        frames = (read_log(path) if kind_of(path) == "log" else read_table(path, sheet) for path in paths)
+        frame = read_tables(paths, sheet, label=label[0]) if label else pd.concat(frames, ignore_index=True)
         for column in frame.select_dtypes("datetime"):
             # As text, "2024-03-31 00:00:00" would sort after "2024-03-31", and fall out of a BETWEEN.
             frame[column] = frame[column].dt.strftime("%Y-%m-%d %H:%M:%S").str.removesuffix(" 00:00:00")

@@ -1,4 +1,5 @@
 from dataclasses import dataclass
+from functools import partial
 
 import pytest
 
@@ -45,3 +46,8 @@ def run(folder, any_sandbox):
         return Ran(result, model, RunStore().find(result.run_id).history())
 
     return run
+
+
+@pytest.fixture
+def guided(run):
+    return partial(run, loop="guided")

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from offline_agent.agent.plan import plan
+from offline_agent.agent.plan import Task, plan
 from offline_agent.agent.wording import read
 
 FILES = ["stock.csv", "Old Notes.txt", "app.ini", "raw/a.jpg", "keep/b.jpg"]
@@ -99,3 +99,29 @@ def test_a_folder_that_heads_a_list_holds_for_each_part(goal):
 def test_a_count_is_asked_of_the_part_that_did_the_work():
     first, _ = plan("Delete the .tmp files, then move the .jpg files to pics/. Tell me how many you deleted.", FILES)
     assert first.text == "Delete the .tmp files. Tell me how many you deleted."
+
+
+@pytest.mark.parametrize(
+    ("goal", "parts"),
+    [
+        (
+            "Convert stock.csv to s.json and move the original to old/",
+            ["Convert stock.csv to s.json", "move stock.csv to old/"],
+        ),
+        ("Add half(x) to a.py and mention it in the README", ["Add half(x) to a.py", "mention it in the README"]),
+        (
+            "I need two things: low.csv with the low stock, and the total value",
+            ["Make low.csv with the low stock", "Tell me the total value"],
+        ),
+        ("Merge these files: stock.csv and app.ini", None),
+        ("Compare stock.csv and app.ini and write the differences to d.csv", None),
+    ],
+)
+def test_a_goal_is_split_where_the_sort_of_work_changes(goal, parts):
+    assert [task.text for task in plan(goal, [*FILES, "a.py", "README.md"])] == (parts or [goal])
+
+
+def test_a_part_is_told_as_much_of_the_earlier_ones_as_it_points_back_to():
+    *done, last = map(Task, ["Delete a.tmp", "Add half(x) to a.py", "test it", "mention it in the README"])
+    assert last.after(done).background.endswith("done: Add half(x) to a.py, and test it")
+    assert done[1].after(done[:1]) == done[1]

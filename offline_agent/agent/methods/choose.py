@@ -10,6 +10,7 @@ from offline_agent.agent.methods.literal import Literal, literal_script
 from offline_agent.agent.methods.lookup import Lookup
 from offline_agent.agent.methods.preview import Preview
 from offline_agent.agent.methods.query import Query
+from offline_agent.agent.methods.relocate import Relocate
 from offline_agent.agent.methods.revise import Revise
 from offline_agent.agent.methods.rewrite import Rewrite
 from offline_agent.agent.methods.script import Script
@@ -33,8 +34,13 @@ _BULK = (
     "|lines (?:that|with|containing)|join|together"
 )
 _NOT_FOR_SQL = r"convert|delete|separat\w+|delimit\w+|semicolons?|encoding|sheets?|pivot|transpose|split"
+_BY_A_LIST = r"(?:listed|named|are|appears?|ids|emails|names|codes|ones) in \S+\.txt"
+_SAVES_A_FIGURE = r"^\w+ the (?:total|sum|average|number|count)\b.*\.txt"
 _JUDGES = "classify|categori[sz]e|translate|most likely|guess"
-_SETS = "set|change|turn|switch|bump|update|upgrade|raise|lower|increase|decrease|enable|disable|point|make|use"
+_SETS = (
+    "set|change|turn|switch|bump|update|upgrade|raise|lower|increase|decrease|enable|disable|point|make|use"
+    r"|instead of|to (?:version )?\d\w*|should be|now"
+)
 _NOT_ONLY_VALUES = r"add|insert|append|remove|delete|drop|rename|new (?:\w+ )?(?:section|key)|\w*comment"
 _RESHAPES = r"(?:move|remove|delete|drop) (?:\S+ ){0,3}(?:functions?|methods?|class|imports?)|rename|inline|comments?"
 
@@ -63,6 +69,8 @@ def choose(agent: Agent, brief: Brief) -> Sequence[Method]:
         return _answering(agent, brief, focus, data)
     if script := literal_script(agent, brief):
         return [Literal(agent, brief, script)]
+    if (relocate := Relocate(agent, brief)).texts:
+        return [relocate, *_editing(agent, brief)]
     writes_code = any(name.endswith(_CODE_TYPES) for name in wording.outputs)
     if is_chore(brief) and not (writes_code and says(text, "new|script|program|import")):
         return _on_wholes(agent, brief, data)
@@ -72,8 +80,9 @@ def choose(agent: Agent, brief: Brief) -> Sequence[Method]:
         return _editing(agent, brief)
     if says(text, ABOUT_FILES) and not any(source.named for source in focus):
         return [Chore(agent, brief, acts=not wording.outputs)]
-    if data:
-        return _on_data(agent, brief, data)
+    if data and not _is_only_prose(brief, data):
+        lists = [source for source in focus if source.kind == "text" and source.named and source.loader]
+        return _on_data(agent, brief, [*data, *lists] if says(text, _BY_A_LIST) else data)
     if not wording.outputs and is_about_no_text(brief, focus):
         return [Chore(agent, brief)]
     if says(text, f"{_BULK}|{MEASURES}") or not (wording.changes or focus) or (not focus and survey.count):
@@ -110,7 +119,11 @@ def _on_data(agent: Agent, brief: Brief, data: Sequence[Source]) -> Sequence[Met
         and 0 < len(text_of(agent, data[0].path) or "") < _SMALL_TABLE
     ):
         return [Rewrite(agent, brief, [[wording.outputs[0]]], also_shown=[data[0].path]), script]
-    types = (*_TABLE_TYPES, ".txt") if says(brief.task.text, "how much|how many|answer") else _TABLE_TYPES
+    types = (
+        (*_TABLE_TYPES, ".txt")
+        if says(brief.task.text, f"how much|how many|answer|{_SAVES_A_FIGURE}")
+        else _TABLE_TYPES
+    )
     one_table = len(wording.outputs) == 1 and wording.outputs[0].endswith(types) and not wording.asks
     only_asks = wording.asks and not wording.changes
     if not agent.job.uses("tables") or not (only_asks or (one_table and not says(brief.task.text, _NOT_FOR_SQL))):
@@ -121,7 +134,8 @@ def _on_data(agent: Agent, brief: Brief, data: Sequence[Source]) -> Sequence[Met
         return [script]
     # The model does joins and logs well in SQL, and badly in pandas.
     query = Query(agent, brief, data)
-    return [query, script] if len(data) > 1 or data[0].loader == "log" else [script, query]
+    sql_first = len(data) > 1 or data[0].loader == "log" or says(brief.task.text, _SAVES_A_FIGURE)
+    return [query, script] if sql_first else [script, query]
 
 
 def _on_named_or_all(agent: Agent, brief: Brief, focus: Sequence[Source]) -> Method:
@@ -142,6 +156,13 @@ def _editing(agent: Agent, brief: Brief) -> Sequence[Method]:
         return [whole]
     revise, afresh = Revise(agent, brief, texts), Afresh(agent, brief, texts)
     return [revise, afresh, revise, afresh, afresh, whole] if afresh.targets else [revise, revise, revise, whole]
+
+
+def _is_only_prose(brief: Brief, data: Sequence[Source]) -> bool:
+    """A text to be written that takes nothing from the tables beside it."""
+    outputs = brief.wording.outputs
+    is_text = len(outputs) == 1 and outputs[0].endswith(".md") and not any(s.named or s.titled for s in data)
+    return is_text and not says(brief.task.text, f"{_FIGURES}|{_BULK}|list\\w*|table|report|summar\\w+|each|how|which")
 
 
 def _without_readme(brief: Brief) -> Brief:

@@ -7,7 +7,7 @@ from offline_agent.agent import prompts
 from offline_agent.agent.effects import harm, shortfall
 from offline_agent.agent.methods.base import Messages, Method, Trial
 from offline_agent.agent.mood import CHANGE_VERBS
-from offline_agent.agent.phrasing import may_mean_emptying, plainly
+from offline_agent.agent.phrasing import essence, may_mean_emptying, plainly
 from offline_agent.agent.reading import text_of
 from offline_agent.agent.state import Agent, Brief
 from offline_agent.agent.survey import EDITABLE
@@ -34,6 +34,9 @@ _FROM_TO = re.compile(
     rf"(?:change|update|bump|switch) (?:[\w']+ ){{1,4}}from (?P<old>{_TERM}) to (?P<new>{_TERM})(?P<where>{_WHERE})\.?",
     re.IGNORECASE,
 )
+_ADDRESS = r"(?:https?://)?[\w.+-]*[a-z][\w-]*[.@][\w./-]*[a-z]"
+_OF_ADDRESSES = r"host\w*|servers?|domains?|urls?|address\w*|endpoints?|e-?mails?|\w*site|moved"
+_MOVED = re.compile(rf"\bfrom ({_ADDRESS}) to ({_ADDRESS})(?![\w/:])", re.IGNORECASE)
 _MOST_FILES = 2000
 _PATH = r"(?:the )?(?:whole |file |folder |directory |package )?({})(?: file| folder| directory| package)?"
 _ON_ONE_PATH = re.compile(
@@ -77,7 +80,8 @@ def literal_script(agent: Agent, brief: Brief) -> str | None:
         return prompts.render("new_folders", paths=[_bare(name) for name in names])
     if (order := UNPACKS.fullmatch(task)) and order[1] in files:
         return prompts.render("on_one_path", verb="unpack", arguments=[order[1], order[2] or "."])
-    return _on_one_path(task, files) or _replacement(agent, brief, task, files) or _new_value(agent, brief, task)
+    script = _on_one_path(task, files) or _replacement(agent, brief, task, files)
+    return script or _new_value(agent, brief, task) or _new_address(agent, brief, task)
 
 
 def _on_one_path(task: str, files: list[str]) -> str | None:
@@ -142,6 +146,24 @@ def _new_value(agent: Agent, brief: Brief, task: str) -> str | None:
         return None
     skip = list(brief.wording.ruled_out)
     return prompts.render("replace", old=old, new=_bare(order["new"]), within=within, skip=skip)
+
+
+def _new_address(agent: Agent, brief: Brief, task: str) -> str | None:
+    """A host or an email address that has changed is to change wherever it stands, which a model leaves half done."""
+    if not (order := _MOVED.search(task)) or file_names(order[0]) or not says(task, _OF_ADDRESSES):
+        return None
+    rest = essence(task).replace(order[0], "")
+    if re.search(r"[\d\"]", rest) or says(rest, f"only|section|block|and (?:then |also )?(?!update)(?:{CHANGE_VERBS})"):
+        return None
+    texts = [source for source in brief.survey.sources if source.kind in EDITABLE]
+    texts = [source for source in texts if source.path not in brief.wording.ruled_out]
+    having = [source for source in texts if order[1] in (text_of(agent, source.path) or "")]
+    meant = [source for source in having if source.named] or [source for source in having if source.titled] or having
+    within = [source.path for source in meant]
+    # In one file it may stand for several things, of which the task means one.
+    if len(within) < 2 or brief.wording.folders:
+        return None
+    return prompts.render("replace", old=order[1], new=order[2], within=within, skip=[])
 
 
 def _words(text: str) -> list[str]:

@@ -15,6 +15,8 @@ _USUAL_NAMES = {
     "database": "con",
     "json": "data",
     "jsonl": "data",
+    "json_files": "data",
+    "json_lists": "data",
     "lines": "lines",
     "zip": "archive",
     "tar": "archive",
@@ -38,6 +40,7 @@ def lead(sources: Sequence[Source], new_folder: str, *, tolerant: bool) -> str:
             paths=[quoted(path) for path in source.paths],
             pattern=quoted(source.pattern) if source.pattern and source.count > _SPELLED_OUT else "",
             sheet=quoted(sheet) if sheet else "",
+            label=quoted(source.label) if source.label else "",
             encoding="" if source.encoding == "utf-8" else f', encoding="{source.encoding}"',
             tolerant=tolerant,
         )
@@ -47,6 +50,12 @@ def lead(sources: Sequence[Source], new_folder: str, *, tolerant: bool) -> str:
         imports.append("import os")
         lines.append(f"os.makedirs({quoted(new_folder)}, exist_ok=True)")
     return "".join(f"{line}\n" for line in [*dict.fromkeys(imports), *lines])
+
+
+def familiar(lines: str) -> str:
+    """As the model is shown them. It writes its own version of a reader that it does not know."""
+    joined = r"pd.concat([read_table(path\1).assign(\2=Path(path).stem) for path in paths])"
+    return re.sub(r'read_tables\(paths(.*), label="(\w+)"\)', joined, lines).replace("read_log(", "pd.read_csv(")
 
 
 def tables(sources: Sequence[Source]) -> dict[str, Part]:

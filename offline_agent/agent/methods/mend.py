@@ -5,23 +5,28 @@ import difflib
 import re
 from collections.abc import Sequence
 
+from offline_agent.agent import prompts
 from offline_agent.agent.lint import missing_imports, parsed, undefined_names
 
 _READERS = {"read_csv", "read_excel", "read_table"}
+_OUR_READERS = ("read_table", "read_tables", "read_log")
 _OWN_READING = {"names", "usecols", "index_col", "nrows", "dtype", "chunksize"}
 _WRITERS = {"to_csv": (".csv", ".tsv"), "to_excel": (".xlsx",)}
 _PERIODS = {"M": "ME", "Q": "QE", "Y": "YE", "A": "YE", "H": "h"}  # as pandas now spells them
+_IN_AN_F_STRING = re.compile(r'\bf"(?:[^"{}\n]|\{[^{}\n]*\})*"')
 _PLAIN_WRITING = {"index", "encoding", "engine"}
 
 
 def mended(code: str, *, prints: bool, tolerant: bool, respells: bool = False, columns: Sequence[str] = ()) -> str:
     """In one standard layout, so that a script which differs only in its blank lines is known for a repeat."""
+    code = _IN_AN_F_STRING.sub(lambda string: re.sub(r"\{[^{}']*\}", _with_other_quotes, string[0]), code)
+    code = re.sub(r"\.head\(1\)\.name\b", ".index[0]", code)
     tree = parsed(code) or parsed(f"{code.rstrip()})")  # the last bracket is the one that it forgets
     if tree is None or not tree.body:
         return code
     if tolerant:
         tree = _Tables(respells, columns).visit(tree)
-        if any(_calls(node, "read_table") or _calls(node, "read_log") for node in ast.walk(tree)):
+        if any(_calls(node, reader) for node in ast.walk(tree) for reader in _OUR_READERS):
             tree.body[:0] = ast.parse("allow_old_pandas()").body
     if ".splitlines()" in code:
         _end_lines(tree)
@@ -33,6 +38,22 @@ def mended(code: str, *, prints: bool, tolerant: bool, respells: bool = False, c
     _respell_names(ast.fix_missing_locations(tree))
     code = ast.unparse(tree) + "\n"
     return "".join(f"{line}\n" for line in missing_imports(code, tools=True)) + code
+
+
+def saved(code: str, name: str) -> str:
+    """With the result in the file that was asked for. The model often only prints it."""
+    if name.endswith(".txt"):
+        if "/" not in name and name not in code and "print(" in code:
+            return f"{prompts.render('print_to', path=name)}\n{code}"
+        return code.replace(f"'].to_csv({name!r}, index=False)", f"'].to_csv({name!r}, index=False, header=False)")
+    if not name.endswith(".json"):
+        return code
+    # To write_table, a dict is the columns of a table.
+    last = r"print\((\w+)\)" if name not in code else rf"write_table\((\w+), {re.escape(repr(name))}\)"
+    found = re.search(rf"^{last}\n\Z", code, re.MULTILINE)
+    if not found or (name in code and not re.search(rf"^{found[1]} = (?:\{{|.*to_dict\(\)$)", code, re.MULTILINE)):
+        return code
+    return f"{code[: found.start()]}{prompts.render('save_json', value=found[1], path=name)}\n"
 
 
 def found_anywhere(code: str, samples: Sequence[str]) -> str:
@@ -98,6 +119,11 @@ class _Folders(ast.NodeTransformer):
     def visit_Expr(self, node: ast.Expr) -> ast.stmt:
         made = re.match(r"os\.(?:makedirs|mkdir)\((?!')|(?!Path\(').*\.mkdir\(", ast.unparse(node))
         return ast.Pass() if made else node
+
+
+def _with_other_quotes(field: re.Match[str]) -> str:
+    """Before Python 3.12, an f-string cannot hold its own kind."""
+    return field[0].replace('"', "'")
 
 
 def _recount_slices(tree: ast.Module) -> None:

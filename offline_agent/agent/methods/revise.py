@@ -7,7 +7,9 @@ from offline_agent.agent.effects import harm, shortfall
 from offline_agent.agent.methods.base import Messages, Method, Trial
 from offline_agent.agent.methods.examples import example_fault
 from offline_agent.agent.methods.excerpts import excerpt
+from offline_agent.agent.methods.neighbours import with_own_imports
 from offline_agent.agent.methods.splice import functions, spliced
+from offline_agent.agent.methods.tryout import crash, persists, symptom
 from offline_agent.agent.state import Agent, Brief
 from offline_agent.agent.steps import Effect
 from offline_agent.agent.wording import says
@@ -61,11 +63,15 @@ class Revise(Method):
             return Trial(fault=prompts.render("cut_off"))
         path = reply.decision.path
         content = spliced(self.texts[path], reply.decision.code, self.brief.task.text)
+        content = with_own_imports(self.agent, path, content)
         if content.strip() == self.texts[path].strip():
             return Trial(fault=prompts.render("nothing_changed"))
+        printed = symptom(self.agent, self.brief)
         step = self.step(WriteFile(path=path, content=content), self._inspect)
         fault = example_fault(self.agent, self.brief.task.text, path, functions(content)) if step.ok else step.output
-        return Trial((*messages, Message("assistant", reply.text)), fault=fault)
+        fault = fault or crash(self.agent, self.brief, [path])
+        doubt = "" if fault else persists(self.agent, self.brief, printed)
+        return Trial((*messages, Message("assistant", reply.text)), fault=fault, doubt=doubt)
 
     def offers(self, variant: int) -> list[Offer[Fix | Revision]]:
         return [self._offer(path, variant) for path in self.texts]

@@ -11,8 +11,10 @@ from offline_agent.agent.methods.copying import with_layout, with_old_imports, w
 from offline_agent.agent.methods.examples import example_fault
 from offline_agent.agent.methods.excerpts import excerpt
 from offline_agent.agent.methods.moves import after_move
+from offline_agent.agent.methods.neighbours import with_own_imports
 from offline_agent.agent.methods.omissions import PROGRAMS, omission
 from offline_agent.agent.methods.splice import functions
+from offline_agent.agent.methods.tryout import crash, persists, symptom
 from offline_agent.agent.reading import text_of
 from offline_agent.agent.state import Agent, Brief
 from offline_agent.agent.steps import Effect
@@ -24,6 +26,7 @@ from offline_agent.engine import Message
 
 _NEW_TOKENS = 500
 _LANGUAGES = {".py": "python", ".js": "javascript", ".sh": "bash", ".yml": "yaml", ".md": "markdown", ".txt": "text"}
+_MOVES = "move|extract|pull|put"
 _PLAIN_NAME = r"^[A-Za-z0-9_][A-Za-z0-9_-]{0,40}\.[a-z]{1,5}$"
 
 
@@ -44,7 +47,7 @@ class Rewrite(Method):
         # A file that is written later is shown when its turn comes, unless a new file is made from it first.
         shown = (
             self._excerpts
-            if self.brief.wording.outputs
+            if self.brief.wording.outputs or says(self.brief.task.text, _MOVES)
             else {p: self._excerpts[p] for p in self._turns[0] if p in self._excerpts}
         )
 
@@ -59,6 +62,7 @@ class Rewrite(Method):
     def play(self, messages: Messages, variant: int) -> Trial:
         agent, steps, start = self.agent, self.agent.steps, self.agent.steps.checkpoint
         first: WriteFile | None = None
+        printed = symptom(agent, self.brief)
         for paths in self._turns:
             if not (command := first and self._rest_of_move(paths, first)):
                 if first:
@@ -78,10 +82,14 @@ class Rewrite(Method):
         fault = shortfall(agent, self.brief, Effect(start, steps.checkpoint, changes, None))
         for path in (change.path for change in changes if change.path.endswith(".py")):
             fault = fault or example_fault(agent, self.brief.task.text, path, functions(text_of(agent, path) or ""))
-        return Trial(fault=fault, doubt=omission(agent, self.brief, self._before))
+        if not fault and (fault := crash(agent, self.brief, [change.path for change in changes])):
+            return Trial(messages if len(self._turns) == 1 else (), fault=fault)
+        return Trial(
+            fault=fault, doubt=omission(agent, self.brief, self._before) or persists(agent, self.brief, printed)
+        )
 
     def _rest_of_move(self, paths: Sequence[str], module: WriteFile) -> Command | None:
-        moves = module.path in self.brief.wording.outputs and says(self.brief.task.text, "move|extract|pull|put")
+        moves = module.path in self.brief.wording.outputs and says(self.brief.task.text, _MOVES)
         if not (moves and module.path.endswith(".py") and paths[0].endswith(".py")):
             return None
         content = after_move(text_of(self.agent, paths[0]) or "", paths[0], module.content, module.path)
@@ -115,6 +123,7 @@ class Rewrite(Method):
             if path.endswith(".py") and (not shown or shown.whole):
                 old = shown.text if shown else ""
                 content = with_old_imports(old, content if is_test_file(path) else without_extras(old, content))
+                content = with_own_imports(self.agent, path, content)
         if shown and not shown.whole:
             return EditFile(path=path, old=shown.text, new=content)
         return WriteFile(path=path, content=content)

@@ -1,5 +1,6 @@
 """A throwaway Python script: for questions about data, and for new tables."""
 
+import posixpath
 import re
 from collections.abc import Sequence
 
@@ -8,7 +9,7 @@ from offline_agent.agent.effects import harm, shortfall
 from offline_agent.agent.facts import facts, numbers
 from offline_agent.agent.methods import loading
 from offline_agent.agent.methods.base import Messages, Method, Trial
-from offline_agent.agent.methods.mend import found_anywhere, mended
+from offline_agent.agent.methods.mend import found_anywhere, mended, saved
 from offline_agent.agent.state import Agent, Brief
 from offline_agent.agent.steps import Effect
 from offline_agent.agent.survey import Source
@@ -19,17 +20,27 @@ from offline_agent.engine import Message
 _MAX_TOKENS = 300
 _LONG_ANSWER = 1500
 _FEW_LINES = 3
-_UNSORTED = re.compile(r'^- ("[^"\\]+"): datetime.*, not sorted$', re.MULTILINE)
 _ONE_FIGURE = r"how (?:much|many)|what (?:is|was) the (?:total|average|sum)"
 _SEVERAL = r"per|each|every|(?<!^)by|which|who|list|\w+ly|break\w*|and"
 # The reader evens these out, and the writer would put the old spelling back.
 _RESPELLS = r"trim|strip|whitespace|spaces|\w*case|capitali[sz]\w*|format\w*|iso|yyyy\S*|normali[sz]e|standardi[sz]e"
+_CHANGED = r"(?:to|into|update|out of|(?:remove|delete|drop)\b.* from)"
 _CELLS = r"(?:all )?the (?:\S+ ){0,2}(?:columns?|dates|names|prices|amounts|values|numbers)\b"
 _ELSEWHERE = (
     r"copy|new (?:\w+ )?(?:file|csv|sheet)|another|separate|export|create|report|summary"
     rf"|(?:split|convert|turn|extract)(?! {_CELLS})|(?:write|save)(?!.* back)"
     r"|(?:in)?to (?:an? )?(?:csv|json|excel|xlsx|tsv|file)|make an?"
 )
+
+
+def _changed_file(task: str, sources: Sequence[Source]) -> str | None:
+    """The only one, or the one that the others are applied to."""
+    if any(source.count > 1 or source.kind in ("archive", "database") for source in sources):
+        return None
+    paths = [source.path for source in sources]
+    if len(paths) > 1:
+        paths = [path for path in paths if says(task, rf"{_CHANGED} (?:\S*/)?{re.escape(posixpath.basename(path))}")]
+    return paths[0] if len(paths) == 1 else None
 
 
 class Script(Method):
@@ -39,20 +50,15 @@ class Script(Method):
         self._tolerant = agent.job.uses("tables")
         wording = brief.wording
         makes_new = wording.outputs or wording.new_folder or says(brief.task.text, _ELSEWHERE)
-        one_file = [
-            source.path for source in sources if source.count == 1 and source.kind not in ("archive", "database")
-        ]
         # Left to itself, the model saves "remove the blank rows from a.csv" as a_clean.csv.
-        self._in_place = (
-            one_file[0] if wording.changes and not makes_new and len(sources) == len(one_file) == 1 else None
-        )
+        self._in_place = _changed_file(brief.task.text, sources) if wording.changes and not makes_new else None
 
     def lead(self, variant: int) -> str:
         lines = loading.lead(self.sources, self.brief.wording.new_folder, tolerant=self._tolerant)
         # The model takes the last row for the latest.
-        unsorted = _UNSORTED.findall(self.sources[0].about) if "\ndf = " in lines else []
+        unsorted = [field.name for field in self.sources[0].fields if field.shuffled] if "\ndf = " in lines else []
         if len(unsorted) == 1 and not self._in_place and says(self.brief.task.text, "latest|newest|most recent"):
-            lines += f"df = df.sort_values({unsorted[0]})\n"
+            lines += f"df = df.sort_values({loading.quoted(unsorted[0])})\n"
         return lines
 
     def head(self) -> str:
@@ -76,8 +82,7 @@ class Script(Method):
 
     def play(self, messages: Messages, variant: int) -> Trial:
         lead = self.lead(variant)
-        # Shown a reader of logs, the model writes its own. A CSV file it takes as read.
-        shown = lead.replace("read_log(", "pd.read_csv(")
+        shown = loading.familiar(lead)
         offer = Offer(Python, language="python", lead=shown, script=True)
         reply = self.agent.decider.ask(
             "script", messages, [offer], max_tokens=_MAX_TOKENS, sample=variant, together=self.together
@@ -92,15 +97,10 @@ class Script(Method):
             respells=says(self.brief.task.text, _RESPELLS),
             columns=self.brief.wording.columns,
         )
-        return self.run(self._saved(code), (*messages, Message("assistant", reply.text)))
-
-    def _saved(self, code: str) -> str:
-        """Asked for a list in a text file, the model often only prints it."""
-        wording = self.brief.wording
-        name = wording.outputs[0] if len(wording.outputs) == 1 and not wording.asks else ""
-        if name.endswith(".txt") and "/" not in name and name not in code and "print(" in code:
-            return f"{prompts.render('print_to', path=name)}\n{code}"
-        return code
+        outputs = self.brief.wording.outputs
+        if len(outputs) == 1 and not self.brief.wording.asks:
+            code = saved(code, outputs[0])
+        return self.run(code, (*messages, Message("assistant", reply.text)))
 
     def run(self, code: str, messages: Messages) -> Trial:
         step = self.step(Python(code=code), self.inspect)
@@ -119,6 +119,14 @@ class Script(Method):
     def _doubt(self, said: frozenset[str], answer: str) -> str:
         if said == {"0.00"}:
             return prompts.render("zero")
+        is_a_heading = any(answer in source.columns for source in self.sources)
+        if is_a_heading and not says(self.brief.task.text, "columns?|fields?|or"):
+            return prompts.render("no_value")
+        texts = [field.name for source in self.sources for field in source.fields if field.kind == "text"]
+        if re.fullmatch(r"-?\d+(?:\.\d+)?", answer) and any(
+            says(self.brief.task.text, f"which {re.escape(name)}") for name in texts if name.isalpha()
+        ):
+            return prompts.render("only_a_number")
         wants_one = says(self.brief.task.text, _ONE_FIGURE) and not says(self.brief.task.text, _SEVERAL)
         return prompts.render("not_one_figure") if wants_one and answer.count("\n") > _FEW_LINES else ""
 

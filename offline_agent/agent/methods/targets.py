@@ -10,7 +10,10 @@ from offline_agent.agent.survey import EDITABLE
 from offline_agent.agent.wording import says
 
 _CHANGES_THE_OLD = r"move|extract|import|update|change|use (?:it|that|them)|refactor|split|hard-?cod\w+|shared?"
-_AND_ITS_USERS = r"callers?|(?:the|all|its|both) (?:calls|uses|usages)|call sites|references|places that"
+_AND_ITS_USERS = (
+    r"callers?|(?:the|all|its|both) (?:calls|uses|usages)|call sites|references|places that"
+    r"|wherever|where it(?:'s| is) (?:called|used)|who(?:ever)? (?:calls|uses)"
+)
 _HOME = re.compile(r"\b(?:move|extract|put|pull|define)\b.*?\b(?:in|into|to) ([\w./-]+\.\w+)", re.IGNORECASE)
 
 

@@ -38,12 +38,17 @@ _ACTIONS = {
     "add_to_zip": r"(?<!\.)(?<!the )zip|compress"
     r"|(?:to|as|called|archive,?|(?:make|create)(?: an?)?|(?:put|need|want)\b.* in) \S+\.(?:zip|tar|tgz|tar\.gz)",
     "gzip_file": r"(?<!\.)gzip",
-    "delete": r"delete|remove|clean|de-?dup\w*",
+    "delete": r"delete|remove|clean|de-?dup\w*|^(?:only keep|keep only)",
 }
 _IN_A_FOLDER = r"\bin (?:an?|one|their own|its own|separate) (?:\S+ )?(?:sub-?)?folders?"
 _OUT_OF_NAMES = r"(?:delete|remove|clean)\b(?:(?! and | with |s that | whose |files |, [a-z])[^;])* (?:file ?)?names?"
-_ON_ONE_FILE = r"(?:rename|move|copy|delete|remove|unzip|unpack|extract) (?:the )?(?:file )?[\w./-]+\.\w+"
+_ON_ONE_FILE = r"(?:rename|move|copy|delete|remove|g?zip|unzip|unpack|extract) (?:the )?(?:file )?[\w./-]+\.\w+"
 _ON_ALL_FILES = r"(?:delete|remove|move|rename|copy) (?:all|every|any)\b(?:(?: \S+){1,5} files?| \.\w+$)"
+_ON_SEVERAL = rf"(?:rename|move|copy|delete|remove|sort|zip) (?:\S+ ){{0,3}}(?:{_THINGS}|(?:each|every) file)"
+_GUIDED_BY = (
+    r"(?:using|according to|based on|going by|(?:listed|named|given|as|names?|list|mapping) (?:in|from)) "
+    r"(?:\S*/)?{name}|{name} (?:lists|maps|says|has the)"
+)
 _COUNTING = r"(?:how many|count|number of) (?:(?!in |across |are |over )\S+ ){0,3}"
 ABOUT_FILES = (
     rf"{_COUNTING}(?:files|folders)|(?:largest|biggest|smallest|newest|oldest|longest) (?:\S+ )?(?:files?|folders?)"
@@ -87,6 +92,8 @@ def is_chore(brief: Brief) -> bool:
         return True
     if any(name.endswith((".zip", ".tar", ".gz", ".tgz")) for name in wording.outputs):
         return True
+    if guides(brief):
+        return True
     if says(text, _INSIDES):
         return False
     if _names_a_file(brief):
@@ -105,6 +112,17 @@ def is_chore(brief: Brief) -> bool:
     return (loosely and not about_one) or not any(source.score > 0 for source in best)
 
 
+def guides(brief: Brief) -> list[Source]:
+    """A table or a list that says which files are meant, or what becomes of each."""
+    text = brief.task.text
+    if not says(text, _ON_SEVERAL):
+        return []
+    named = [source for source in brief.survey.sources if source.named and source.loader]
+    return [
+        source for source in named if says(text, _GUIDED_BY.format(name=re.escape(posixpath.basename(source.path))))
+    ]
+
+
 def is_about_no_text(brief: Brief, texts: Sequence[Source]) -> bool:
     """Whether the task speaks of files, and of nothing that these texts hold."""
     text = brief.task.text
@@ -119,7 +137,8 @@ def _names_a_file(brief: Brief) -> bool:
     """As something to work on, and not as an example or an exception."""
     text = EXAMPLE.sub("", brief.task.text).lower()
     named = [source.path for source in brief.survey.sources if source.named]
-    return any(path not in brief.wording.ruled_out and posixpath.basename(path).lower() in text for path in named)
+    others = {*brief.wording.ruled_out, *(source.path for source in guides(brief))}
+    return any(path not in others and posixpath.basename(path).lower() in text for path in named)
 
 
 def _names_several(brief: Brief) -> bool:

@@ -15,11 +15,11 @@ _TOOLS = ("awk", "sed", "grep", "find", "tar", "unzip", "sqlite3", "jq", "git", 
 _DESCRIBED, _LISTED = 6, 60
 
 
-def main(goal: str, background: str, made: Sequence[str] = ()) -> None:
+def main(goal: str, background: str, made: Sequence[str] = (), changed: Sequence[str] = ()) -> None:
     warnings.simplefilter("ignore")
     files = walk()
     words = Words(goal, background)
-    ranked = rank(files, words, set(made))
+    ranked = rank(files, words, set(made), set(changed))
     # Tables are slow to describe. Text is not, and an edit "in every config" must know of each.
     listed = [opened(group, words) if group.named or group is ranked[0] else group for group in ranked[:_DESCRIBED]]
     listed += [group for group in ranked[_DESCRIBED:_LISTED] if group.kind in ("code", "config")]

@@ -9,7 +9,7 @@ import re
 import sqlite3
 import tarfile
 import zipfile
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Set
 from contextlib import closing
 from functools import cache
@@ -29,6 +29,7 @@ _KINDS = {
 }
 _READ = 2_000_000
 _SETTINGS_SIZE = 6000
+_SERIES = 6
 _SAMPLED = 11
 _STRAY_NULS = 0.02  # up to this share, they are padding in a text
 
@@ -151,9 +152,18 @@ def _is_delimited(lines: list[str], separator: str) -> bool:
     return len(counts) == 1 and counts != {0} and (separator != "," or ", " not in lines[0])
 
 
+@cache
+def _series(folder: str) -> Counter[str]:
+    return Counter(map(_unnumbered, os.listdir(folder or ".")))
+
+
+def _unnumbered(path: str) -> str:
+    return re.sub(r"\d+", "0", os.path.basename(path))
+
+
 def _is_settings(path: str) -> bool:
-    """A small JSON object that holds no list of records."""
-    if os.path.getsize(path) > _SETTINGS_SIZE:
+    """A small JSON object that holds no list of records, and is not one record of a numbered series."""
+    if os.path.getsize(path) > _SETTINGS_SIZE or _series(os.path.dirname(path))[_unnumbered(path)] >= _SERIES:
         return False
     try:
         value = json.loads(_plain_text(path))

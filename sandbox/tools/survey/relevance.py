@@ -33,6 +33,7 @@ _KNOWN_FOR = {
     ".gitignore": "git track",
     "access": "requests requested visitors page url ips hits traffic",
 }
+_BY_TITLE = re.compile(r"\b(?:in|to|into|update) the (readme|changelog)\b(?!\.\w)")
 _MONTH = re.compile(r"(?<!\d)(?:19|20)\d\d[-_](0[1-9]|1[0-2])(?!\d)")
 # With these, the files that the goal's words pick out are not the ones that it means.
 _RANGE = re.compile(
@@ -40,6 +41,7 @@ _RANGE = re.compile(
 )
 _ALL = re.compile(r"\b(?:all|every|each)\b", re.IGNORECASE)
 _RESULT = re.compile(r"\b(?:left|remain\w*|results?|new|now|it|that|there|them|their|those)\b", re.IGNORECASE)
+_FIGURE = re.compile(r"\b(?:tell me|how m\w+|which|what|(?:total|average|number)\b.*\.txt)\b", re.IGNORECASE)
 _ARITHMETIC = "total sum average mean count number most least highest lowest biggest smallest different times"
 _OF_MEMBERS = re.compile(
     r"\b(?:unzip|unpack|untar|extract|size|bytes|[kmg]b|delete|rename|move|copy|files|csvs)\b", re.I
@@ -50,9 +52,10 @@ _READ_AT_MOST = 400
 
 
 def stems(text: str) -> set[str]:
-    """Words without their common endings, so that `groceries` meets `grocery`."""
+    """Words without their common endings, so that `groceries` meets `grocery`, and `insured` `insurance`."""
     words = re.findall(r"[^\W\d_]{2,}|\d+", re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", text).lower())
-    return {re.sub(r"(?<=\w{3})(ies|ing|ed|(?<=\w{4})es?|s|y)$", "", word) for word in words if len(word) > 2}
+    plain = (re.sub(r"(?<=\w{3})(ies|ing|ed|(?<=\w{4})es?|s|y)$", "", word) for word in words if len(word) > 2)
+    return {re.sub(r"(?<=\w{5})([ae]nc|e?ment|er|al)$", "", word) for word in plain}
 
 
 class Words:
@@ -79,11 +82,14 @@ class Group:
     score: float
 
 
-def rank(files: list[str], words: Words, made: set[str]) -> list[Group]:
-    """`made` holds what earlier parts of the plan wrote, which a later part means only if it says so."""
+def rank(files: list[str], words: Words, made: set[str], changed: set[str]) -> list[Group]:
+    """`made` and `changed` hold the files that earlier parts of the plan wrote."""
     named, named_earlier = _named(files, words.goal), _named(files, words.background)
     by_name = {path: 100 * (path in named) + 6 * (path in named_earlier) + _name_score(path, words) for path in files}
-    by_name |= {path: by_name[path] + (8 if _RESULT.search(words.goal) else -1) for path in made & by_name.keys()}
+    # All else being equal, a figure is wanted of what was just picked out, and a further table of the original.
+    bonus = 8 if _RESULT.search(words.goal) else 1 if _FIGURE.search(words.goal) else -1
+    by_name |= {path: by_name[path] + bonus for path in made & by_name.keys()}
+    by_name |= {path: by_name[path] + 3 for path in changed & by_name.keys()}
     read = sorted(files, key=lambda path: (-by_name[path], path.count("/")))[:_READ_AT_MOST]
     wanted = words.own | words.earlier
     found = {path: stems(text_of(path)[:200_000]) & wanted for path in read}
@@ -165,6 +171,9 @@ def _named(files: list[str], text: str) -> set[str]:
             mention = prefix.removeprefix("./") + name
             exact = [path for path in paths if path.lower() == mention and (prefix or not _ALL.search(text))]
             named.update(exact or (path for path in paths if f"/{path.lower()}".endswith(f"/{mention}")))
+    for title in _BY_TITLE.findall(lowered):
+        titled = [path for path in files if Path(path).stem.lower() == title]
+        named.update(sorted(titled, key=lambda path: path.count("/"))[:1])
     return named
 
 
@@ -183,7 +192,9 @@ def _shape(path: str) -> object:
     kind = kind_of(path)
     if kind == "log":
         return kind, Path(path).suffix
-    if kind in ("table", "json"):
+    if kind == "json":
+        return kind, Path(path).suffix, tuple(dict.fromkeys(re.findall(r'"([^"]*)"\s*:', text_of(path)[:2000])))[:3]
+    if kind == "table":
         return (
             kind,
             Path(path).suffix,

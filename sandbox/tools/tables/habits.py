@@ -1,5 +1,6 @@
 """The pandas that models learnt. Shown the error from today's, a small one only writes the same line again."""
 
+import json
 import re
 from collections.abc import Callable
 from functools import cache, wraps
@@ -20,6 +21,8 @@ def allow_old_pandas() -> None:
     for owner, names, wrapper in (
         (strings, "split rsplit", _by_position("pat", "n", "expand")),
         (strings, "replace", _with_patterns),
+        (strings, "contains", _in_any_case),
+        (json.JSONEncoder, "default", _with_pandas_values),
         (pd.DataFrame, "drop", _by_position("labels", "axis")),
         (pd.DataFrame, "mean median std sum corr", _skipping_text),
         (DataFrameGroupBy, "mean median std sum", _on_numbers),
@@ -50,6 +53,32 @@ def _with_patterns(method: Method) -> Method:
         return method(self, pat, *given, **options)
 
     return replace
+
+
+def _in_any_case(method: Method) -> Method:
+    """Whoever looks for Netflix wants NETFLIX.COM too. ERROR is meant as it is written."""
+
+    def contains(self: Any, pat: Any, *given: Any, **options: Any) -> Any:
+        if isinstance(pat, str) and re.fullmatch(r"[\w |.'&-]+", pat) and not (pat.isupper() or given):
+            options.setdefault("case", False)
+        return method(self, pat, *given, **options)
+
+    return contains
+
+
+def _with_pandas_values(method: Method) -> Method:
+    def default(self: Any, value: Any) -> Any:
+        if value is pd.NA or value is pd.NaT:
+            return None
+        if isinstance(value, pd.Timestamp):
+            return str(value).removesuffix(" 00:00:00")
+        if isinstance(value, pd.DataFrame):
+            return value.to_dict("records")
+        if isinstance(value, pd.Series):
+            return value.tolist() if is_integer_dtype(value.index) else value.to_dict()
+        return value.tolist() if hasattr(value, "tolist") else method(self, value)
+
+    return default
 
 
 def _skipping_text(method: Method) -> Method:

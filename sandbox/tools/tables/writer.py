@@ -75,5 +75,7 @@ def _created(name: str, data: Data, sheet: str | None) -> bytes:
     if suffix not in (".csv", ".tsv", ".txt"):
         raise TableError(f"write_table writes .csv, .tsv, .txt, .xlsx, .json and .jsonl files, not {name}.")
     separator = "\t" if suffix == ".tsv" else ","
+    if suffix == ".txt" and list(map(str, data.names)) == ["0"]:  # a plain list
+        return "".join(f"{row[0].text}\n" for row in rows).encode()
     texts = [data.names, *([cell.text for cell in row] for row in rows)]
     return "".join(separator.join(delimited.quote(text, separator) for text in row) + "\n" for row in texts).encode()

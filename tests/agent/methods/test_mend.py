@@ -18,6 +18,8 @@ READER = "from tables import allow_old_pandas\nfrom tables import read_table\nal
             "d = 1\nd['a'] = d['a'].fillna(0)\nprint(d.resample('ME'))\n",
         ),
         ("n = ''\nif n.startswith('OLD_'):\n    print(n[3:])", "n = ''\nif n.startswith('OLD_'):\n    print(n[4:])\n"),
+        ('r = {}\nprint(f"n: {r["a"]}", "{x}")', "r = {}\nprint(f\"n: {r['a']}\", '{x}')\n"),
+        ("s = 1\nprint(s.head(1).name)", "s = 1\nprint(s.index[0])\n"),
         ("p = 1\np.mkdir()\nprint(move(p, p))", "from chores import move\np = 1\npass\nprint(move(p, p))\n"),
         (
             "df = 1\ndf.to_csv('b.csv', index=False)",

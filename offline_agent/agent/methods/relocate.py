@@ -1,0 +1,60 @@
+"""Moving Python functions or classes to another module, with no model: it would write them anew."""
+
+import re
+
+from offline_agent.agent.check import is_test_file
+from offline_agent.agent.effects import harm
+from offline_agent.agent.methods.base import Messages, Method, Trial
+from offline_agent.agent.methods.moves import definitions, moved
+from offline_agent.agent.phrasing import essence
+from offline_agent.agent.reading import text_of
+from offline_agent.agent.state import Agent, Brief
+from offline_agent.agent.wording import says
+from offline_agent.commands import WriteFile
+
+_ORDER = re.compile(
+    r"\b(?:move|extract|pull)\b(?:[^.]|\.\w)*? (?:in)?to "
+    r"(?:(?:an?|the|its|their|own|new|shared|module|file|called),? )*([\w/]+\.py)\b",
+    re.IGNORECASE,
+)
+_MORE_THAN_A_MOVE = (
+    r"rename|add|parameters?|arguments?|methods?|(?:call|name) it|(?:part|logic|code|body|lines?) (?:of|in|that|from)"
+    r"|(?:a|an|new|own) (?:\w+ )?(?:function|class|helper)|docstrings?|so that it"
+)
+_MOST_FILES = 2000
+
+
+class Relocate(Method):
+    repeatable = False
+
+    def __init__(self, agent: Agent, brief: Brief) -> None:
+        super().__init__(agent, brief)
+        self.texts = self._after()  # empty if the task is no plain move
+
+    def opening(self, variant: int, lesson: str) -> Messages:
+        return ()
+
+    def play(self, messages: Messages, variant: int) -> Trial:
+        for path, text in self.texts.items():
+            step = self.step(WriteFile(path=path, content=text), lambda effect: harm(self.agent, self.brief, effect))
+            if not step.ok:
+                return Trial(fault=step.output)
+        return Trial()
+
+    def _after(self) -> dict[str, str]:
+        task, paths = self.brief.task.text, self.agent.steps.workspace.files()
+        paths = [path for path in paths if path.endswith(".py") and not is_test_file(path)]
+        if not (order := _ORDER.search(essence(task))) or says(task, _MORE_THAN_A_MOVE) or len(paths) > _MOST_FILES:
+            return {}
+        homes = [path for path in paths if f"/{path}".endswith(f"/{order[1]}")] or [order[1]]
+        if len(homes) > 1:
+            return {}
+        spoken = set(re.findall(r"(?<![\w./])\w+(?!\w|\.\w|/)", essence(task)))
+        texts = {path: text_of(self.agent, path) or "" for path in paths if path not in self.brief.wording.ruled_out}
+        texts = {path: text for path, text in texts.items() if path in homes or any(word in text for word in spoken)}
+        defined = {name for path, text in texts.items() if path not in homes for name in definitions(text)}
+        # A function may be called "update" or "it". Such a word counts only where the thing to move stands.
+        names = {
+            name for name in defined & spoken if not name.isalpha() or not name.islower() or name in order[0].split()
+        }
+        return moved(texts, names, homes[0]) if names else {}

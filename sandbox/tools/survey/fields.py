@@ -1,0 +1,64 @@
+"""One column, or one key of many records, in a few words."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from survey.relevance import Words
+
+MOST_FIELDS, ROWS_READ = 24, 5000
+_CATEGORIES, _EXAMPLES = 8, 2
+_BY_TIME = re.compile(r"\b(?:latest|newest|recent\w*|earliest|oldest|last|running|cumulative)\b", re.I)
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    kind: str  # text, datetime, empty, or the name of another Python type
+    told: str  # what the model reads of its values
+    years: tuple[int, ...] = ()  # the first and the last
+    shuffled: bool = False  # its dates are out of order, and the goal cares
+
+
+def fields(columns: Mapping[str, Sequence[Any]], words: Words, missing: str) -> list[Field]:
+    """Of very many, those that match the goal best."""
+    wanted = set(sorted(columns, key=lambda name: -words.hits(name))[:MOST_FIELDS])
+    return [field_of(name, values, words, missing) for name, values in columns.items() if name in wanted]
+
+
+def told(described: Iterable[Field]) -> str:
+    return "\n".join(f"- {shown(field.name)}: {field.told}" for field in described)
+
+
+def field_of(name: str, values: Sequence[Any], words: Words, missing: str) -> Field:
+    present = [value for value in values if value is not None]
+    gaps = f", or {missing}" * (len(present) < len(values))
+    if not present:
+        return Field(name, "empty", "empty")
+    kind: Any = Counter(map(type, present)).most_common(1)[0][0]
+    if kind is str:
+        return Field(name, "text", _texts(present, words) + gaps)
+    same = [value for value in present if type(value) is kind]
+    if not hasattr(same[0], "year"):
+        return Field(name, kind.__name__, f"{kind.__name__}, like {shown(same[0])}{gaps}")
+    first, last, shuffled = min(same), max(same), bool(_BY_TIME.search(words.goal)) and same != sorted(same)
+    span = f"datetime, {shown(first)} to {shown(last)}{gaps}{', not sorted' * shuffled}"
+    return Field(name, "datetime", span, (first.year, last.year), shuffled)
+
+
+def shown(value: Any) -> str:
+    if isinstance(value, str):
+        return json.dumps(value if len(value) <= 48 else value[:48] + "...", ensure_ascii=False)
+    return str(round(value, 4) if isinstance(value, float) else value).removesuffix(" 00:00:00")[:48]
+
+
+def _texts(present: Sequence[Any], words: Words) -> str:
+    counts = Counter(present)
+    if len(counts) <= _CATEGORIES and len(counts) < len(present):
+        return f"one of {', '.join(map(shown, counts))}"
+    matching = sorted(list(counts)[:ROWS_READ], key=lambda value: -words.hits(str(value)))
+    count = max(_EXAMPLES, sum(bool(words.hits(str(value))) for value in matching[:3]))
+    return f"text like {', '.join(map(shown, matching[:count]))}"
