@@ -12,6 +12,7 @@ from offline_agent.agent.wording import file_names, read
 
 _HOW_MANY_WERE = pattern(r"\bhow many\b.* (?:you|were|got|have been) (\w{3,})ed\b")
 _HEADING_PLACE = pattern(r"\b(?:in|inside|under|for|up|tidy|clean|organi[sz]e|out) (?=(?:the |my )?([\w/-]+))")
+_THAT_FOLDER = pattern(r"^(zip|compress) (?:that|this|the) folder\b")
 _THAT_FILE = pattern(
     r"^(rename|move|copy|delete|remove|gzip) the (file|log|original(?: file)?)(?= (?:to|as|into) |\.?$)"
 )
@@ -65,9 +66,7 @@ def _in_place(part: str, background: str, files: Sequence[str]) -> str:
 def _with_its_file(piece: str, parts: Sequence[str], files: Sequence[str]) -> str:
     """Its name in place of "the file", "the original" or "that folder", where only one can be meant."""
     if folder := read(parts[-1], files).new_folder:
-        piece = re.sub(
-            r"(?i)^(zip|compress) (?:that|this|the) folder\b", lambda verb: f"{verb[1]} the {folder} folder", piece
-        )
+        piece = _THAT_FOLDER.sub(lambda verb: f"{verb[1]} the {folder} folder", piece)
     if not (found := _THAT_FILE.match(piece)):
         return piece
     so_far = "\n".join(parts)

@@ -54,10 +54,7 @@ def _outside_the_dates(task: str, sources: Sequence[Source]) -> str | None:
     if len(years) != 1 or not spans or years[0] in known or any(s.count > _FILES_DESCRIBED for s in sources):
         return None
     first, last = min(span[0] for span in spans), max(span[1] for span in spans)
-    if (
-        first <= int(years[0]) <= last
-        or not says(task, "total|average|mean|sum|how much")
-        or says(task, "will|would|be")
-    ):
+    wants_a_figure = says(task, "total|average|mean|sum|how much") and not says(task, "will|would|be")
+    if first <= int(years[0]) <= last or not wants_a_figure:
         return None
     return prompts.render("no_such_year", year=years[0], first=first, last=last, source=sources[0])

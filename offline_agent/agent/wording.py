@@ -55,13 +55,14 @@ _BEFORE_EXAMPLE = pattern(
 )
 _NOT_A_FILE = re.compile(r"YY|NN|XX|MM|^[A-Z][a-z]+\.js$")
 _QUOTED_PHRASE = pattern(r"""(?<!\w)(["'])(?=\w)[^"'\n]* [^"'\n]* [^"'\n]*\1(?!\w)|(?<=line )(["'])[^"'\n]*\2""")
+_BY_TITLE = pattern(r"(?:leave|touch|except|not) (?:the )?([\w-]+)(?= one| file| config| as | alone|$)")
 _AND_SO_ON = pattern(r"\((?:[\w./-]+\.\w+,? )+(?:\.\.\.|…|etc\.?|and so on)\)")
 _SETS_A_VALUE = pattern(
     r"^(?!.*\b(?:save|write|create|move|convert|export|copy|put|make|into|as)\b).*\b(?:set|change|point|switch)\b"
 )
 _FOLDER_NAME = pattern(
     r"\b(?:in|into|to) an? (?:new )?(?:sub-?)?(?:folder|directory) (?:called|named) \W?([\w/-]+)",
-    r"\b(?:in|into|to) (?:an?|one) (?:new )?(?:sub-?)?folder (?!each|here|too|first)([\w-]+)\.?$",
+    r"\b(?:in|into|to) (?:an?|one) (?:new )?(?:sub-?)?folder (\w+[_-][\w-]+)\.?$",
     r"\b(?:in|into|to) (?:an? )?(?:new )?([\w-]+/)(?![\w<{])",
 )
 _COLUMN = r"""(?:"[^"]+"|'[^']+'|`[^`]+`|\w+)"""
@@ -160,10 +161,7 @@ def _ruled_out(text: str, paths: Sequence[str]) -> list[str]:
     ]
     forbidden = " ".join(clauses)
     # "Leave dev as it is" means dev.yaml, unless the rest of the task is about that.
-    titles = set(
-        re.findall(r"(?:leave|touch|except|not) (?:the )?([\w-]+)(?= one| file| config| as | alone|$)", forbidden)
-    )
-    titles -= set(re.findall(r"[\w-]+", NEGATION.sub("", text)))
+    titles = set(_BY_TITLE.findall(forbidden)) - set(re.findall(r"[\w-]+", NEGATION.sub("", text)))
     titled = [path for path in paths if "." in path and posixpath.basename(path).partition(".")[0] in titles]
     return [*dict.fromkeys([*_mentioned(forbidden, paths), *titled])]
 

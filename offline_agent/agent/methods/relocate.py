@@ -13,8 +13,8 @@ from offline_agent.agent.wording import says
 from offline_agent.commands import WriteFile
 
 _ORDER = re.compile(
-    r"\b(?:move|extract|pull)\b(?:[^.]|\.\w)*? (?:in)?to "
-    r"(?:(?:an?|the|its|their|own|new|shared|module|file|called),? )*([\w/]+\.py)\b",
+    r"\b(?:move|extract|pull)\b(?P<what>(?:[^.]|\.\w)*?) (?:in)?to "
+    r"(?:(?:an?|the|its|their|own|new|shared|module|file|called),? )*(?P<home>[\w/]+\.py)\b",
     re.IGNORECASE,
 )
 _MORE_THAN_A_MOVE = (
@@ -46,15 +46,17 @@ class Relocate(Method):
         paths = [path for path in paths if path.endswith(".py") and not is_test_file(path)]
         if not (order := _ORDER.search(essence(task))) or says(task, _MORE_THAN_A_MOVE) or len(paths) > _MOST_FILES:
             return {}
-        homes = [path for path in paths if f"/{path}".endswith(f"/{order[1]}")] or [order[1]]
+        homes = [path for path in paths if f"/{path}".endswith(f"/{order['home']}")] or [order["home"]]
         if len(homes) > 1:
             return {}
-        spoken = set(re.findall(r"(?<![\w./])\w+(?!\w|\.\w|/)", essence(task)))
         texts = {path: text_of(self.agent, path) or "" for path in paths if path not in self.brief.wording.ruled_out}
-        texts = {path: text for path, text in texts.items() if path in homes or any(word in text for word in spoken)}
         defined = {name for path, text in texts.items() if path not in homes for name in definitions(text)}
-        # A function may be called "update" or "it". Such a word counts only where the thing to move stands.
-        names = {
-            name for name in defined & spoken if not name.isalpha() or not name.islower() or name in order[0].split()
-        }
+        # In "move it to ...", the name came earlier. There, one that is a plain word may be just that.
+        earlier = {name for name in _words(order.string[: order.start()]) if not (name.isalpha() and name.islower())}
+        names = defined & _words(order["what"]) or defined & earlier
         return moved(texts, names, homes[0]) if names else {}
+
+
+def _words(text: str) -> set[str]:
+    """Other than the pieces of paths."""
+    return set(re.findall(r"(?<![\w./])\w+(?!\w|\.\w|/)", text))

@@ -9,7 +9,7 @@ from offline_agent.agent.methods.examples import example_fault
 from offline_agent.agent.methods.excerpts import excerpt
 from offline_agent.agent.methods.neighbours import with_own_imports
 from offline_agent.agent.methods.splice import functions, spliced
-from offline_agent.agent.methods.tryout import crash, persists, symptom
+from offline_agent.agent.methods.tryout import persists, symptom
 from offline_agent.agent.state import Agent, Brief
 from offline_agent.agent.steps import Effect
 from offline_agent.agent.wording import says
@@ -69,7 +69,6 @@ class Revise(Method):
         printed = symptom(self.agent, self.brief)
         step = self.step(WriteFile(path=path, content=content), self._inspect)
         fault = example_fault(self.agent, self.brief.task.text, path, functions(content)) if step.ok else step.output
-        fault = fault or crash(self.agent, self.brief, [path])
         doubt = "" if fault else persists(self.agent, self.brief, printed)
         return Trial((*messages, Message("assistant", reply.text)), fault=fault, doubt=doubt)
 

@@ -82,11 +82,10 @@ class Rewrite(Method):
         fault = shortfall(agent, self.brief, Effect(start, steps.checkpoint, changes, None))
         for path in (change.path for change in changes if change.path.endswith(".py")):
             fault = fault or example_fault(agent, self.brief.task.text, path, functions(text_of(agent, path) or ""))
-        if not fault and (fault := crash(agent, self.brief, [change.path for change in changes])):
+        if not fault and (fault := crash(agent, self.brief)):
             return Trial(messages if len(self._turns) == 1 else (), fault=fault)
-        return Trial(
-            fault=fault, doubt=omission(agent, self.brief, self._before) or persists(agent, self.brief, printed)
-        )
+        doubt = omission(agent, self.brief, self._before) or persists(agent, self.brief, printed)
+        return Trial(fault=fault, doubt=doubt)
 
     def _rest_of_move(self, paths: Sequence[str], module: WriteFile) -> Command | None:
         moves = module.path in self.brief.wording.outputs and says(self.brief.task.text, _MOVES)

@@ -24,7 +24,7 @@ _ONE_FIGURE = r"how (?:much|many)|what (?:is|was) the (?:total|average|sum)"
 _SEVERAL = r"per|each|every|(?<!^)by|which|who|list|\w+ly|break\w*|and"
 # The reader evens these out, and the writer would put the old spelling back.
 _RESPELLS = r"trim|strip|whitespace|spaces|\w*case|capitali[sz]\w*|format\w*|iso|yyyy\S*|normali[sz]e|standardi[sz]e"
-_CHANGED = r"(?:to|into|update|out of|(?:remove|delete|drop)\b.* from)"
+_CHANGED = r"(?:^in|to|into|update|out of|(?:remove|delete|drop)\b(?:(?! missing| absent| not ).)* from)"
 _CELLS = r"(?:all )?the (?:\S+ ){0,2}(?:columns?|dates|names|prices|amounts|values|numbers)\b"
 _ELSEWHERE = (
     r"copy|new (?:\w+ )?(?:file|csv|sheet)|another|separate|export|create|report|summary"
@@ -119,15 +119,13 @@ class Script(Method):
     def _doubt(self, said: frozenset[str], answer: str) -> str:
         if said == {"0.00"}:
             return prompts.render("zero")
-        is_a_heading = any(answer in source.columns for source in self.sources)
-        if is_a_heading and not says(self.brief.task.text, "columns?|fields?|or"):
+        task, fields = self.brief.task.text, [field for source in self.sources for field in source.fields]
+        if any(answer == field.name for field in fields) and not says(task, "columns?|fields?|or"):
             return prompts.render("no_value")
-        texts = [field.name for source in self.sources for field in source.fields if field.kind == "text"]
-        if re.fullmatch(r"-?\d+(?:\.\d+)?", answer) and any(
-            says(self.brief.task.text, f"which {re.escape(name)}") for name in texts if name.isalpha()
-        ):
+        wants_a_name = any(field.kind == "text" and says(task, f"which {re.escape(field.name)}") for field in fields)
+        if wants_a_name and re.fullmatch(r"-?\d+(?:\.\d+)?", answer):
             return prompts.render("only_a_number")
-        wants_one = says(self.brief.task.text, _ONE_FIGURE) and not says(self.brief.task.text, _SEVERAL)
+        wants_one = says(task, _ONE_FIGURE) and not says(task, _SEVERAL)
         return prompts.render("not_one_figure") if wants_one and answer.count("\n") > _FEW_LINES else ""
 
     def inspect(self, effect: Effect) -> str | None:

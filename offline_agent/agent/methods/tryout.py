@@ -2,10 +2,8 @@
 
 import re
 import shlex
-from collections.abc import Sequence
 
 from offline_agent.agent import prompts
-from offline_agent.agent.check import is_test_file
 from offline_agent.agent.reading import text_of
 from offline_agent.agent.state import Agent, Brief
 from offline_agent.agent.wording import says
@@ -17,14 +15,15 @@ _MISBEHAVES = re.compile(
     r"\b(?:[Ww]hen (?:I|we|you) run|[Rr]unning) (?:python3? )?([\w/]+\.py)"
     r"|\b([\w/]+\.py) (?:prints|shows|outputs|reports)\b"
 )
+_A_PROGRAM = r"script|program|tool|command line|prints?"
 _SECONDS = 10
 
 
-def crash(agent: Agent, brief: Brief, written: Sequence[str]) -> str | None:
-    """Of a new script, or of the tests that were asked for."""
-    if brief.check or not agent.job.uses("checks"):
+def crash(agent: Agent, brief: Brief) -> str | None:
+    """Of a new script."""
+    if brief.check or not (agent.job.uses("checks") and says(brief.task.text, _A_PROGRAM)):
         return None
-    for path in (path for path in written if path.endswith(".py")):
+    for path in (path for path in brief.wording.outputs if path.endswith(".py")):
         if (line := _command(agent, brief, path)) and (found := _CRASH.search(_output(agent, line))):
             return prompts.render("crashes", line=line, error=found[0])
     return None
@@ -44,12 +43,12 @@ def persists(agent: Agent, brief: Brief, before: str) -> str:
 
 
 def _command(agent: Agent, brief: Brief, path: str) -> str | None:
-    if is_test_file(path):
-        return f"python -m pytest -q --tb=native {shlex.quote(f'./{path}')}"
-    if path not in brief.wording.outputs or not says(brief.task.text, r"script|program|tool|command line|prints?"):
+    """None for a script that needs more than a file from the folder."""
+    source = text_of(agent, path) or ""
+    if re.search(r"\b(?:environ|getenv|stdin)\b", source):
         return None
-    inputs = [source.path for source in brief.survey.sources if source.kind != "code"][:1]
-    takes_one = re.search(r"\b(?:argv|argparse)\b", text_of(agent, path) or "") and says(brief.task.text, "file|path")
+    inputs = [seen.path for seen in brief.survey.sources if seen.kind != "code"][:1]
+    takes_one = re.search(r"\b(?:argv|argparse)\b", source) and says(brief.task.text, "file|path")
     return shlex.join(["python", f"./{path}", *(inputs if takes_one else [])])
 
 
