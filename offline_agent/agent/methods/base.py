@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
+from offline_agent.agent.effects import harm
 from offline_agent.agent.state import Agent, Brief
 from offline_agent.agent.steps import Inspector
-from offline_agent.commands import Command
+from offline_agent.commands import Command, WriteFile
 from offline_agent.engine import Message
 from offline_agent.runs.events import Stepped
 
@@ -47,3 +48,11 @@ class Method:
         if earlier.ok:
             steps.move(earlier.step, "this attempt came to the same command")
         return earlier
+
+    def write(self, texts: dict[str, str]) -> str | None:
+        """Each file in a step of its own, up to the first that fails. Gives its fault."""
+        for path, text in texts.items():
+            step = self.step(WriteFile(path=path, content=text), lambda effect: harm(self.agent, self.brief, effect))
+            if not step.ok:
+                return step.output
+        return None

@@ -7,14 +7,14 @@ from collections.abc import Collection, Mapping
 
 from offline_agent.agent.lint import parsed, undefined_names
 from offline_agent.agent.methods.copying import with_old_imports
-from offline_agent.agent.methods.splice import with_imports
+from offline_agent.agent.methods.splice import start_of, with_imports
 
 
 def definitions(source: str) -> dict[str, str]:
     """The text of each function, class and constant at the top level."""
     lines, tree = source.split("\n"), parsed(source)
     nodes = [node for node in (tree.body if tree else []) if _defined(node)]
-    return {_defined(node): "\n".join(lines[_start(node) : node.end_lineno]) for node in nodes}
+    return {_defined(node): "\n".join(lines[start_of(node) : node.end_lineno]) for node in nodes}
 
 
 def moved(texts: Mapping[str, str], names: Collection[str], home: str) -> dict[str, str]:
@@ -22,21 +22,21 @@ def moved(texts: Mapping[str, str], names: Collection[str], home: str) -> dict[s
     old = texts.get(home, "")
     sources = {path: text for path, text in texts.items() if path != home and definitions(text).keys() & names}
     pieces: dict[str, str] = {}
+    there = definitions(old)
     for text in sources.values():
         for name, piece in _with_constants(definitions(text), names).items():
-            if pieces.setdefault(name, piece) != piece or name in definitions(old):
+            if pieces.setdefault(name, piece) != piece or name in there:
                 return {}
     taken = "\n\n\n".join(pieces.values()) + "\n"
     new = "\n\n\n".join(filter(None, [old.rstrip("\n"), taken]))
     for text in sources.values():
         new = with_old_imports(text, new)
-    stems = "|".join(re.escape(posixpath.basename(path).removesuffix(".py")) for path in sources)
     is_far = any(posixpath.dirname(path) != posixpath.dirname(home) for path in sources)
     if (tree := parsed(new)) is None or undefined_names(tree) or (is_far and "from ." in new and "from ." not in old):
         return {}
-    if re.search(rf"^(?:from|import) .*\b(?:{stems})\b", new, re.MULTILINE):
+    if imports_any(new, sources):
         return {}
-    users = {path: text for path, text in texts.items() if path != home and re.search(rf"\b(?:{stems})\b", text)}
+    users = {path: text for path, text in texts.items() if path != home and re.search(_any_of(sources), text)}
     rest = {path: after_move(text, path, taken, home) for path, text in (sources | users).items()}
     return {home: new} | {path: _without_idle_imports(text, taken) for path, text in rest.items() if text}
 
@@ -52,7 +52,7 @@ def after_move(source: str, path: str, module_source: str, module_path: str) -> 
     moved = {name for node in module.body if (name := _defined(node))}
     lines, taken = source.split("\n"), []
     for node in reversed(tree.body):
-        start = _start(node)
+        start = start_of(node)
         if (name := _defined(node)) in moved:
             taken.append(name)
             lines[start : node.end_lineno] = []
@@ -66,6 +66,16 @@ def after_move(source: str, path: str, module_source: str, module_path: str) -> 
     return with_imports(rest, [f"from {import_name(module_path, path, tree)} import {', '.join(sorted(taken))}"])
 
 
+def imports_any(source: str, paths: Collection[str]) -> bool:
+    return bool(re.search(rf"^(?:from|import) .*{_any_of(paths)}", source, re.MULTILINE))
+
+
+def _any_of(paths: Collection[str]) -> str:
+    """A pattern for the names of these modules."""
+    stems = "|".join(re.escape(posixpath.basename(path).removesuffix(".py")) for path in paths)
+    return rf"\b(?:{stems})\b"
+
+
 def _with_constants(own: Mapping[str, str], names: Collection[str]) -> dict[str, str]:
     used = set(re.findall(r"\w+", "\n".join(text for name, text in own.items() if name in names)))
     return {name: text for name, text in own.items() if name in names or (name.isupper() and name in used)}
@@ -77,10 +87,6 @@ def _without_idle_imports(source: str, taken: str) -> str:
         if f"{module}." in taken and len(re.findall(rf"\b{module}\b", source)) == 1:
             source = source.replace(f"import {module}\n", "", 1).lstrip("\n")
     return source
-
-
-def _start(node: ast.stmt) -> int:
-    return min(part.lineno for part in [node, *getattr(node, "decorator_list", [])]) - 1
 
 
 def _defined(node: ast.stmt) -> str:

@@ -2,15 +2,13 @@
 
 import re
 
-from offline_agent.agent.check import is_test_file
-from offline_agent.agent.effects import harm
 from offline_agent.agent.methods.base import Messages, Method, Trial
 from offline_agent.agent.methods.moves import definitions, moved
+from offline_agent.agent.methods.neighbours import own_modules
 from offline_agent.agent.phrasing import essence
 from offline_agent.agent.reading import text_of
 from offline_agent.agent.state import Agent, Brief
 from offline_agent.agent.wording import says
-from offline_agent.commands import WriteFile
 
 _ORDER = re.compile(
     r"\b(?:move|extract|pull)\b(?P<what>(?:[^.]|\.\w)*?) (?:in)?to "
@@ -35,19 +33,15 @@ class Relocate(Method):
         return ()
 
     def play(self, messages: Messages, variant: int) -> Trial:
-        for path, text in self.texts.items():
-            step = self.step(WriteFile(path=path, content=text), lambda effect: harm(self.agent, self.brief, effect))
-            if not step.ok:
-                return Trial(fault=step.output)
-        return Trial()
+        return Trial(fault=self.write(self.texts))
 
     def _after(self) -> dict[str, str]:
-        task, paths = self.brief.task.text, self.agent.steps.workspace.files()
-        paths = [path for path in paths if path.endswith(".py") and not is_test_file(path)]
-        if not (order := _ORDER.search(essence(task))) or says(task, _MORE_THAN_A_MOVE) or len(paths) > _MOST_FILES:
+        task = self.brief.task.text
+        if not (order := _ORDER.search(essence(task))) or says(task, _MORE_THAN_A_MOVE):
             return {}
+        paths = own_modules(self.agent)
         homes = [path for path in paths if f"/{path}".endswith(f"/{order['home']}")] or [order["home"]]
-        if len(homes) > 1:
+        if len(homes) > 1 or len(paths) > _MOST_FILES:
             return {}
         texts = {path: text_of(self.agent, path) or "" for path in paths if path not in self.brief.wording.ruled_out}
         defined = {name for path, text in texts.items() if path not in homes for name in definitions(text)}

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from pydantic import Field
 
 from offline_agent.agent import prompts
-from offline_agent.agent.effects import harm, shortfall
+from offline_agent.agent.effects import shortfall
 from offline_agent.agent.methods.base import Messages, Method, Trial
 from offline_agent.agent.methods.omissions import omission
 from offline_agent.agent.state import Agent, Brief
 from offline_agent.agent.steps import Effect
-from offline_agent.commands import Form, Offer, WriteFile
+from offline_agent.commands import Form, Offer
 from offline_agent.engine import Message
 
 _MAX_TOKENS = 200
@@ -122,11 +122,8 @@ class Settings(Method):
         for setting, value in sorted(changes, key=lambda change: change[0].span, reverse=True):
             text, (first, last) = texts[setting.path], setting.span
             texts[setting.path] = text[:first] + spelled_like(setting.value, value) + text[last:]
-        for path, text in texts.items():
-            if text != self._texts[path]:
-                step = self.step(WriteFile(path=path, content=text), lambda effect: harm(agent, self.brief, effect))
-                if not step.ok:
-                    return Trial(fault=step.output)
+        if fault := self.write({path: text for path, text in texts.items() if text != self._texts[path]}):
+            return Trial(fault=fault)
         effect = Effect(start, steps.checkpoint, steps.workspace.changes(steps.checkpoint, start), None)
         doubt = self._doubt(values) or omission(agent, self.brief, self._texts)
         return Trial(fault=shortfall(agent, self.brief, effect), doubt=doubt)

@@ -103,9 +103,13 @@ def _spans(source: str) -> dict[str, _Span]:
     return spans
 
 
+def start_of(node: ast.stmt) -> int:
+    """Its first line, decorators included, counted from 0."""
+    return min(part.lineno for part in [node, *getattr(node, "decorator_list", [])]) - 1
+
+
 def _span(node: ast.stmt) -> _Span:
-    first = min(part.lineno for part in [node, *getattr(node, "decorator_list", [])])
-    return _Span(first - 1, node.end_lineno or first, node.col_offset, ast.dump(node))
+    return _Span(start_of(node), node.end_lineno or node.lineno, node.col_offset, ast.dump(node))
 
 
 def _home(name: str, spans: dict[str, _Span], *, is_method: bool) -> _Span | None:
