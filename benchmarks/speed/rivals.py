@@ -22,7 +22,8 @@ import psutil
 import requests
 
 from offline_agent import evals
-from offline_agent.agent import Job, decisions, run_job
+from offline_agent.agent import Job, run_job
+from offline_agent.agent.runtime import decisions
 from offline_agent.catalog import ModelFile
 from offline_agent.commands import Form, Offer, grammar
 from offline_agent.engine import Completion, EngineSettings, Request, Watcher

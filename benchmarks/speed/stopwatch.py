@@ -9,7 +9,7 @@ from typing import Any
 
 import llama_cpp
 
-from offline_agent.agent.steps import Stepper
+from offline_agent.agent.runtime.steps import Stepper
 from offline_agent.cli.main import main
 
 spans: list[tuple[float, float]] = []

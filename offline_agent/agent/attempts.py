@@ -7,9 +7,9 @@ from itertools import cycle, islice
 
 from offline_agent.agent import prompts
 from offline_agent.agent.candidates import Candidate
-from offline_agent.agent.job import Ending, StopRun
 from offline_agent.agent.measure import DERIVED
 from offline_agent.agent.methods import Method, Trial
+from offline_agent.agent.runtime.job import Ending, StopRun
 from offline_agent.agent.state import Agent, Brief
 from offline_agent.agent.wording import says
 from offline_agent.engine import Message

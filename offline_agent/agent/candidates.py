@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from offline_agent.agent.effects import content
 from offline_agent.agent.methods import Method, Trial
-from offline_agent.agent.steps import Stepper
+from offline_agent.agent.runtime.steps import Stepper
 from offline_agent.agent.wording import says
 
 _RESULT_TYPES = (".txt", ".csv", ".tsv", ".json")

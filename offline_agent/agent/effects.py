@@ -7,10 +7,10 @@ import tomllib
 from collections.abc import Sequence
 
 from offline_agent.agent import prompts
-from offline_agent.agent.check import is_test_file
 from offline_agent.agent.lint import python_fault
+from offline_agent.agent.runtime.check import is_test_file
+from offline_agent.agent.runtime.steps import Effect
 from offline_agent.agent.state import Agent, Brief
-from offline_agent.agent.steps import Effect
 from offline_agent.agent.wording import says
 from offline_agent.units import MIB
 from offline_agent.workspace import OutsideWorkspace, Workspace

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from offline_agent.agent import prompts
 from offline_agent.agent.effects import harm, shortfall
 from offline_agent.agent.facts import unsupported
-from offline_agent.agent.job import Ending, Job
 from offline_agent.agent.reading import text_of
 from offline_agent.agent.relevance import for_prompt
+from offline_agent.agent.runtime.job import Ending, Job
+from offline_agent.agent.runtime.steps import Effect
 from offline_agent.agent.state import Agent, Brief
-from offline_agent.agent.steps import Effect
 from offline_agent.agent.survey import DATA, EDITABLE, PROSE
 from offline_agent.commands import (
     COMMANDS,

@@ -1,18 +1,18 @@
 """The loop: work through the plan, a part at a time."""
 
 from offline_agent.agent import prompts
-from offline_agent.agent.check import Check
 from offline_agent.agent.delegation import instructions
 from offline_agent.agent.explore import opening_size
-from offline_agent.agent.job import Advice, Ending, Job
 from offline_agent.agent.part import do_part
 from offline_agent.agent.plan import Task, plan
-from offline_agent.agent.progress import Progress
-from offline_agent.agent.retrace import Retracer
-from offline_agent.agent.sitting import Run
-from offline_agent.agent.standing import with_standing_instructions
+from offline_agent.agent.runtime.check import Check
+from offline_agent.agent.runtime.job import Advice, Ending, Job
+from offline_agent.agent.runtime.progress import Progress
+from offline_agent.agent.runtime.retrace import Retracer
+from offline_agent.agent.runtime.sitting import Run
+from offline_agent.agent.runtime.standing import with_standing_instructions
+from offline_agent.agent.runtime.steps import Stepper
 from offline_agent.agent.state import Agent
-from offline_agent.agent.steps import Stepper
 from offline_agent.commands import Finish
 from offline_agent.engine import Model
 from offline_agent.errors import UserError

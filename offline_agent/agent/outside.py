@@ -9,8 +9,8 @@ from dataclasses import replace
 
 from offline_agent.agent import prompts
 from offline_agent.agent.facts import unsupported
-from offline_agent.agent.job import Ending, Job
 from offline_agent.agent.relevance import is_named, relevant
+from offline_agent.agent.runtime.job import Ending, Job
 from offline_agent.agent.state import Agent, Brief
 from offline_agent.agent.survey import DATA, EDITABLE, PROSE, Source
 from offline_agent.agent.wording import says

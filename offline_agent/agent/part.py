@@ -5,19 +5,19 @@ from dataclasses import replace
 
 from offline_agent.agent import prompts, wording
 from offline_agent.agent.attempts import solve
-from offline_agent.agent.check import Check, own_tests
 from offline_agent.agent.dictation import dictated
-from offline_agent.agent.experience import Setting
 from offline_agent.agent.explore import explore
-from offline_agent.agent.job import Ending
 from offline_agent.agent.methods import choose
 from offline_agent.agent.methods.lookup import Lookup
 from offline_agent.agent.methods.remembered import Remembered, may_answer
 from offline_agent.agent.outside import consult, reaches_outside
 from offline_agent.agent.plan import Task
 from offline_agent.agent.premises import false_premise
-from offline_agent.agent.recall import RunMemory
-from offline_agent.agent.repetition import solve_with_experience
+from offline_agent.agent.remembering.experience import Setting
+from offline_agent.agent.remembering.recall import RunMemory
+from offline_agent.agent.remembering.repetition import solve_with_experience
+from offline_agent.agent.runtime.check import Check, own_tests
+from offline_agent.agent.runtime.job import Ending
 from offline_agent.agent.state import Agent, Brief
 from offline_agent.agent.survey import DATA, EDITABLE, bare_survey, survey
 from offline_agent.commands.memory import Remember

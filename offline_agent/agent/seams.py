@@ -7,10 +7,10 @@ import posixpath
 import re
 from collections.abc import Sequence
 
-from offline_agent.agent.check import is_test_file
 from offline_agent.agent.mood import gives_order
 from offline_agent.agent.orders import QUESTION, Orders
 from offline_agent.agent.phrasing import essence, pattern, plainly
+from offline_agent.agent.runtime.check import is_test_file
 from offline_agent.agent.wording import UNPACKS, file_names, read
 
 POINTS_BACK = pattern(

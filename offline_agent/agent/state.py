@@ -4,12 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from offline_agent.agent import prompts
-from offline_agent.agent.check import Check
-from offline_agent.agent.decisions import Decider
-from offline_agent.agent.job import Job
-from offline_agent.agent.meter import Meter
 from offline_agent.agent.plan import Task
-from offline_agent.agent.steps import Stepper
+from offline_agent.agent.runtime.check import Check
+from offline_agent.agent.runtime.decisions import Decider
+from offline_agent.agent.runtime.job import Job
+from offline_agent.agent.runtime.meter import Meter
+from offline_agent.agent.runtime.steps import Stepper
 from offline_agent.agent.survey import Survey
 from offline_agent.agent.wording import Wording
 from offline_agent.engine import Message

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
-from offline_agent.agent.steps import Stepper
+from offline_agent.agent.runtime.steps import Stepper
 from offline_agent.commands import Bench, Command, Observation
 from offline_agent.runs.result import Record
 

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from offline_agent.agent import learning
+from offline_agent.agent.remembering import learning
 from offline_agent.errors import UserError
 from offline_agent.runs.events import Checked, Ended, Noted, Planned, Started, Stepped
 from offline_agent.runs.result import Result, Usage

@@ -22,7 +22,7 @@ def bench(
 ) -> None:
     """Measure how fast this machine runs a model, and in how much memory."""
     from offline_agent import catalog
-    from offline_agent.agent.meter import peak_memory
+    from offline_agent.agent.runtime.meter import peak_memory
     from offline_agent.engine import EngineSettings, gpu_advice, is_server
     from offline_agent.engine.fit import fit
     from offline_agent.engine.speed import measure

@@ -47,7 +47,7 @@ def apply(name: options.Run, paths: Paths = None) -> None:
 
 def undo(name: options.Run, paths: Paths = None) -> None:
     """Take a run's changes out of your folder. A file that you changed meanwhile is kept."""
-    from offline_agent.agent.learning import withdraw
+    from offline_agent.agent.remembering.learning import withdraw
 
     with _opened(name) as (run, workspace):
         report = workspace.undo(paths or ())
@@ -90,7 +90,7 @@ def _opened(name: str) -> Iterator[tuple["RunFolder", "Workspace"]]:
 
 
 def _teach(run: "RunFolder", *, whole: bool, approved: bool = True) -> None:
-    from offline_agent.agent.learning import settle
+    from offline_agent.agent.remembering.learning import settle
 
     if whole or not approved:
         settle(run, applied=whole, approved=approved, show=lambda note: say(note.text, "dim"))

@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 from typer import Exit
 
 from offline_agent.agent import Job, run_job
-from offline_agent.agent.resume import after, follow_up
+from offline_agent.agent.runtime.resume import after, follow_up
 from offline_agent.cli import changes, questions
 from offline_agent.cli.terminal import interactive, line_history, print_json, read_line, say
 from offline_agent.cli.view import show_left_alone

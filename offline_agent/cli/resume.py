@@ -36,7 +36,7 @@ def resume(
     The run keeps its options, apart from those that you give here. Its budgets start afresh.
     """
     started = time.monotonic()
-    from offline_agent.agent.resume import resume_job, unfinished
+    from offline_agent.agent.runtime.resume import resume_job, unfinished
     from offline_agent.cli.runs import open_store
     from offline_agent.cli.viewer import Viewer
 

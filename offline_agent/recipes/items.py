@@ -5,7 +5,7 @@ import posixpath
 from collections.abc import Mapping
 from typing import Any
 
-from offline_agent.agent.steps import Stepper
+from offline_agent.agent.runtime.steps import Stepper
 from offline_agent.commands.script import Script, printed
 from offline_agent.recipes import templates
 from offline_agent.recipes.format import ForEach

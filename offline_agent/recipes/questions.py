@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from offline_agent.agent import prompts
-from offline_agent.agent.decisions import Decider
+from offline_agent.agent.runtime.decisions import Decider
 from offline_agent.commands import Form, Offer, grammar
 from offline_agent.engine import Message
 

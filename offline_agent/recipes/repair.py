@@ -4,8 +4,8 @@ import json
 import re
 
 from offline_agent.agent import prompts
-from offline_agent.agent.decisions import Decider
-from offline_agent.agent.steps import Effect, Stepper
+from offline_agent.agent.runtime.decisions import Decider
+from offline_agent.agent.runtime.steps import Effect, Stepper
 from offline_agent.agent.survey import DATA, EDITABLE, survey
 from offline_agent.commands import Offer, Python, Shell
 from offline_agent.commands.script import Script

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from offline_agent.agent import prompts
-from offline_agent.agent.check import Check
-from offline_agent.agent.decisions import Decider
-from offline_agent.agent.job import Ending, StopRun
-from offline_agent.agent.run import Run, work_with
-from offline_agent.agent.steps import Stepper
+from offline_agent.agent.runtime.check import Check
+from offline_agent.agent.runtime.decisions import Decider
+from offline_agent.agent.runtime.job import Ending, StopRun
+from offline_agent.agent.runtime.run import Run, work_with
+from offline_agent.agent.runtime.steps import Stepper
 from offline_agent.commands import from_record
 from offline_agent.commands.script import Script, printed
 from offline_agent.engine import Model

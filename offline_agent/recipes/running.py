@@ -6,10 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from offline_agent.agent import Job, Person
-from offline_agent.agent.check import Check
-from offline_agent.agent.job import Ending
-from offline_agent.agent.run import Run, perform
-from offline_agent.agent.steps import Stepper
+from offline_agent.agent.runtime.check import Check
+from offline_agent.agent.runtime.job import Ending
+from offline_agent.agent.runtime.run import Run, perform
+from offline_agent.agent.runtime.steps import Stepper
 from offline_agent.commands import from_record
 from offline_agent.engine.slot import ModelSlot
 from offline_agent.recipes.format import MistakeError

@@ -1,6 +1,6 @@
 import pytest
 
-from offline_agent.agent.experience import Procedure, Setting, Shape, UnfitError, reuse
+from offline_agent.agent.remembering.experience import Procedure, Setting, Shape, UnfitError, reuse
 
 TASK = "Total the amount in jan.csv for Oslo in 2023"
 SCRIPT = 'df = read_table("jan.csv")\nprint("total", df[(df.city == "Oslo") & (df.year == 2023)].amount.sum())'

@@ -6,9 +6,10 @@ from dataclasses import replace
 import psutil
 import pytest
 
-from offline_agent.agent import Budget, Job, meter
-from offline_agent.agent.job import StopRun
-from offline_agent.agent.meter import Meter, sandbox_within
+from offline_agent.agent import Budget, Job
+from offline_agent.agent.runtime import meter
+from offline_agent.agent.runtime.job import StopRun
+from offline_agent.agent.runtime.meter import Meter, sandbox_within
 from offline_agent.commands import Shell
 from offline_agent.engine import Completion
 from offline_agent.errors import UserError

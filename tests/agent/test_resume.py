@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from offline_agent.agent import Budget, Person
-from offline_agent.agent.resume import resume_job, unfinished
+from offline_agent.agent.runtime.resume import resume_job, unfinished
 from offline_agent.commands import Finish, Shell
 from offline_agent.commands.functions import from_function
 from offline_agent.errors import UserError

@@ -3,12 +3,12 @@
 import re
 
 from offline_agent.agent import prompts
-from offline_agent.agent.check import is_test_file
 from offline_agent.agent.methods.base import Messages
 from offline_agent.agent.methods.excerpts import excerpt
 from offline_agent.agent.methods.revise import Fix, Revise, Revision
 from offline_agent.agent.methods.splice import functions, without_bodies
 from offline_agent.agent.reading import text_of
+from offline_agent.agent.runtime.check import is_test_file
 from offline_agent.agent.state import Agent, Brief
 from offline_agent.commands import Offer
 from offline_agent.engine import Message

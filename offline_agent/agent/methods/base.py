@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from offline_agent.agent.effects import harm
+from offline_agent.agent.runtime.steps import Inspector
 from offline_agent.agent.state import Agent, Brief
-from offline_agent.agent.steps import Inspector
 from offline_agent.commands import Command, WriteFile
 from offline_agent.engine import Message
 from offline_agent.runs.events import Stepped

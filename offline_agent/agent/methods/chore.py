@@ -17,8 +17,8 @@ from offline_agent.agent.methods.selection import by_dates_in_names, only_types,
 from offline_agent.agent.methods.strays import astray, stays_inside, unlike_example
 from offline_agent.agent.methods.wholes import actions, guides
 from offline_agent.agent.phrasing import may_mean_emptying, plainly
+from offline_agent.agent.runtime.steps import Effect
 from offline_agent.agent.state import Agent, Brief
-from offline_agent.agent.steps import Effect
 from offline_agent.agent.wording import says
 
 # Work that looks at all the files together, and not at each alone.

@@ -3,11 +3,11 @@
 import posixpath
 import re
 
-from offline_agent.agent.check import is_test_file
 from offline_agent.agent.lint import parsed, undefined_names
 from offline_agent.agent.methods.moves import definitions, import_name, imports_any
 from offline_agent.agent.methods.splice import with_imports
 from offline_agent.agent.reading import text_of
+from offline_agent.agent.runtime.check import is_test_file
 from offline_agent.agent.state import Agent
 
 _MOST_FILES = 500

@@ -10,8 +10,8 @@ from offline_agent.agent.methods.excerpts import excerpt
 from offline_agent.agent.methods.neighbours import with_own_imports
 from offline_agent.agent.methods.splice import functions, spliced
 from offline_agent.agent.methods.tryout import persists, symptom
+from offline_agent.agent.runtime.steps import Effect
 from offline_agent.agent.state import Agent, Brief
-from offline_agent.agent.steps import Effect
 from offline_agent.agent.wording import says
 from offline_agent.commands import Form, Offer, WriteFile
 from offline_agent.engine import Message

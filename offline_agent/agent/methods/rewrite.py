@@ -4,7 +4,6 @@ import posixpath
 from collections.abc import Sequence
 
 from offline_agent.agent import prompts
-from offline_agent.agent.check import is_test_file
 from offline_agent.agent.effects import harm, shortfall
 from offline_agent.agent.methods.base import Messages, Method, Trial
 from offline_agent.agent.methods.copying import with_layout, with_old_imports, without_extras
@@ -16,8 +15,9 @@ from offline_agent.agent.methods.omissions import PROGRAMS, omission
 from offline_agent.agent.methods.splice import functions
 from offline_agent.agent.methods.tryout import crash, persists, symptom
 from offline_agent.agent.reading import text_of
+from offline_agent.agent.runtime.check import is_test_file
+from offline_agent.agent.runtime.steps import Effect
 from offline_agent.agent.state import Agent, Brief
-from offline_agent.agent.steps import Effect
 from offline_agent.agent.survey import DATA, PROSE
 from offline_agent.agent.wording import says
 from offline_agent.commands import Command, EditFile, Offer, WriteFile

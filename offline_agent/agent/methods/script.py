@@ -10,8 +10,8 @@ from offline_agent.agent.facts import facts, numbers
 from offline_agent.agent.methods import loading
 from offline_agent.agent.methods.base import Messages, Method, Trial
 from offline_agent.agent.methods.mend import found_anywhere, mended, saved
+from offline_agent.agent.runtime.steps import Effect
 from offline_agent.agent.state import Agent, Brief
-from offline_agent.agent.steps import Effect
 from offline_agent.agent.survey import Source
 from offline_agent.agent.wording import says
 from offline_agent.commands import Offer, Python

@@ -10,8 +10,8 @@ from offline_agent.agent import prompts
 from offline_agent.agent.effects import shortfall
 from offline_agent.agent.methods.base import Messages, Method, Trial
 from offline_agent.agent.methods.omissions import omission
+from offline_agent.agent.runtime.steps import Effect
 from offline_agent.agent.state import Agent, Brief
-from offline_agent.agent.steps import Effect
 from offline_agent.commands import Form, Offer
 from offline_agent.engine import Message
 

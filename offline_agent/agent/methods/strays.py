@@ -5,8 +5,8 @@ import re
 from collections.abc import Sequence
 
 from offline_agent.agent import prompts
+from offline_agent.agent.runtime.steps import Effect
 from offline_agent.agent.state import Agent, Brief
-from offline_agent.agent.steps import Effect
 from offline_agent.agent.wording import says
 
 # With these, the folders that a task names are only some of those that it wants.

@@ -2,9 +2,9 @@
 
 import re
 
-from offline_agent.agent.check import is_test_file
 from offline_agent.agent.methods.splice import functions
 from offline_agent.agent.reading import text_of
+from offline_agent.agent.runtime.check import is_test_file
 from offline_agent.agent.state import Agent, Brief
 from offline_agent.agent.survey import EDITABLE
 from offline_agent.agent.wording import says

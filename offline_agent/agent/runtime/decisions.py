@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
 
-from offline_agent.agent.job import Job, Person
-from offline_agent.agent.meter import Meter
+from offline_agent.agent.runtime.job import Job, Person
+from offline_agent.agent.runtime.meter import Meter
 from offline_agent.commands import Form, Offer, grammar, parse
 from offline_agent.engine import Completion, Message, Model, Request
 from offline_agent.runs.events import Decided, Event, Writing

@@ -10,8 +10,8 @@ from contextlib import suppress
 from itertools import takewhile
 from typing import Any, TypeVar
 
-from offline_agent.agent.decisions import Decider, Reply
-from offline_agent.agent.steps import Stepper
+from offline_agent.agent.runtime.decisions import Decider, Reply
+from offline_agent.agent.runtime.steps import Stepper
 from offline_agent.commands import Form, Offer, parse
 from offline_agent.engine import Message
 from offline_agent.runs.events import Decided, Event, Planned, Resumed, Stepped

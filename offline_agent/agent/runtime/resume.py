@@ -7,14 +7,14 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from offline_agent.agent import prompts
-from offline_agent.agent.check import Check
-from offline_agent.agent.job import Ending, Job, Person
-from offline_agent.agent.meter import Meter
-from offline_agent.agent.order import Order
 from offline_agent.agent.plan import Task
-from offline_agent.agent.replay import replay
-from offline_agent.agent.run import Run, Work, conduct, work_with
-from offline_agent.agent.steps import Stepper
+from offline_agent.agent.runtime.check import Check
+from offline_agent.agent.runtime.job import Ending, Job, Person
+from offline_agent.agent.runtime.meter import Meter
+from offline_agent.agent.runtime.replay import replay
+from offline_agent.agent.runtime.run import Run, Work, conduct, work_with
+from offline_agent.agent.runtime.steps import Stepper
+from offline_agent.agent.runtime.stored_job import Order
 from offline_agent.agent.wording import file_names
 from offline_agent.commands import Finish, from_record
 from offline_agent.engine import Model

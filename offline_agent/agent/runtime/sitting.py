@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from offline_agent.agent.job import Budget, Job, Person
-from offline_agent.agent.meter import Meter
+from offline_agent.agent.runtime.job import Budget, Job, Person
+from offline_agent.agent.runtime.meter import Meter
 from offline_agent.engine import Model
 from offline_agent.runs.events import Event
 from offline_agent.runs.log import RunFolder

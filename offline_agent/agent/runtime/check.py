@@ -6,8 +6,8 @@ import shlex
 import time
 from collections.abc import Callable
 
-from offline_agent.agent.job import Job
-from offline_agent.agent.steps import Stepper
+from offline_agent.agent.runtime.job import Job
+from offline_agent.agent.runtime.steps import Stepper
 from offline_agent.agent.wording import says
 from offline_agent.commands import Observation, Shell
 from offline_agent.runs.events import Checked, Event, Noted

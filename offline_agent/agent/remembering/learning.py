@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from offline_agent import memory
 from offline_agent.agent import prompts
-from offline_agent.agent.experience import Procedure, Setting
+from offline_agent.agent.remembering.experience import Procedure, Setting
 from offline_agent.commands.memory import Remember
 from offline_agent.errors import UserError
 from offline_agent.memory import Entry

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import psutil
 
-from offline_agent.agent.job import Budget, Job, StopRun
+from offline_agent.agent.runtime.job import Budget, Job, StopRun
 from offline_agent.engine import Completion
 from offline_agent.errors import UserError
 from offline_agent.linux import hardware

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 from offline_agent.agent import prompts
-from offline_agent.agent.job import Advice, Job, Person, StopRun, Verdict
-from offline_agent.agent.meter import Meter
+from offline_agent.agent.runtime.job import Advice, Job, Person, StopRun, Verdict
+from offline_agent.agent.runtime.meter import Meter
 from offline_agent.commands import Bench, Command, Observation
 from offline_agent.commands.ask import AskUser
 from offline_agent.errors import UserError

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from offline_agent.agent import prompts
-from offline_agent.agent.job import Ending
 from offline_agent.agent.plan import Task
+from offline_agent.agent.runtime.job import Ending
 from offline_agent.runs.events import Event, Planned
 
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from offline_agent.agent.check import Check
-from offline_agent.agent.job import Ending
-from offline_agent.agent.steps import Stepper
+from offline_agent.agent.runtime.check import Check
+from offline_agent.agent.runtime.job import Ending
+from offline_agent.agent.runtime.steps import Stepper
 from offline_agent.commands import Command, Finish, GiveUp
 from offline_agent.runs.events import Stepped
 

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from offline_agent import memory
 from offline_agent.agent import prompts
-from offline_agent.agent.experience import procedure_of
-from offline_agent.agent.job import Job
+from offline_agent.agent.remembering.experience import procedure_of
+from offline_agent.agent.runtime.job import Job
 from offline_agent.errors import UserError
 from offline_agent.memory import Entry, Hit, Kind, Store
 from offline_agent.runs.events import Considered, Event, Noted, Recalled

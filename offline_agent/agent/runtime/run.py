@@ -7,14 +7,14 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
-from offline_agent.agent.check import Check
-from offline_agent.agent.job import Advice, Ending, Job, Person, StopRun
-from offline_agent.agent.meter import Meter, sandbox_within
-from offline_agent.agent.order import Order
-from offline_agent.agent.recall import RunMemory
-from offline_agent.agent.replay import replay
-from offline_agent.agent.sitting import Run as Run
-from offline_agent.agent.steps import Stepper
+from offline_agent.agent.remembering.recall import RunMemory
+from offline_agent.agent.runtime.check import Check
+from offline_agent.agent.runtime.job import Advice, Ending, Job, Person, StopRun
+from offline_agent.agent.runtime.meter import Meter, sandbox_within
+from offline_agent.agent.runtime.replay import replay
+from offline_agent.agent.runtime.sitting import Run as Run
+from offline_agent.agent.runtime.steps import Stepper
+from offline_agent.agent.runtime.stored_job import Order
 from offline_agent.commands import Bench, Command
 from offline_agent.engine import Model
 from offline_agent.runs.events import Checked, Ended, Noted, Started
@@ -157,7 +157,7 @@ def _concluded(run: Run, result: Result, workspace: Workspace, checkpoint: str) 
         left = {"conflicts": left_alone(report.conflicts), "withheld": left_alone(report.withheld)}
         result = result.model_copy(update={"applied": workspace.applied is not None, **left})
     if job.memory:
-        from offline_agent.agent.learning import settle
+        from offline_agent.agent.remembering.learning import settle
 
         whole = result.applied and not (only or result.conflicts)
         settle(run.folder, applied=whole, approved=job.apply == "yes" and not result.conflicts, show=run.person.show)

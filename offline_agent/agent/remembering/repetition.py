@@ -7,11 +7,11 @@ from dataclasses import replace
 from offline_agent.agent import prompts
 from offline_agent.agent.attempts import solve
 from offline_agent.agent.candidates import Candidate
-from offline_agent.agent.experience import Procedure, Reuse, Setting, UnfitError, procedure_of, reuse
-from offline_agent.agent.job import Ending
 from offline_agent.agent.methods import Method
 from offline_agent.agent.methods.script import Script
-from offline_agent.agent.recall import RunMemory
+from offline_agent.agent.remembering.experience import Procedure, Reuse, Setting, UnfitError, procedure_of, reuse
+from offline_agent.agent.remembering.recall import RunMemory
+from offline_agent.agent.runtime.job import Ending
 from offline_agent.agent.state import Agent, Brief
 from offline_agent.memory import Hit, coverage
 from offline_agent.runs.events import Noted, Solved

@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from offline_agent.agent.job import Job
+from offline_agent.agent.runtime.job import Job
 from offline_agent.errors import UserError
 from offline_agent.runs.log import RunFolder
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from offline_agent.agent.job import Job
+from offline_agent.agent.runtime.job import Job
 from offline_agent.commands.files import read_text
 from offline_agent.commands.text import RefusedError
 from offline_agent.engine import Message, Model

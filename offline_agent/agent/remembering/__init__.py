@@ -1,0 +1,1 @@
+"""What a run takes from the memory, and what it teaches it."""
