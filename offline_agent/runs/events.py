@@ -11,7 +11,7 @@ from pydantic import Field
 from offline_agent.runs.result import ChangedPath, Record, Result
 
 # Raised for a new kind of event, which an older release would take for damage. It skips a new field.
-LOG_VERSION = 2
+LOG_VERSION = 3
 BY_USER = "rolled back by the user"
 
 
@@ -53,11 +53,19 @@ class Noted(Timed):
     text: str
 
 
+class Understood(Timed):
+    """How the model read the goal. A correction by the user is followed by another of these."""
+
+    event: Literal["understood"] = "understood"
+    text: str  # the goal as plain orders, one a line
+    contract: dict[str, Any]  # see agent/contract.py
+
+
 class Planned(Timed):
     event: Literal["planned"] = "planned"
     tasks: list[str]
     current: int
-    # The rest is for going on from here: see agent/progress.py.
+    # The rest is for going on from here: see agent/runtime/progress.py.
     backgrounds: list[str] = Field(default_factory=list)
     checked: int | None = None
     answers: list[str] = Field(default_factory=list)
@@ -149,7 +157,7 @@ class Ended(Timed):
 
 
 Event = Annotated[
-    Started | Resumed | Noted | Planned | Recalled | Decided | Stepped | Moved | Checked | Solved | Ended,
+    Started | Resumed | Noted | Understood | Planned | Recalled | Decided | Stepped | Moved | Checked | Solved | Ended,
     Field(discriminator="event"),
 ]
 

@@ -54,6 +54,7 @@ class Result(Record):
     usage: Usage
     conflicts: list[LeftAlone] = []  # changed by the user meanwhile, and kept
     withheld: list[LeftAlone] = []  # changes that are never applied
+    understood: str = ""  # the goal as the model restated it
 
 
 def changed_paths(changes: Iterable[Change]) -> list[ChangedPath]:

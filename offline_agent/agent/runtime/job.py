@@ -106,6 +106,10 @@ class Person:
     def starts(self, step: int, command: Command) -> None:
         """The command is about to run."""
 
+    def correction(self) -> str:
+        """Words that put right how the goal was understood, given once. It is asked often, and must not wait."""
+        return ""
+
     def edits_plan(self, tasks: Sequence[str]) -> Sequence[str]:
         return tasks
 
