@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from offline_agent.workspace import Change, Notice
 
@@ -18,6 +18,7 @@ class Record(BaseModel):
 class ChangedPath(Record):
     path: str
     change: Literal["added", "modified", "deleted"]
+    moved_from: str | None = Field(default=None, exclude_if=lambda source: source is None)
 
 
 class LeftAlone(Record):
@@ -58,7 +59,7 @@ class Result(Record):
 
 
 def changed_paths(changes: Iterable[Change]) -> list[ChangedPath]:
-    return [ChangedPath(path=change.path, change=change.change) for change in changes]
+    return [ChangedPath(path=change.path, change=change.change, moved_from=change.moved_from) for change in changes]
 
 
 def left_alone(notices: Iterable[Notice]) -> list[LeftAlone]:

@@ -21,10 +21,10 @@ from offline_agent.workspace.entries import (
     differing,
     digests,
     is_folder,
-    list_changes,
     pairs_from,
 )
 from offline_agent.workspace.history import History
+from offline_agent.workspace.moves import list_changes
 from offline_agent.workspace.objects import Objects
 from offline_agent.workspace.paths import git_root, lineage
 from offline_agent.workspace.plan import Plan

@@ -13,7 +13,7 @@ from typing import Any
 from offline_agent.errors import UserError
 from offline_agent.units import MIB
 
-VERSION = 1
+VERSION = 2  # 2 added renames and attributes. Every field that it added has a default, so 1 is read as it is.
 CHUNK = MIB
 # Non-blocking, so that a file which has just been swapped for a FIFO cannot hang us.
 READ = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK

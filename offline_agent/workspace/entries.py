@@ -21,6 +21,7 @@ class Entry(NamedTuple):
     mtime: int = 0
     uid: int = -1  # the owner is known only for what was seen in the user's folder
     gid: int = -1
+    origin: str = ""  # the path that it first had, if it was seen to be renamed
 
 
 Pair = tuple[Entry | None, Entry | None]
@@ -32,6 +33,8 @@ class Change:
     path: str
     change: Literal["added", "modified", "deleted"]
     kind: Kind = "file"
+    # Where it was, with the same content. That path is listed too: as deleted, or as modified if it was filled again.
+    moved_from: str | None = None
 
 
 @dataclass(frozen=True)
@@ -106,13 +109,3 @@ def visible(delta: Delta) -> Delta:
         if before or after:
             shown[path] = (before, after)
     return shown
-
-
-def list_changes(delta: Delta) -> list[Change]:
-    changes = []
-    for path, (before, after) in visible(delta).items():
-        if after:
-            changes.append(Change(path, "modified" if before else "added", after.kind))
-        elif before:
-            changes.append(Change(path, "deleted", before.kind))
-    return changes

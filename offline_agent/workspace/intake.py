@@ -38,8 +38,15 @@ class Copied:
 
 
 def stamp(status: os.stat_result) -> int:
-    """Changes whenever the file does: a program can set mtime back, but not ctime."""
-    return hash((status.st_ctime_ns, status.st_mtime_ns, status.st_size, status.st_ino, status.st_mode))
+    """Changes whenever the file does: a program can set mtime back, but not ctime.
+
+    The inode number is its low bits, which saves a second table with a row for each path.
+    """
+    return hash((status.st_ctime_ns, status.st_mtime_ns, status.st_size, status.st_mode)) << 64 | status.st_ino
+
+
+def inode_in(stamp: int) -> int:
+    return stamp % 2**64
 
 
 def checked_source(given: Path) -> Path:

@@ -13,9 +13,9 @@ from pathlib import Path
 from offline_agent.errors import UserError
 from offline_agent.units import format_size
 from offline_agent.workspace import disk, intake
-from offline_agent.workspace.entries import Delta, Entry, between, is_folder
+from offline_agent.workspace.entries import Delta, Entry, between, content, is_folder
 from offline_agent.workspace.history import advance
-from offline_agent.workspace.intake import Copied, stamp
+from offline_agent.workspace.intake import Copied, inode_in, stamp
 from offline_agent.workspace.objects import Objects
 from offline_agent.workspace.paths import parent_of
 
@@ -45,6 +45,7 @@ class PrivateCopy:
             step: Delta = {path: (self._entry(path), None) for path in (*gone, *stale)}
             for path, status in stale.items():
                 step[path] = (step[path][0], self._read(root, path, status))
+            self._trace_renames(step, stale)
         self._record(step, {path: stamp(status) for path, status in stale.items()})
         return self.delta
 
@@ -66,6 +67,21 @@ class PrivateCopy:
                 self._make(root, path, entry)
             stamps = {path: _finish(root, path, entry) for path, entry in reversed(entries)}
         self._record(step, stamps)
+
+    def _trace_renames(self, step: Delta, stale: dict[str, os.stat_result]) -> None:
+        """Note where each thing came from. Content alone cannot tell equal files apart, such as a cloud's stubs."""
+        was_at = {inode_in(self._stamps[path]): path for path in step if path in self._stamps}
+        for path, status in stale.items():
+            replaced, now = step[path]
+            source = was_at.get(status.st_ino, path)
+            earlier = step[source][0]
+            # A new file may get the number of one that was just deleted, but then not its time.
+            if now and earlier and content(earlier) == content(now) and earlier.mtime == now.mtime:
+                origin = earlier.origin or source
+            else:
+                origin = replaced.origin if replaced else ""
+            if now and origin not in ("", path):
+                step[path] = (replaced, now._replace(origin=origin))
 
     def _entry(self, path: str) -> Entry | None:
         return self.delta[path][1] if path in self.delta else self.original(path)

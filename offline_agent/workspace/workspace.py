@@ -19,9 +19,9 @@ from offline_agent.workspace.entries import (
     between,
     differing,
     digests,
-    list_changes,
 )
 from offline_agent.workspace.history import History, base_id
+from offline_agent.workspace.moves import list_changes
 from offline_agent.workspace.objects import Objects
 from offline_agent.workspace.private_copy import PrivateCopy
 

@@ -1,0 +1,72 @@
+"""Telling which of the differences between two trees are one thing under a new name."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Mapping
+
+from offline_agent.workspace.entries import Change, Delta, Entry, content, is_folder, visible
+from offline_agent.workspace.paths import name_of, parent_of
+
+_Clue = Callable[[str, Entry], Hashable]  # None where it says nothing
+
+# For what was copied and then deleted, strongest first. Empty files are all alike, so they need more than content.
+_LIKENESSES: tuple[_Clue, ...] = (
+    lambda path, entry: (name_of(path), entry.mtime),
+    lambda path, entry: entry.mtime,
+    lambda path, entry: name_of(path),
+    lambda path, entry: True if entry.size or entry.kind == "link" else None,
+)
+
+
+def find_moves(delta: Delta) -> dict[str, str]:
+    """New path -> old path, for each file, link and folder that moved with its content unchanged.
+
+    A rename that was seen counts even if it takes a name that was in use, as in a swap or a renumbering.
+    """
+    changed = {path: pair for path, pair in sorted(delta.items()) if content(pair[0]) != content(pair[1])}
+    left = {path: before for path, (before, _) in changed.items() if before and before.kind != "special"}
+    arrived = {path: after for path, (_, after) in changed.items() if after}
+    moves = _pair(left, arrived, lambda path, entry: entry.origin or path)
+    gone = {path: entry for path, entry in left.items() if not (is_folder(entry) or changed[path][1])}
+    new = {path: entry for path, entry in arrived.items() if not changed[path][0]}
+    for clue in _LIKENESSES:
+        moves |= _pair(gone, new, clue)
+    return moves | _folders_of(moves, left, arrived)
+
+
+def list_changes(delta: Delta, moves: Mapping[str, str] | None = None) -> list[Change]:
+    moves = find_moves(delta) if moves is None else moves
+    changes, shown = [], visible(delta)
+    for path, (before, after) in shown.items():
+        if after:
+            source = moves[path] if moves.get(path) in shown else None
+            changes.append(Change(path, "modified" if before else "added", after.kind, source))
+        elif before:
+            changes.append(Change(path, "deleted", before.kind))
+    return changes
+
+
+def _pair(left: dict[str, Entry], arrived: dict[str, Entry], clue: _Clue) -> dict[str, str]:
+    """Match those of one content and one clue, in order, and take them out of both tables."""
+    waiting = defaultdict(list)
+    for path, entry in reversed(left.items()):
+        if (key := clue(path, entry)) is not None:
+            waiting[content(entry), key].append(path)
+    pairs = {}
+    for path, entry in list(arrived.items()):
+        if matches := waiting.get((content(entry), clue(path, entry))):
+            pairs[path] = matches.pop()
+            del arrived[path], left[pairs[path]]
+    return pairs
+
+
+def _folders_of(moves: Mapping[str, str], left: Mapping[str, Entry], arrived: Mapping[str, Entry]) -> dict[str, str]:
+    """A folder that is gone became a new one, if all that moved out of it went there and nothing else did."""
+    went, came = defaultdict(set), defaultdict(set)
+    for new, old in moves.items():
+        while (new := parent_of(new)) and (old := parent_of(old)):
+            went[old].add(new)
+            came[new].add(old)
+        if not new and (old := parent_of(old)):
+            went[old].add(new)
+    only = {new: min(olds) for new, olds in came.items() if len(olds) == 1 and len(went[min(olds)]) == 1}
+    return {new: old for new, old in only.items() if is_folder(arrived.get(new)) and is_folder(left.get(old))}
