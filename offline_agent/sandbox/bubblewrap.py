@@ -28,7 +28,7 @@ from offline_agent.sandbox.contract import (
 )
 from offline_agent.sandbox.mounts import python_mounts
 from offline_agent.sandbox.supervision import STDERR, STDOUT, Supervisor
-from offline_agent.sandbox.toolbox import toolbox_dir
+from offline_agent.sandbox.toolbox import has_other_toolbox, toolbox_dir
 from offline_agent.units import KIB, MIB
 
 _SYSTEM = ("/bin", "/sbin", "/lib", "/lib32", "/lib64")
@@ -48,7 +48,8 @@ class BubblewrapSandbox(Sandbox):
         if not (program := find_bwrap()):
             raise UserError("bubblewrap is not installed: run `offline-agent setup`.")
         if not toolbox_dir().is_dir():
-            raise UserError("bubblewrap's Python tools are not installed: run `offline-agent setup`.")
+            state = "out of date" if has_other_toolbox() else "not installed"
+            raise UserError(f"bubblewrap's Python tools are {state}: run `offline-agent setup`.")
         self._spec = spec
         self._launcher = [program, *_isolation(), *_file_system(spec, workdir), "--"]
         rlimit = spec.processes + _RLIMIT_HEADROOM if processes.process_limit_is_per_namespace() else 0

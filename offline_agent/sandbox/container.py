@@ -77,6 +77,8 @@ class DockerSandbox(Sandbox):
                 "systemd): enable those, or use --sandbox bubblewrap."
             )
         if not has_image(self._api, self._image):
+            if not self._spec.image and self._api.images(self._image.partition(":")[0], quiet=True):
+                raise UserError("The sandbox's image in Docker is out of date: run `offline-agent setup`.")
             fix = "fetch it with `docker pull` or `docker load`" if self._spec.image else "run `offline-agent setup`"
             raise UserError(f"Docker has no image {self._image!r}, and a run never pulls: {fix}.")
 

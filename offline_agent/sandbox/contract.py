@@ -83,6 +83,8 @@ def environment() -> dict[str, str]:
         "OPENBLAS_NUM_THREADS": "1",
         "OMP_NUM_THREADS": "1",
         "MKL_NUM_THREADS": "1",
+        # ONNX Runtime would otherwise start a thread that tries to report its use.
+        "ORT_DISABLE_TELEMETRY": "1",
     }
 
 

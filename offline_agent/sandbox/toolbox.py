@@ -18,6 +18,21 @@ import sys
 import pytest
 sys.exit(pytest.main())
 """
+_UNUSED = (
+    "bin",
+    # The libraries' own tests are half of their size.
+    "pandas/tests",
+    "numpy/**/tests",
+    "matplotlib/tests",
+    "mpl_toolkits/*/tests",
+    # A second copy of the runtime, for programs in C, and tools for making models.
+    "onnxruntime/capi/libonnxruntime.so*",
+    "onnxruntime/transformers",
+    # Only its models are used.
+    "rapidocr/**/*.py",
+    # A sample font, under the GPL.
+    "reportlab/fonts/DarkGarden*",
+)
 
 
 def listed(name: str) -> list[str]:
@@ -33,6 +48,11 @@ def fingerprint(*names: str) -> str:
 def toolbox_dir() -> Path:
     """Where bubblewrap's tools are. Named for the kind of Python, as a models folder may serve several."""
     return models_dir() / "sandbox" / f"{sysconfig.get_config_var('SOABI')}-{fingerprint('requirements.txt')}"
+
+
+def has_other_toolbox() -> bool:
+    """Whether `setup` has installed tools here for another version of the agent, or for another Python."""
+    return any(path.parent.suffix != ".partial" for path in toolbox_dir().parent.glob("*/pyvenv.cfg"))
 
 
 def install_toolbox(say: Callable[[str], None]) -> None:
@@ -68,9 +88,11 @@ def lay_out(folder: Path, python_version: str, platforms: Sequence[str] = ()) ->
     if platforms:
         command += [f"--python-version={python_version}", *(f"--platform={name}" for name in platforms)]
     run_step("fetch the Python tools", [*command, "--target", packages, *listed("requirements.txt")])
-    # The libraries' own tests are half of their size.
-    for unused in [packages / "bin", packages / "pandas" / "tests", *packages.glob("numpy/**/tests")]:
-        shutil.rmtree(unused, ignore_errors=True)
+    for unused in [path for pattern in _UNUSED for path in packages.glob(pattern)]:
+        if unused.is_dir():
+            shutil.rmtree(unused)
+        else:
+            unused.unlink(missing_ok=True)
     (folder / "pyvenv.cfg").write_text(f"home = {BASE_PYTHON}/bin\ninclude-system-site-packages = false\n")
     (folder / "hosts").write_text("127.0.0.1 localhost\n::1 localhost\n")
     (folder / "bin").mkdir()

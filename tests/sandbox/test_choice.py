@@ -119,6 +119,18 @@ def test_a_bubblewrap_that_cannot_start_is_explained(no_tools, monkeypatch, tmp_
         open_sandbox(SandboxSpec("bubblewrap"), tmp_path)
 
 
+@linux
+def test_tools_of_an_older_version_are_called_out_of_date(no_tools, monkeypatch, tmp_path):
+    monkeypatch.setattr(bubblewrap, "find_bwrap", lambda: "bwrap")
+    with pytest.raises(UserError, match="not installed: run `offline-agent setup`"):
+        open_sandbox(SandboxSpec("bubblewrap"), tmp_path)
+    older = toolbox_dir().with_name("cpython-311-0123456789ab")
+    older.mkdir(parents=True)
+    (older / "pyvenv.cfg").touch()
+    with pytest.raises(UserError, match="out of date: run `offline-agent setup`"):
+        open_sandbox(SandboxSpec("bubblewrap"), tmp_path)
+
+
 def test_too_little_memory_is_refused(workdir):
     with pytest.raises(UserError, match="at least 32 MiB"):
         open_sandbox(SandboxSpec(memory=1024), workdir)
