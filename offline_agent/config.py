@@ -1,6 +1,5 @@
 """The user's own settings: the environment over `config.toml` in the home folder. Nothing in a workspace is read."""
 
-import codecs
 import difflib
 import os
 import tomllib
@@ -9,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from offline_agent.decoding import NotTextError, decode
 from offline_agent.errors import UserError
 from offline_agent.folders import home_dir
 from offline_agent.units import parse_duration, parse_size
@@ -83,6 +83,7 @@ OPTIONS: dict[str, Callable[[object], object]] = {
     "context": _number(1),
     "seed": _number(0),
     "exclude": _texts,
+    "encoding": _text,
     "sandbox": _choice("auto", "docker", "bubblewrap"),
     "image": _text,
     "mount": _texts,
@@ -117,15 +118,13 @@ def load() -> Config:
 
 def _parse(path: Path) -> dict[str, Any]:
     try:
-        data = path.read_bytes()
-        wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        return tomllib.loads(data.decode("utf-16" if wide else "utf-8-sig").replace("\r\n", "\n").replace("\r", "\n"))
+        return tomllib.loads(decode(path.read_bytes()).text.replace("\r\n", "\n").replace("\r", "\n"))
     except FileNotFoundError:
         return {}
     except OSError as error:
         raise UserError(f"Cannot read {path} ({error.strerror}): check its permissions.") from error
-    except UnicodeError as error:
-        raise UserError(f"{path} is not in UTF-8: save it in that encoding.") from error
+    except NotTextError as error:
+        raise UserError(f"{path} is not text: save it in UTF-8.") from error
     except (ValueError, RecursionError) as error:
         raise UserError(f"{path} is not valid TOML: {error}. Mend that line.") from error
 

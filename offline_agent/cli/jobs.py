@@ -11,6 +11,7 @@ import typer
 from typer import Option
 
 from offline_agent.cli import options, terminal
+from offline_agent.decoding import encoding_named
 from offline_agent.units import parse_duration, parse_size
 
 if TYPE_CHECKING:
@@ -31,6 +32,7 @@ class JobOptions:
     workspace: options.Workspace = None
     check: options.Check = None
     exclude: options.Exclude = None
+    encoding: options.Encoding = None
     sandbox: options.SandboxKind = "auto"
     image: options.Image = None
     mount: options.Mounts = None
@@ -66,6 +68,7 @@ class JobOptions:
                 memory=parse_size(self.sandbox_memory),
                 image=self.image,
                 mounts=tuple(map(parse_mount, self.mount or ())),
+                encoding=encoding_named(self.encoding) if self.encoding else None,
             ),
             command_timeout=parse_duration(self.command_timeout),
             approve=self.approve or ("none" if self.yes else "risky"),

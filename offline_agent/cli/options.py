@@ -27,6 +27,9 @@ Exclude = Annotated[
     list[str] | None,
     Option(metavar="PATTERN", help="Paths to leave out of the copy; never changed or deleted."),
 ]
+Encoding = Annotated[
+    str | None, Option(metavar="NAME", help="Of text files that are not in Unicode, as in cp1251. Default: guessed.")
+]
 SandboxKind = Annotated[Literal["auto", "docker", "bubblewrap"], Option(help="auto: Docker if ready, else bubblewrap.")]
 Image = Annotated[str | None, Option(metavar="NAME", help="A Docker image of your own, already on this machine.")]
 Mounts = Annotated[

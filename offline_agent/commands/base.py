@@ -28,6 +28,7 @@ class Bench:
     timeout: float
     ask: Callable[[str], str] | None = None  # puts a question to the user; None with nobody there
     memory: Recollection | None = None
+    encoding: str | None = None  # of the files that are not in Unicode, if the user gave it
 
 
 @dataclass(frozen=True)

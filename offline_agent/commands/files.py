@@ -21,7 +21,7 @@ class FileCommand(Command):
 
     def run(self, bench: Bench) -> Observation:
         try:
-            return Observation(True, self._act(bench.workspace.resolve(self.path)))
+            return Observation(True, self._act(bench.workspace.resolve(self.path), bench.encoding))
         except OutsideWorkspace:
             problem = "It is outside the folder."
         except OSError as error:
@@ -30,7 +30,7 @@ class FileCommand(Command):
             problem = str(error)
         return Observation(False, f"{self.path}: {problem}")
 
-    def _act(self, target: Path) -> str:
+    def _act(self, target: Path, encoding: str | None) -> str:
         raise NotImplementedError
 
 
@@ -40,8 +40,8 @@ class ReadFile(FileCommand):
     name = "read_file"
     from_line: int = Field(default=1, ge=1)
 
-    def _act(self, target: Path) -> str:
-        text = "\n".join(read_text(target).text.split("\n")[self.from_line - 1 :])
+    def _act(self, target: Path, encoding: str | None) -> str:
+        text = "\n".join(read_text(target, encoding).text.split("\n")[self.from_line - 1 :])
         return (
             text if len(text) <= _MAX_OUTPUT else f"{text[:_MAX_OUTPUT]}\n[{len(text) - _MAX_OUTPUT} more characters]"
         )
@@ -53,12 +53,12 @@ class WriteFile(FileCommand):
     name, body = "write_file", "content"
     content: str
 
-    def _act(self, target: Path) -> str:
+    def _act(self, target: Path, encoding: str | None) -> str:
         existing = None
         if target.exists():
             _require_regular(target)
             with suppress(RefusedError):
-                existing = read_text(target)
+                existing = read_text(target, encoding)
         data = existing.rewritten(self.content) if existing else self.content.encode()
         target.parent.mkdir(parents=True, exist_ok=True)
         target.write_bytes(data)
@@ -72,8 +72,8 @@ class EditFile(FileCommand):
     old: str = Field(min_length=1)
     new: str
 
-    def _act(self, target: Path) -> str:
-        target.write_bytes(read_text(target).replaced(self.old, self.new))
+    def _act(self, target: Path, encoding: str | None) -> str:
+        target.write_bytes(read_text(target, encoding).replaced(self.old, self.new))
         return ""
 
 
@@ -83,18 +83,18 @@ class ListFiles(FileCommand):
     name = "list_files"
     path: str = Field(default=".", min_length=1)
 
-    def _act(self, target: Path) -> str:
+    def _act(self, target: Path, encoding: str | None) -> str:
         with os.scandir(target) as entries:
             names = sorted(entry.name + "/" * entry.is_dir(follow_symlinks=False) for entry in entries)
         more = [f"[{len(names) - _MAX_LISTED} more]"] * (len(names) > _MAX_LISTED)
         return "\n".join(names[:_MAX_LISTED] + more)
 
 
-def read_text(target: Path) -> TextFile:
+def read_text(target: Path, encoding: str | None = None) -> TextFile:
     if target.stat().st_size > _MAX_TEXT:
         raise RefusedError(f"It is larger than {format_size(_MAX_TEXT)}. Use python.")
     _require_regular(target)
-    return TextFile.decode(target.read_bytes())
+    return TextFile.decode(target.read_bytes(), encoding)
 
 
 def _require_regular(target: Path) -> None:

@@ -1,19 +1,12 @@
 """Changing a text file while the rest of it stays byte for byte."""
 
-import codecs
 import difflib
 import re
 from collections import Counter
 from dataclasses import dataclass
 
-# UTF-32 comes first, because its mark starts like that of UTF-16.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF8, "utf-8"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
+from offline_agent.decoding import Decoded, NotTextError, decode
+
 _NEWLINE = r"(?:\r\n|\r(?!\n)|(?<!\r)\n)"
 _LINE = re.compile(r"(?!\Z)([^\r\n]*)(\r\n|\r|\n|\Z)")
 _PLACEHOLDER = re.compile(
@@ -31,23 +24,18 @@ class RefusedError(Exception):
 
 @dataclass(frozen=True)
 class TextFile:
-    mark: bytes
-    encoding: str
-    raw: str
+    saved: Decoded
 
     @classmethod
-    def decode(cls, data: bytes) -> "TextFile":
-        mark, marked = next(((mark, name) for mark, name in _MARKS if data.startswith(mark)), (b"", None))
-        data = data.removeprefix(mark)
-        # Latin-1 keeps every byte, so a file in any other one-byte encoding survives too.
-        for encoding in [marked] if marked else _unmarked_encodings(data):
-            try:
-                raw = data.decode(encoding)
-            except UnicodeDecodeError:
-                continue
-            if "\0" not in raw:
-                return cls(mark, encoding, raw)
-        raise RefusedError("It is not a text file. Use python.")
+    def decode(cls, data: bytes, encoding: str | None = None) -> "TextFile":
+        try:
+            return cls(decode(data, encoding))
+        except NotTextError as error:
+            raise RefusedError("It is not a text file. Use python.") from error
+
+    @property
+    def raw(self) -> str:
+        return self.saved.text
 
     @property
     def text(self) -> str:
@@ -92,14 +80,7 @@ class TextFile:
 
     def _encode(self, raw: str) -> bytes:
         try:
-            return self.mark + raw.encode(self.encoding)
+            return self.saved.encode(raw)
         except UnicodeEncodeError as error:
-            raise RefusedError(f"The file is in {self.encoding}, which has no {raw[error.start]!a}.") from error
-
-
-def _unmarked_encodings(data: bytes) -> list[str]:
-    sample = data[:4096]
-    even, odd = sample[::2].count(0), sample[1::2].count(0)
-    if max(even, odd) > len(sample) / 3 and not min(even, odd):
-        return ["utf-16-le" if odd else "utf-16-be"]
-    return ["utf-8", "cp1252", "latin-1"]
+            lacking = error.object[error.start]
+            raise RefusedError(f"The file is in {self.saved.encoding}, which has no {lacking!a}.") from error

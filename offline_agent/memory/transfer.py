@@ -6,8 +6,8 @@ from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from offline_agent.decoding import NotTextError, decode
 from offline_agent.errors import UserError
-from offline_agent.memory.documents import UnreadableError, decode
 from offline_agent.memory.entries import KINDS, Entry, Kind
 from offline_agent.memory.store import Store
 
@@ -36,10 +36,10 @@ def export_lines(store: Store) -> Iterator[str]:
 
 def json_lines(path: Path) -> Iterator[tuple[int, dict[str, object]]]:
     try:
-        text = decode(path.read_bytes())
+        text = decode(path.read_bytes()).text
     except OSError as error:
         raise UserError(f"Cannot read {path} ({error.strerror}): check the name.") from error
-    except UnreadableError as error:
+    except NotTextError as error:
         raise UserError(f"{path} is not text: give a file with a JSON object on each line.") from error
     for number, line in enumerate(text.replace("\r\n", "\n").replace("\r", "\n").split("\n"), 1):
         if line.strip():

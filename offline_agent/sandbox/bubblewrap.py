@@ -77,7 +77,7 @@ class _Command:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
-            env=environment() | {"PATH": f"{VENV}/bin:/usr/local/bin:/usr/bin:/bin"},
+            env=environment(spec) | {"PATH": f"{VENV}/bin:/usr/local/bin:/usr/bin:/bin"},
             start_new_session=True,
         )
         assert self._process.stdout and self._process.stderr

@@ -153,7 +153,7 @@ class DockerSandbox(Sandbox):
             "User": "65533:65533" if os.getuid() == 65534 else "65534:65534",
             "Hostname": "sandbox",
             "WorkingDir": "/",
-            "Env": [f"{name}={value}" for name, value in environment().items()],
+            "Env": [f"{name}={value}" for name, value in environment(self._spec).items()],
             "OpenStdin": True,
             "StdinOnce": True,
             "Healthcheck": {"Test": ["NONE"]},

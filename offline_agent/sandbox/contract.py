@@ -38,6 +38,8 @@ class SandboxSpec:
     """Seconds after which a container expires by itself. The next command gets a new one."""
     image: str | None = None
     mounts: tuple[Mount, ...] = ()
+    encoding: str | None = None
+    """Of the text files that are not in Unicode. Without it, each file's is guessed."""
 
 
 @dataclass(frozen=True)
@@ -67,7 +69,7 @@ class Sandbox(Protocol):
         self.close()
 
 
-def environment() -> dict[str, str]:
+def environment(spec: SandboxSpec) -> dict[str, str]:
     """The variables that a command sees, apart from PATH. Of the host's, only the time zone gets in."""
     zone = os.path.realpath("/etc/localtime").partition("/zoneinfo/")[2]
     return {
@@ -75,6 +77,7 @@ def environment() -> dict[str, str]:
         "USER": "agent",
         "LANG": "C.UTF-8",
         "TZ": os.environ.get("TZ") or zone or "UTC",
+        "OFFLINE_AGENT_ENCODING": spec.encoding or "",
         "PYTHONDONTWRITEBYTECODE": "1",
         # A script that is killed at a cap still shows how far it came.
         "PYTHONUNBUFFERED": "1",

@@ -29,13 +29,13 @@ def test_an_edit_or_a_rewrite_keeps_every_other_byte(mark, encoding, ends):
 
 
 @given(st.binary(max_size=80))
-def test_any_file_is_refused_or_survives_an_edit_that_changes_nothing(data):
+def test_any_file_is_refused_or_read_whole_and_can_be_written_back(data):
     try:
         file = TextFile.decode(data)
     except RefusedError:
         return
-    assert not file.text or file.replaced(file.text, file.text).startswith(file.mark)
-    assert file.mark + file.raw.encode(file.encoding) == data
+    assert not file.text or file.saved.encode(file.raw).decode(file.saved.encoding) == file.raw
+    assert file.raw == data.decode(file.saved.encoding)
 
 
 def test_old_text_must_point_to_one_place():
@@ -49,7 +49,7 @@ def test_old_text_must_point_to_one_place():
 
 def test_a_character_that_the_encoding_lacks_is_refused():
     with pytest.raises(RefusedError, match="cp1252"):
-        TextFile.decode("café".encode("cp1252")).replaced("caf", "雪")
+        TextFile.decode("café".encode("cp1252"), "cp1252").replaced("caf", "雪")
 
 
 def test_a_rewrite_that_drops_most_of_a_file_points_to_the_edit_command():

@@ -84,9 +84,8 @@ def conduct(run: Run, workspace: Workspace, begin: Callable[[Stepper], None], do
             from offline_agent.agent.loop import require_fit
 
             require_fit(job, model)
-        bench = Bench(
-            workspace, sandbox, job.command_timeout, memory=RunMemory(job, run.folder.id, workspace, run.emit)
-        )
+        memory = RunMemory(job, run.folder.id, workspace, run.emit)
+        bench = Bench(workspace, sandbox, job.command_timeout, memory=memory, encoding=spec.encoding)
         steps = Stepper(job, bench, run.meter, run.person, run.emit)
         run.person.watches(run.budget_left)
         begin(steps)

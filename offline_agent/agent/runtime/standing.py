@@ -25,7 +25,7 @@ def with_standing_instructions(job: Job, workspace: Workspace, model: Model, emi
     if name is None:
         return job
     try:
-        text = read_text(workspace.resolve(name)).text
+        text = read_text(workspace.resolve(name), job.sandbox.encoding).text
     except (OSError, RefusedError, OutsideWorkspace):
         emit(Noted(text=f"{name} is not followed: make it a text file inside the folder."))
         return job
