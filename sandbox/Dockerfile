@@ -14,5 +14,5 @@ COPY venv /opt/venv
 ENV PATH=/opt/venv/bin:/usr/local/bin:/usr/bin:/bin
 # The root is read-only at run time, so without this every import of pandas would compile it anew.
 RUN python -m compileall -q -j0 --invalidation-mode=unchecked-hash /opt/venv/lib \
-    && python -B -c "import charset_normalizer, docx, openpyxl, pandas, pi_heif, pypdf, pypdfium2, pytest" \
+    && python -B -c "import chardet, docx, openpyxl, pandas, pi_heif, pypdf, pypdfium2, pytest" \
     && ORT_DISABLE_TELEMETRY=1 python -B -c "import matplotlib, onnxruntime, python_calamine, reportlab, striprtf"

@@ -14,7 +14,7 @@ import decoding as sandbox
 
 SAVED = [
     ("name,city\nJan,Łódź\nEwa,Kraków\n", "cp1250", b""),
-    ("name;city\nИван;Казань\n", "cp1251", b""),
+    ("name;city\n1 Иван;Казань\n", "cp1251", b""),
     ("名前,金額\n田中,1\n", "cp932", b""),
     ("Produkt;Preis\nKäse;3,50 €\n", "cp1252", b""),
     ("a,b\n" * 60_000 + "Köln,Müller\n", "utf-8", b""),
@@ -44,7 +44,7 @@ def test_the_users_encoding_holds_only_for_what_is_not_unicode(monkeypatch):
 
 
 def test_an_encoding_other_than_utf8_is_named():
-    assert "cp1251" in sandbox.decode("name;city\nИван;Казань\n".encode("cp1251")).note
+    assert "cp1251" in sandbox.decode("name;city\n1 Иван;Казань\n".encode("cp1251")).note
     assert not sandbox.decode("Иван".encode("utf-8-sig")).note
 
 
