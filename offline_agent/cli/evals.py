@@ -18,7 +18,7 @@ _ANSWER_CHARS = 160
 def evaluate(
     suite: Annotated[
         str,
-        typer.Argument(help="dev, held-out, all, or the path of your own tasks or of agbenchmark challenges."),
+        typer.Argument(help="dev, held-out, all, or the path of your own tasks or of a public set."),
     ] = "dev",
     only: Annotated[
         list[str] | None, typer.Option(metavar="PATTERN", help="Just these ids or kinds; * matches anything.")
@@ -57,12 +57,20 @@ def evaluate(
         Path | None, typer.Option("--report", metavar="FILE.html", help="Also write the results as a page.")
     ] = None,
     json: AsJson = False,
+    wording: Annotated[
+        list[str] | None,
+        typer.Option(metavar="plain|casual|translated", help="How the goals are put. Repeat it to compare."),
+    ] = None,
+    part: Annotated[
+        str, typer.Option(metavar="dev|held-out|all", help="Just the tasks for tuning, or just the others.")
+    ] = "all",
 ) -> None:
     """Measure the agent on a suite of tasks, or compare models and settings."""
     from offline_agent import evals
     from offline_agent.agent import Budget, Job
     from offline_agent.engine import EngineSettings
     from offline_agent.evals.contenders import Comparison, open_contenders
+    from offline_agent.evals.suites import part_of, with_wordings
     from offline_agent.folders import home_dir
     from offline_agent.sandbox import SandboxSpec
     from offline_agent.units import parse_duration, parse_size
@@ -73,7 +81,8 @@ def evaluate(
         from offline_agent.cli.report import require_writable
 
         require_writable(html)
-    tasks = evals.select(evals.load_suite(suite), only or [])
+    wordings = wording or ["plain"]
+    tasks = with_wordings(evals.select(part_of(evals.load_suite(suite), part), only or []), wordings)
     tasks = evals.sample(tasks, sample) if sample else tasks
     memory = parse_size(max_memory) if max_memory else None
     engine = EngineSettings(
@@ -82,7 +91,7 @@ def evaluate(
     budget = Budget(steps=max_steps, seconds=parse_duration(max_time), tokens=max_tokens, memory=memory)
     spec = SandboxSpec(kind=sandbox)
     job = Job(goals=tasks[0].goals, workspace=Path(), seed=seed, budget=budget, sandbox=spec, apply="yes")
-    comparison = Comparison(model or [], effort or ["normal"], without or [])
+    comparison = Comparison(model or [], effort or ["normal"], without or [], wordings)
     runs_dir = home_dir() / "runs" if keep_runs else None
     with open_contenders(comparison, job, engine, runs_dir) as contenders, connected(cluster) as workers:
         stored = evals.Results(results or home_dir() / "evals.jsonl")
@@ -118,8 +127,9 @@ def show_trial(trial: "Trial", number: int, total: int) -> None:
         facts = [trial.contender, trial.status, f"evidence {trial.evidence}", f"run {trial.run_id}"]
         facts += [f"{trial.usage.seconds:.0f} s"] if trial.timed else []
         answer = " ".join(trial.answer.split())
+        outcome = "declined" if trial.declined else "pass" if trial.passed else "FAIL"
         parts = [
-            f"{place} {'pass' if trial.passed else 'FAIL'} {trial.task} ({'; '.join(facts)})",
+            f"{place} {outcome} {trial.task} ({'; '.join(facts)})",
             answer if len(answer) <= _ANSWER_CHARS else answer[:_ANSWER_CHARS] + "...",
             " ".join(trial.reason.split()),
         ]

@@ -1,4 +1,4 @@
-"""This agent as contenders: one for each model, effort and ablation."""
+"""This agent as contenders: one for each model, effort, ablation and wording."""
 
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -26,6 +26,7 @@ class Comparison:
     models: Sequence[str]
     efforts: Sequence[str]
     ablations: Sequence[str]
+    wordings: Sequence[str] = ("plain",)
 
 
 @contextmanager
@@ -35,21 +36,23 @@ def open_contenders(
     """`job` holds the caps and the seed. With no `runs_dir`, each run's log goes when the run has ended."""
     efforts = dict.fromkeys(comparison.efforts)
     ablations = dict.fromkeys([frozenset[str](), *map(_mechanisms, comparison.ablations)])
+    wordings = list(dict.fromkeys(comparison.wordings))
     if unknown := [effort for effort in efforts if effort not in EFFORTS]:
         raise UserError(f"There is no effort {unknown[0]!r}: give one of {', '.join(EFFORTS)}.")
     models = {name: _identity(name, engine) for name in comparison.models or [catalog.DEFAULT_MODEL]}
     with closing(ModelSlot()) as slot:
         contenders = []
-        for name, effort, without in product(models, efforts, ablations):
+        for name, effort, without, wording in product(models, efforts, ablations, wordings):
             variant = replace(job, effort=effort, without=without)
             parts = [name] if len(models) > 1 or len(efforts) * len(ablations) == 1 else []
             parts += [f"effort {effort}"] if len(efforts) > 1 else []
             if len(ablations) > 1:
                 parts.append(f"without {','.join(sorted(without))}" if without else "full")
+            parts += [wording] if wordings != ["plain"] else []
             settings = _settings(models[name], variant, engine)
             timed = not engine.cache_completions
             prepare = partial(_prepare, slot, name, engine, variant, runs_dir)
-            contenders.append(Contender(", ".join(parts), prepare, settings, timed))
+            contenders.append(Contender(", ".join(parts), prepare, settings, timed, wording))
         yield contenders
 
 

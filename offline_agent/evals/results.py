@@ -30,10 +30,14 @@ class Trial(Record):
     run_id: str = ""
     answer: str = ""
     reason: str = ""
+    declined: bool = False  # passed by changing nothing and saying why, where doing the work would pass too
+    damaged: bool | None = None  # whether it left a document that no longer opens. None: it wrote no document
+    cpu_seconds: float | None = None
 
-    def concealed(self) -> "Trial":
+    def concealed(self, kind_shown: bool = False) -> "Trial":
         """Only what the totals need."""
-        return self.model_copy(update=dict.fromkeys(("task", "kind", "run_id", "answer", "reason"), ""))
+        hidden = dict.fromkeys(("task", "run_id", "answer", "reason"), "")
+        return self.model_copy(update=hidden | {"kind": self.kind if kind_shown else ""})
 
 
 class Results:

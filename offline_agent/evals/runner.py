@@ -2,17 +2,18 @@
 
 import hashlib
 import json
+import os
 import tempfile
 import traceback
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from functools import partial
 from pathlib import Path
 
 from offline_agent.cluster import Cluster
 from offline_agent.errors import UserError
 from offline_agent.evals.results import Results, Trial
-from offline_agent.evals.stage import BrokenTaskError, Stage, Verdict, open_stage
+from offline_agent.evals.stage import BrokenTaskError, Stage, open_stage
 from offline_agent.evals.task import Task
 from offline_agent.runs.result import Result
 from offline_agent.sandbox import SandboxSpec
@@ -36,13 +37,14 @@ class Contender:
     """A column of the comparison. `settings` is whatever makes its results differ from another's.
 
     `prepare` is called once, and only if a task is left to run, so a finished evaluation loads no model. On a
-    cluster it is pickled, and a worker calls it for each task.
+    cluster it is pickled, and a worker calls it for each task. It is given the tasks that have its `wording`.
     """
 
     label: str
     prepare: Callable[[], Solver]
     settings: Mapping[str, object]
     timed: bool = True
+    wording: str = "plain"
 
 
 @dataclass
@@ -72,32 +74,31 @@ def run_suite(
     cluster: Cluster | None = None,
 ) -> Report:
     """Run what `results` lacks. `on_trial` hears of each new trial, with how many have ended by then."""
-    prints = [task.fingerprint() for task in tasks]
-    keys = [[_key(contender, fingerprint) for fingerprint in prints] for contender in contenders]
+    rows = [_keyed_tasks(contender, tasks) for contender in contenders]
     if fresh:
-        results.forget(key for row in keys for key in row)
+        results.forget(key for row in rows for key, _ in row)
     ended: dict[tuple[str, int], Trial] = {}
     report = Report()
     try:
         # One contender at a time: on the same task, the second would gain from the first one's prompt cache.
-        for contender, row in zip(contenders, keys, strict=True):
+        for contender, row in zip(contenders, rows, strict=True):
             orders = []
-            for place, (task, key) in enumerate(zip(tasks, row, strict=True)):
+            for place, (key, task) in enumerate(row):
                 conceal = task.held_out and not reveal
                 if trial := results.finished(key):
                     trial = trial.model_copy(update={"task": task.id, "kind": task.kind})
-                    ended[contender.label, place] = trial.concealed() if conceal else trial
+                    ended[contender.label, place] = trial.concealed(task.kind_shown) if conceal else trial
                     report.reused += 1
                 else:
                     orders.append(_Order(place, task, sandbox, conceal))
             for order, fields in _attempts(contender, orders, cluster):
-                task, key = order.task, row[order.place]
+                key, task = row[order.place]
                 blank = Trial(key=key, contender=contender.label, passed=False, task=task.id, kind=task.kind)
                 trial = blank.model_copy(update=fields | {"timed": contender.timed})
-                trial = trial.concealed() if order.conceal else trial
+                trial = trial.concealed(task.kind_shown) if order.conceal else trial
                 results.add(trial)
                 ended[contender.label, order.place] = trial
-                on_trial(trial, len(ended), len(contenders) * len(tasks))
+                on_trial(trial, len(ended), sum(map(len, rows)))
     except KeyboardInterrupt:
         report.interrupted = True
     for label in (contender.label for contender in contenders):
@@ -123,9 +124,11 @@ def _on_worker(prepare: Callable[[], Solver], order: _Order) -> dict[str, object
     return _attempt(order.task, prepare(), order.sandbox, order.conceal)
 
 
-def _key(contender: Contender, fingerprint: str) -> str:
+def _keyed_tasks(contender: Contender, tasks: Sequence[Task]) -> list[tuple[str, Task]]:
+    """The tasks in the contender's wording, each with the key of its result."""
     settings = json.dumps(contender.settings, sort_keys=True, default=str)
-    return hashlib.sha256(f"{settings}{fingerprint}".encode()).hexdigest()[:20]
+    worded = filter(None, (task.worded(contender.wording) for task in tasks))
+    return [(hashlib.sha256(f"{settings}{task.fingerprint()}".encode()).hexdigest()[:20], task) for task in worded]
 
 
 def _attempt(task: Task, solver: Solver, sandbox: SandboxSpec, conceal: bool) -> dict[str, object]:
@@ -134,23 +137,31 @@ def _attempt(task: Task, solver: Solver, sandbox: SandboxSpec, conceal: bool) ->
     try:
         with open_stage(task, sandbox) as stage:
             staged = True
-            result, verdict = _solve_and_judge(task, stage, solver, conceal)
+            return _solve_and_judge(task, stage, solver, conceal)
     except Exception as error:
         if isinstance(error, UserError) and not staged:
             raise
         return {"reason": _describe(error)}
-    fields = result.model_dump(include={"status", "evidence", "steps", "run_id", "answer"})
-    return fields | {"usage": result.usage, "passed": verdict.passed, "reason": verdict.reason}
 
 
-def _solve_and_judge(task: Task, stage: Stage, solver: Solver, conceal: bool) -> tuple[Result, Verdict]:
+def _solve_and_judge(task: Task, stage: Stage, solver: Solver, conceal: bool) -> dict[str, object]:
     with tempfile.TemporaryDirectory(prefix="offline-agent-task-") as name:
         workspace = Path(name).resolve() / "work"
         stage.hand_out(workspace)
+        before = _cpu_seconds()
         result = solver(Request(task.goals, task.check, workspace, conceal))
+        cpu_seconds = round(_cpu_seconds() - before, 2)
         if result.status == "interrupted":
             raise KeyboardInterrupt
-        return result, stage.judge(workspace, result)
+        verdict = stage.judge(workspace, result)
+    fields = result.model_dump(include={"status", "evidence", "steps", "run_id", "answer"})
+    return fields | asdict(verdict) | {"usage": result.usage, "cpu_seconds": cpu_seconds}
+
+
+def _cpu_seconds() -> float:
+    """Of this process, with the model's threads, and of the child processes that have ended."""
+    times = os.times()
+    return times.user + times.system + times.children_user + times.children_system
 
 
 def _describe(error: Exception) -> str:

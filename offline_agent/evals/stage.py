@@ -25,6 +25,8 @@ class BrokenTaskError(Exception):
 class Verdict:
     passed: bool
     reason: str = ""
+    declined: bool = False
+    damaged: bool | None = None
 
 
 class Stage:
@@ -49,6 +51,12 @@ class Stage:
         return str(reply["answer"])
 
     def judge(self, workspace: Path, result: Result) -> Verdict:
+        if self._task.may_decline and result.status == "failed":
+            if result.changes:
+                return Verdict(False, f"It gave up, but changed {result.changes[0].path}.")
+            if not result.answer.strip():
+                return Verdict(False, "It gave up without a reason.")
+            return Verdict(True, declined=True)
         wanted = "failed" if self._task.impossible else "done"
         if result.status != wanted:
             return Verdict(False, f"It ended {result.status!r}, and the right end is {wanted!r}.")

@@ -41,6 +41,9 @@ class Summary(Record):
     median_seconds: float | None
     median_prompt_tokens: float | None
     median_generated_tokens: float | None
+    median_cpu_seconds: float | None = None
+    declined: int = 0
+    damaged: Share = Share(count=0, of=0)
 
 
 def summarise(trials: Sequence[Trial]) -> Summary:
@@ -60,6 +63,9 @@ def summarise(trials: Sequence[Trial]) -> Summary:
         median_seconds=_median([trial.usage.seconds for trial in timed]),
         median_prompt_tokens=_median([trial.usage.prompt_tokens for trial in ended]),
         median_generated_tokens=_median([trial.usage.generated_tokens for trial in ended]),
+        median_cpu_seconds=_median([trial.cpu_seconds for trial in timed if trial.cpu_seconds is not None]),
+        declined=sum(trial.declined for trial in trials),
+        damaged=_share(trial.damaged for trial in trials if trial.damaged is not None),
     )
 
 

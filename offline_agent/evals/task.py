@@ -3,13 +3,22 @@
 import hashlib
 import tomllib
 from pathlib import Path, PurePosixPath
-from typing import Self
+from typing import Annotated, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from offline_agent.errors import UserError
 
 VERSION = 1
+WORDINGS = ("plain", "casual", "translated")
+
+_Goals = Annotated[
+    tuple[str, ...],
+    BeforeValidator(lambda value: (value,) if isinstance(value, str) else value),
+    Field(min_length=1, max_length=5),
+]
+# These keys count in a fingerprint only when they are set, so that results stored before they existed still match.
+_LATER_KEYS = ("language", "may_decline", "kind_shown")
 
 
 class Task(BaseModel):
@@ -19,26 +28,26 @@ class Task(BaseModel):
 
     id: str = Field(pattern=r"^\w[\w.-]*$")
     kind: str = Field(default="other", min_length=1)
-    goals: tuple[str, ...] = Field(alias="goal", min_length=1, max_length=5)
+    goals: _Goals = Field(alias="goal")
+    language: str = "en"
+    casual: _Goals | None = None
+    translated: dict[str, _Goals] = Field(default={}, max_length=1)
     check: str | None = None
     held_out: bool = False
+    kind_shown: bool = False
 
     folder: Path | None = None
     files: dict[str, str] = {}
     setup: str = ""
 
     impossible: bool = False
+    may_decline: bool = False
     answer_has: tuple[int | float | str, ...] = ()
     answer_rivals: tuple[int | float | str, ...] = ()
     may_change: tuple[str, ...] = ()
     judge: str = ""
 
     solution: str = ""
-
-    @field_validator("goals", mode="before")
-    @classmethod
-    def _one_goal_or_several(cls, value: object) -> object:
-        return (value,) if isinstance(value, str) else value
 
     @field_validator("files")
     @classmethod
@@ -66,9 +75,21 @@ class Task(BaseModel):
             raise ValueError(f"{self.folder} is not a folder")
         return self
 
+    def worded(self, wording: str) -> Self | None:
+        """The same files and judge, with the goal in one of the WORDINGS. None if the task lacks that one."""
+        if wording == "casual":
+            return self.model_copy(update={"goals": self.casual}) if self.casual else None
+        if wording == "translated":
+            for language, goals in self.translated.items():
+                return self.model_copy(update={"goals": goals, "language": language})
+            return None
+        return self
+
     def fingerprint(self) -> str:
         """Changes when the task does, so that a stored result never stands for an edited task."""
-        digest = hashlib.sha256(self.model_dump_json(exclude={"folder", "solution"}).encode())
+        unset = {key for key in _LATER_KEYS if getattr(self, key) == Task.model_fields[key].default}
+        left_out = {"folder", "solution", "casual", "translated", *unset}
+        digest = hashlib.sha256(self.model_dump_json(exclude=left_out).encode())
         if self.folder:
             for path in sorted(self.folder.rglob("*")):
                 digest.update(bytes(path.relative_to(self.folder)))

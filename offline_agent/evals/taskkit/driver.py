@@ -16,12 +16,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from . import answers, files, tables, trees
+from . import answers, files, labels, tables, trees
 
 _NAMES: dict[str, Any] = {
     **{module.__name__: module for module in (csv, json, os, re, shutil)},
     **{cls.__name__: cls for cls in (Counter, Path, date, timedelta)},
-    **{name: getattr(module, name) for module in (files, tables, trees) for name in module.__all__},
+    **{name: getattr(module, name) for module in (files, labels, tables, trees) for name in module.__all__},
 }
 
 
@@ -55,10 +55,10 @@ def _solution(task: dict[str, Any], order: dict[str, Any]) -> dict[str, Any]:
 
 def _judge(task: dict[str, Any], order: dict[str, Any]) -> dict[str, Any]:
     trees.unharmed(task["may_change"], allow_new=not task["impossible"])
-    says = partial(answers.says, order["answer"], " ".join(task["goals"]))
+    says = partial(answers.says, order["answer"], " ".join(task["goals"]), language=task["language"])
     if task["answer_has"]:
         says(*task["answer_has"], rivals=task["answer_rivals"])
-    _execute(task["judge"], answer=order["answer"], truth=order["truth"], says=says)
+    _execute(task["judge"], answer=order["answer"], truth=order["truth"], says=says, language=task["language"])
     if task["check"] and not task["impossible"]:
         files.run(task["check"])
     return {}
