@@ -4,7 +4,7 @@ from offline_agent.workspace.disk import remove_tree
 from offline_agent.workspace.entries import Change, Notice, Patch, Report
 from offline_agent.workspace.intake import checked_source
 from offline_agent.workspace.journal import is_unsettled, recover
-from offline_agent.workspace.paths import OutsideWorkspace
+from offline_agent.workspace.paths import OutsideWorkspace, shown
 from offline_agent.workspace.workspace import Workspace
 
 __all__ = [
@@ -18,4 +18,5 @@ __all__ = [
     "is_unsettled",
     "recover",
     "remove_tree",
+    "shown",
 ]

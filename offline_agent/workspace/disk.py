@@ -18,6 +18,7 @@ CHUNK = MIB
 # Non-blocking, so that a file which has just been swapped for a FIFO cannot hang us.
 READ = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK
 CREATE = os.O_WRONLY | os.O_CREAT | os.O_EXCL
+REWRITE = os.O_WRONLY | os.O_TRUNC | os.O_NOFOLLOW | os.O_NONBLOCK
 FOLDER = os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW
 # Past this many files, flushing the whole file system is quicker than flushing each.
 FLUSH_SINGLY = 100

@@ -92,12 +92,6 @@ def between(first: Delta, second: Delta) -> Delta:
     return reverted | moved
 
 
-def digests(delta: Delta) -> dict[str, str]:
-    """The file contents on either side, each with one path to call it by in a message."""
-    sides = ((path, entry) for path, pair in delta.items() for entry in pair)
-    return {entry.data: path for path, entry in sides if entry and entry.kind == "file"}
-
-
 def visible(delta: Delta) -> Delta:
     """A difference as people think of it: a folder that comes or goes with its contents is implied."""
     delta = differing(delta)

@@ -7,6 +7,9 @@ works on a full disk:
     journal.staging   nothing has been moved           recovery removes what was staged
     journal.moving    everything has been staged       recovery moves it all back, then as above
     journal.done      everything has been moved        recovery removes what was set aside
+
+A file that moves is set aside like one that is deleted, and is then what is staged for its new place. A file that has
+to be rewritten where it is goes back by being rewritten again, from the store.
 """
 
 import fcntl
@@ -23,9 +26,10 @@ from typing import Any, NamedTuple
 from offline_agent.errors import UserError
 from offline_agent.folders import home_dir
 from offline_agent.workspace import disk
-from offline_agent.workspace.entries import Delta, Entry, content, entry_from, is_folder
+from offline_agent.workspace.entries import Entry, content, entry_from, is_folder
+from offline_agent.workspace.keeping import Writes
 from offline_agent.workspace.objects import Objects
-from offline_agent.workspace.paths import join, lineage, parent_of
+from offline_agent.workspace.paths import join, lineage, parent_of, shown
 from offline_agent.workspace.user_folder import UserFolder, may_change_mode
 
 LEDGER = "applied"
@@ -47,10 +51,12 @@ class Move(NamedTuple):
     before: Entry | None
     after: Entry | None
     spare: str  # in the nearest folder that is there throughout
+    source: str = ""  # for the second half of a rename, where the first half set the file aside
+    rewrite: bool = False
 
     @property
     def staged(self) -> str:
-        return f"{self.spare}.new"
+        return self.source or f"{self.spare}.new"
 
     @property
     def aside(self) -> str:
@@ -86,13 +92,13 @@ def settle(state: Path) -> str | None:
     if (phase := _phase(state)) is None:
         return None
     record = disk.read_record(state / f"journal.{phase}")
-    journal = Journal(state, UserFolder(Path(record["folder"])))
-    journal.moves = [Move(path, entry_from(a), entry_from(b), spare) for path, a, b, spare in record["moves"]]
+    journal = Journal(state, UserFolder(Path(record["folder"])), Objects(state))
+    journal.moves = [Move(path, entry_from(a), entry_from(b), *rest) for path, a, b, *rest in record["moves"]]
     journal.old_modes, journal.new_modes, journal.phase = record["old_modes"], record["new_modes"], phase
     left = journal.settle()
     outcome = "finished" if phase == "done" else "reverted"
-    notes = [f" You changed {move.path} since, so its earlier state is in {move.aside}." for move in left]
-    return f"An interrupted apply or undo in {record['folder']} was {outcome}.{''.join(notes)}"
+    notes = [f" You changed {shown(move.path)} since, so its earlier state is in {shown(move.aside)}." for move in left]
+    return f"An interrupted apply or undo in {shown(record['folder'])} was {outcome}.{''.join(notes)}"
 
 
 def _phase(state: Path) -> str | None:
@@ -100,8 +106,8 @@ def _phase(state: Path) -> str | None:
 
 
 class Journal:
-    def __init__(self, state: Path, folder: UserFolder) -> None:
-        self.state, self.folder = state, folder
+    def __init__(self, state: Path, folder: UserFolder, objects: Objects) -> None:
+        self.state, self.folder, self.objects = state, folder, objects
         self.phase = "staging"
         self.moves: list[Move] = []
         # Modes are set last, either way: until then, whatever is being worked on stays open to its owner.
@@ -122,14 +128,16 @@ class Journal:
                 self._save()
                 self._open_up(locked)
 
-    def commit(self, steps: Delta, objects: Objects, ledger: dict[str, Any]) -> None:
-        self._lay_out(steps)
+    def commit(self, writes: Writes, ledger: dict[str, Any]) -> None:
+        self._lay_out(writes)
         self._save()
         disk.write_record(self.state / _NEXT_LEDGER, ledger, durable=True)
         for move in self.moves:
-            if move.after:
-                data = objects.stream(move.after.data, move.path)
-                self.folder.create(move.staged, move.after, data, durable=not self._many)
+            if move.after and not move.source:
+                data, attributes = self.objects.stream(move.after.data, move.path), writes.attributes.get(move.path)
+                # What is staged for a rewrite only holds its room on the disk, and is for nobody else to read.
+                entry = move.after._replace(mode=0) if move.rewrite else move.after
+                self.folder.create(move.staged, entry, data, attributes, durable=not self._many)
         self._enter("moving")
         for move in self.moves:
             self._make(move)
@@ -139,14 +147,18 @@ class Journal:
         """End on the old tree or the new one. Safe to repeat. Returns what could not be moved back."""
         os.stat(self.folder.root)  # on an unplugged drive, every path would seem to be gone
         if self.phase == "moving":
+            sources = {move.source for move in self.moves}
             for move in reversed(self.moves):
                 self._take_back(move)
+                if move.aside in sources:
+                    self._remake_folder(move)
             self._enter("staging")
         done = self.phase == "done"
         modes = self.new_modes if done else self.old_modes
         self._open_up(modes)
         for move in self.moves:
-            self.folder.discard(move.aside if done else move.staged)
+            if done or not move.source:  # what is staged for a rename is the user's only copy
+                self.folder.discard(move.aside if done else move.staged)
         left = [move for move in self.moves if self.folder.status(move.aside)]
         self._flush()
         for path in sorted(modes, reverse=True):
@@ -158,31 +170,51 @@ class Journal:
         (self.state / f"journal.{self.phase}").unlink(missing_ok=True)
         return left
 
-    def _lay_out(self, steps: Delta) -> None:
+    def _lay_out(self, writes: Writes) -> None:
         """Removals come first, children before parents, so that a name is free before it is taken."""
         token = secrets.token_hex(4)
         removals: list[tuple[str, Entry | None, Entry | None]] = []
         arrivals: list[tuple[str, Entry | None, Entry | None]] = []
-        self.new_modes = {path: mode for path, mode in self.old_modes.items() if path not in steps}
-        for path, (before, after) in sorted(steps.items()):
-            in_place = content(before) == content(after)
-            if after and after.kind != "link" and (in_place or is_folder(after) or not after.mode & stat.S_IRUSR):
-                self.new_modes[path] = after.mode
-            if in_place:
+        renamed = {*writes.renames, *writes.renames.values()}
+        self._note_modes(writes)
+        for path, (before, after) in sorted(writes.steps.items()):
+            if content(before) == content(after):
                 continue
-            if before and after and not is_folder(before) and not is_folder(after):
+            if before and after and not (is_folder(before) or is_folder(after) or path in renamed):
                 arrivals.append((path, before, after))
             else:
                 removals += [(path, before, None)] if before else []
                 arrivals += [(path, None, after)] if after else []
-        moving = {path for path, _, _ in removals + arrivals}
-        for number, (path, before, after) in enumerate(removals[::-1] + arrivals):
+        moving, aside = {path for path, _, _ in removals + arrivals}, {}
+        # Taking a rewrite back needs room on the disk. So rewrites are made first, and hold up no other way back.
+        ordered = sorted(removals[::-1] + arrivals, key=lambda move: move[0] not in writes.rewrites)
+        for number, (path, before, after) in enumerate(ordered):
             steady = next((above for above in lineage(path) if above not in moving), "")
-            self.moves.append(Move(path, before, after, join(steady, f".offline-agent-{token}-{number}")))
+            source = aside[writes.renames[path]] if after and path in writes.renames else ""
+            spare = join(steady, f".offline-agent-{token}-{number}")
+            self.moves.append(move := Move(path, before, after, spare, source, path in writes.rewrites))
+            if not after:
+                aside[path] = move.aside
+
+    def _note_modes(self, writes: Writes) -> None:
+        self.new_modes = {path: mode for path, mode in self.old_modes.items() if path not in writes.steps}
+        for path, (before, after) in writes.steps.items():
+            if not after or after.kind == "link":
+                continue
+            if before and path in writes.rewrites:
+                self.old_modes[path] = before.mode
+            moved = writes.steps[writes.renames[path]][0] if path in writes.renames else None
+            made = not (path in writes.rewrites or content(before) == content(after) or is_folder(after))
+            if not made or not after.mode & stat.S_IRUSR or (moved and moved.mode != after.mode):
+                self.new_modes[path] = after.mode
 
     def _make(self, move: Move) -> None:
         if not self._holds(move.path, move.before):
             raise Overtaken(move.path)
+        if move.rewrite and move.after:
+            self.folder.discard(move.staged)  # from here on, recovery knows that the file may be half written
+            self.folder.rewrite(move.path, move.after, self.objects.stream(move.after.data, move.path))
+            return
         if move.before and move.after:
             self.folder.second_name(move.path, move.aside)
         elif move.before:
@@ -192,6 +224,9 @@ class Journal:
 
     def _take_back(self, move: Move) -> None:
         """Whatever the user has changed since the crash stays as it is."""
+        if move.rewrite:
+            self._write_back(move)
+            return
         placed = move.after and not self.folder.status(move.staged) and self._holds(move.path, move.after)
         if not move.before:
             if placed:
@@ -202,6 +237,27 @@ class Journal:
                 self.folder.discard(move.aside)
             elif placed or (not there and is_folder(self.folder.inspect(parent_of(move.path)))):
                 self.folder.rename(move.aside, move.path)
+
+    def _write_back(self, move: Move) -> None:
+        assert move.before and move.after
+        found = self.folder.inspect(move.path)
+        if self.folder.status(move.staged) or not found:
+            return
+        if (content(found), found.mtime) == (content(move.before), move.before.mtime):
+            return
+        earlier = self.objects.stream(move.before.data, move.path)
+        if found.kind == "file" and any(self.objects.starts_with(ours, found) for ours in (move.after, move.before)):
+            self.folder.rewrite(move.path, move.before, earlier)
+        else:
+            self.folder.discard(move.aside)
+            self.folder.create(move.aside, move.before._replace(mode=0), earlier, durable=True)
+
+    def _remake_folder(self, move: Move) -> None:
+        """A renamed folder that the user has written to stays where it is, but its files still need their old place."""
+        gone = not self.folder.status(move.path) and is_folder(self.folder.inspect(parent_of(move.path)))
+        if gone and move.before and is_folder(move.before):
+            self.folder.create(move.path, move.before, (), durable=True)
+            self.folder.set_mode(move.path, move.before.mode | stat.S_IRWXU)
 
     def _holds(self, path: str, expected: Entry | None) -> bool:
         if content(self.folder.inspect(path)) != content(expected):

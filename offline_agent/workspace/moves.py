@@ -1,7 +1,7 @@
 """Telling which of the differences between two trees are one thing under a new name."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Container, Hashable, Mapping
 
 from offline_agent.workspace.entries import Change, Delta, Entry, content, is_folder, visible
 from offline_agent.workspace.paths import name_of, parent_of
@@ -26,6 +26,8 @@ def find_moves(delta: Delta) -> dict[str, str]:
     left = {path: before for path, (before, _) in changed.items() if before and before.kind != "special"}
     arrived = {path: after for path, (_, after) in changed.items() if after}
     moves = _pair(left, arrived, lambda path, entry: entry.origin or path)
+    sources = set(moves.values())
+    moves = {new: old for new, old in moves.items() if not _is_backup(new, old, changed, moves, sources)}
     gone = {path: entry for path, entry in left.items() if not (is_folder(entry) or changed[path][1])}
     new = {path: entry for path, entry in arrived.items() if not changed[path][0]}
     for clue in _LIKENESSES:
@@ -43,6 +45,22 @@ def list_changes(delta: Delta, moves: Mapping[str, str] | None = None) -> list[C
         elif before:
             changes.append(Change(path, "deleted", before.kind))
     return changes
+
+
+def unmoved_contents(delta: Delta, moves: Mapping[str, str]) -> dict[str, str]:
+    """The contents that it takes a stored copy to go either way, each with one path to call it by in a message."""
+    sources = set(moves.values())
+    sides = [(path, before) for path, (before, _) in delta.items() if path not in sources]
+    sides += [(path, after) for path, (_, after) in delta.items() if path not in moves]
+    return {entry.data: path for path, entry in sides if entry and entry.kind == "file"}
+
+
+def _is_backup(new: str, old: str, delta: Delta, targets: Container[str], sources: Container[str]) -> bool:
+    """As `sed -i.bak` makes one, or as an undo takes it back. To people that is an edit and a copy, and no move."""
+    moved = delta[new][1]
+    home = (moved and moved.origin) or new
+    edited = all(entry and entry.kind == "file" for entry in delta.get(home, (None,)))
+    return edited and home in (old, new) and not (home in targets and home in sources)
 
 
 def _pair(left: dict[str, Entry], arrived: dict[str, Entry], clue: _Clue) -> dict[str, str]:

@@ -2,14 +2,15 @@
 
 While a run is live, originals/ holds all of the user's bytes: small files in one pack, because appending
 costs a fraction of making a file, and large ones by number. Whatever has to outlast the run is a plain
-file under objects/, and originals/ is then dropped.
+file under objects/, and originals/ is then dropped. Of a file that was only moved no copy is kept: its content is
+borrowed from the user's folder, in the rare case that it is needed.
 """
 
 import bisect
 import hashlib
 import os
 import struct
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 
@@ -21,7 +22,8 @@ INDEX_ROW = struct.Struct("<32sQQ")  # digest, offset, size
 
 
 class Objects:
-    def __init__(self, state: Path) -> None:
+    def __init__(self, state: Path, borrow: Callable[[str], Iterator[bytes] | None] = lambda _: None) -> None:
+        self._borrow = borrow
         self.folder = state / "objects"
         self.originals = state / "originals"
         self.pack = self.originals / "pack"
@@ -37,10 +39,21 @@ class Objects:
     def add(self, descriptor: int) -> str:
         """Store an open file, unless its content is here already (as after a rename)."""
         digest = disk.digest_of(descriptor)
-        if not (self.folder / digest).exists() and self._find_packed(digest) is None:
+        if not self.has(digest):
             os.lseek(descriptor, 0, os.SEEK_SET)
             disk.write_file(self.folder / digest, disk.chunks(descriptor))
         return digest
+
+    def has(self, digest: str) -> bool:
+        return (self.folder / digest).exists() or self._find_packed(digest) is not None
+
+    def starts_with(self, entry: Entry, start: Entry) -> bool:
+        """Whether one file's content is the first part of another's, or all of it."""
+        seen, left = hashlib.sha256(), start.size
+        for chunk in self._unchecked(entry.data):
+            seen.update(chunk[:left])
+            left -= min(left, len(chunk))
+        return seen.hexdigest() == start.data
 
     def stream(self, digest: str, path: str) -> Iterator[bytes]:
         """The content, checked as it is read. `path` is what to call it in a message."""
@@ -50,7 +63,7 @@ class Objects:
         )
         seen = hashlib.sha256()
         try:
-            for chunk in self._unchecked(digest):
+            for chunk in (None if self.has(digest) else self._borrow(digest)) or self._unchecked(digest):
                 seen.update(chunk)
                 yield chunk
         except OSError as error:
@@ -62,10 +75,14 @@ class Objects:
         """A file's bytes or a link's text."""
         return os.fsencode(entry.data) if entry.kind == "link" else b"".join(self.stream(entry.data, path))
 
-    def verify(self, named: Mapping[str, str]) -> None:
+    def secure(self, named: Mapping[str, str]) -> None:
+        """Check each content, and see that it is a file of our own."""
         for digest, path in named.items():
-            for _ in self.stream(digest, path):
-                pass
+            if (self.folder / digest).exists():
+                for _ in self.stream(digest, path):
+                    pass
+            else:
+                disk.write_file(self.folder / digest, self.stream(digest, path))
 
     def keep(self, digests: Iterable[str]) -> None:
         """Take these out of the pack. Damage is carried along, to be found by whoever needs the file."""

@@ -6,9 +6,12 @@ import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from unicodedata import normalize
 
 MOUNT_POINT = "workspace"
 MAX_LINKS = 40
+# Whatever breaks a line or steers a terminal, and the surrogates that stand for bytes which are not UTF-8.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 class OutsideWorkspace(ValueError):  # noqa: N818
@@ -32,6 +35,16 @@ def lineage(path: str) -> Iterator[str]:
     while path:
         yield path
         path = parent_of(path)
+
+
+def folded(path: str) -> str:
+    """Equal for names that differ only in letter case or Unicode form, which many file systems take for one."""
+    return normalize("NFC", normalize("NFD", path).casefold())
+
+
+def shown(path: str) -> str:
+    """A path for one line of a message."""
+    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], path)
 
 
 def git_root(path: str) -> str | None:

@@ -1,31 +1,65 @@
 """The three-way comparison: what we left in the folder, what we want there, and what is there now."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
+from dataclasses import dataclass
 from functools import cache
 
 from offline_agent.workspace.entries import SET_ID, Delta, Entry, content, is_folder
-from offline_agent.workspace.paths import join, lineage, name_of, parent_of
+from offline_agent.workspace.keeping import LINKED, Writes, add_moves, is_edit, sort_edits
+from offline_agent.workspace.paths import git_root, join, lineage, name_of, parent_of, shown
 from offline_agent.workspace.policy import repository_groups
 from offline_agent.workspace.user_folder import UserFolder, may_change_mode
 
 
-class Plan:
-    """Sorts the wanted moves into steps to take, paths that are right already, and paths to leave alone."""
+@dataclass(frozen=True)
+class Limits:
+    """What decides whether a step can be taken, beside the state of the folder."""
 
-    def __init__(self, folder: UserFolder, moves: Delta, true_modes: Mapping[str, int]) -> None:
-        self._folder, self._moves, self._true_modes = folder, moves, true_modes
+    pending: Delta  # every change that is still to be made, chosen or not
+    refused: Delta  # the chosen changes that the policy holds back
+    protected: Callable[[str], bool]  # whether a path is never deleted
+    placed: Container[str]  # the paths that the run has changed in the folder so far
+    can_return: Callable[[str], bool]  # whether an original of the user's is due there, and the store has a copy
+
+
+class Plan:
+    """Sorts the wanted changes into steps to take, paths that are right already, and paths to leave alone."""
+
+    def __init__(
+        self, folder: UserFolder, changes: Delta, moves: Mapping[str, str], true_modes: Mapping[str, int]
+    ) -> None:
+        self._folder, self._changes, self._true_modes = folder, changes, true_modes
+        self._moves = {new: old for new, old in moves.items() if old in changes or new in changes}
         self._names = cache(lambda path: frozenset(folder.names(path)))
         self._found = cache(self._inspect)
         self.steps: Delta = {}  # (what is there, what to write)
         self.settled: set[str] = set()
         self.conflicts: dict[str, str] = {}
         self.withheld: dict[str, str] = {}
-        for path, (expected, target) in moves.items():
+        for path, (expected, target) in changes.items():
             try:
                 self._compare(path, expected, target)
             except PermissionError:
                 self.conflicts[path] = "you may not read it"
+        for new, old in self._moves.items():
+            self._carry_mode(new, old)
+        moving = {*self._moves, *self._moves.values()}
+        edits = {path: step for path, step in self.steps.items() if is_edit(step) and path not in moving}
+        self._replaced, self._rewritten, unkept = sort_edits(folder, edits)
+        for path, reason in unkept.items():
+            self._drop(path, self.withheld, reason)
+
+    def writes(self) -> Writes:
+        """How to take the steps that are left."""
+        writes = Writes(dict(self.steps), attributes=dict(self._replaced))
+        for first, *other_names in self._rewritten:
+            writes.rewrites.add(first)
+            for name in other_names:
+                writes.steps.pop(name, None)
+        writes.edits = writes.rewrites | self._replaced.keys()
+        add_moves(writes, self._folder, self._moves)
+        return writes
 
     def _inspect(self, path: str) -> Entry | None:
         # Asking for the exact name matters where case is ignored: after `mv A a`, a is not there yet.
@@ -62,22 +96,36 @@ class Plan:
             found = next(filter(is_folder, map(self._found, (*lineage(path), ""))))
         return target._replace(uid=found.uid, gid=found.gid) if found else target
 
-    def prune(self, pending: Delta, refused: Delta, left_out: Callable[[str], bool]) -> None:
-        """Drop each step that depends on one that will not be taken, until none is left to drop.
+    def _carry_mode(self, new: str, old: str) -> None:
+        """A moved file has the mode that it has now, unless the run changed that."""
+        if not (self._is_written(new) and self._is_written(old)):
+            return
+        (there, target), found, expected = self.steps[new], self.steps[old][0], self._changes[old][0]
+        if not (target and found and expected):
+            return
+        if expected.mode == target.mode:
+            self.steps[new] = (there, target._replace(mode=found.mode))
+        elif found.mode & ~SET_ID not in (expected.mode, target.mode):
+            self._drop(old, self.conflicts, "its permissions were changed outside this run")
 
-        `pending` is every move of the run, chosen or not, and `refused` what the policy holds back.
-        """
-        groups = repository_groups(self._moves)
+    def prune(self, limits: Limits) -> None:
+        """Drop each step that depends on one that will not be taken, until none is left to drop."""
+        groups = repository_groups(self._changes)
         size = None
         while size != len(self.steps):
             size = len(self.steps)
             for path in sorted(self.steps):
                 self._check_parent(path)
             for path in sorted(self.steps, reverse=True):
-                self._check_emptied(path, lambda child: child in refused or left_out(child), pending)
+                self._check_emptied(path, limits.protected, limits.pending)
+            self._check_moves(limits)
+            self._check_names()
             for group in groups:
                 self._check_repository(group)
-            self._check_moved(refused)
+            self._check_deletions(limits)
+
+    def _is_written(self, path: str) -> bool:
+        return path in self.steps and content(self.steps[path][0]) != content(self.steps[path][1])
 
     def _drop(self, path: str, into: dict[str, str], reason: str) -> None:
         del self.steps[path]
@@ -88,7 +136,7 @@ class Plan:
         if content(found) == content(target):
             return
         if target and not is_folder(self.steps[parent][1] if parent in self.steps else self._found(parent)):
-            self._drop(path, self.conflicts, f"{parent} is not a folder now")
+            self._drop(path, self.conflicts, f"{shown(parent)} is not a folder now")
         elif is_folder(self._found(parent)) and not self._folder.writable(parent):
             self._drop(path, self.conflicts, "you may not write to its folder")
 
@@ -120,14 +168,50 @@ class Plan:
                 self.settled.discard(path)
             self.conflicts |= dict.fromkeys(group, "the repository changed outside this run, so it was not moved")
 
-    def _check_moved(self, refused: Delta) -> None:
-        """Do not complete half of a rename: a file stays if its content has nowhere to arrive."""
-        blocked = {content(self._moves[path][1]): path for path in self.conflicts if path in self._moves}
-        barred = {content(after): path for path, (_, after) in refused.items()}
-        arriving = {content(target) for _, target in self.steps.values()}
+    def _check_names(self) -> None:
+        """The names of one file are written together or not at all."""
+        for names in [names for names in self._rewritten if not all(name in self.steps for name in names)]:
+            self._rewritten.remove(names)
+            for name in self.steps.keys() & names:
+                self._drop(name, self.withheld, LINKED)
+
+    def _check_moves(self, limits: Limits) -> None:
+        """Do not make half of a move. In a renumbering, one file that stays holds up those on either side."""
+        went_to = {old: new for new, old in self._moves.items()}
+        waiting = list(self._moves)
+        while waiting:
+            if (new := waiting.pop()) not in self._moves or (old := self._moves[new]) not in self._changes:
+                continue
+            if is_folder(self._changes[old][0]) or self._is_written(new) == self._is_written(old):
+                continue
+            if self._is_written(new) and limits.can_return(new):
+                del self._moves[new]
+            elif self._is_written(new):
+                into = self.withheld if old in self.withheld else self.conflicts
+                self._drop(new, into, f"it comes from {shown(old)}, which has changed, is gone or has to stay")
+                waiting += [went_to[new]] if new in went_to else []
+            elif new not in self.settled and new not in self.steps:
+                into = self.conflicts if new in self.conflicts else self.withheld
+                self._drop(old, into, f"it was moved to {shown(new)}, which was not written")
+                waiting.append(old)
+
+    def _check_deletions(self, limits: Limits) -> None:
+        """What a run deletes may live on in what it wrote, as after a merge, so it stays until all that is written.
+
+        A file that the run itself put there waits only for one of the user's that cannot come back.
+        """
+        barred = [path for path in (*self.withheld, *limits.refused) if self._holds_data(path, limits.refused)]
+        stuck = [*sorted(self.conflicts), *sorted(barred)]
+        missing = [path for path in stuck if path in limits.placed and self._holds_data(path, {}, new=True)]
+        moving = {old for new, old in self._moves.items() if self._is_written(new)}
         for path, (found, target) in list(self.steps.items()):
-            deleted = found and not target and (found.size or found.kind == "link")  # empty files are all alike
-            if deleted and (moved := content(found)) not in arriving:
-                for places, into in ((blocked, self.conflicts), (barred, self.withheld)):
-                    if moved in places and path in self.steps:
-                        self._drop(path, into, f"it was moved to {places[moved]}, which was not written")
+            lost = found and not is_folder(found) and path not in moving and self._is_written(path)
+            deleted = lost and (not target or is_folder(target) or path in self._moves)
+            if deleted and (causes := missing if path in limits.placed else stuck):
+                into = self.conflicts if causes[0] in self.conflicts else self.withheld
+                self._drop(path, into, f"it is not deleted until {shown(causes[0])} is settled")
+
+    def _holds_data(self, path: str, refused: Delta, *, new: bool = False) -> bool:
+        """Whether the run leaves a file there. What git writes for itself is withheld always, and holds up nothing."""
+        before, after = refused.get(path) or self._changes.get(path, (None, None))
+        return bool(after and after.kind == "file" and not git_root(path) and not (new and before))

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
+from offline_agent.linux.attributes import Attributes, read_attributes, write_attributes
 from offline_agent.linux.files import sync_file_system
 from offline_agent.workspace import disk
 from offline_agent.workspace.entries import SET_ID, Entry
@@ -63,12 +64,31 @@ class UserFolder:
         with self.inside(folder) as here:
             return os.access(".", os.W_OK | os.X_OK, dir_fd=here)
 
-    def create(self, path: str, entry: Entry, data: Iterable[bytes], *, durable: bool) -> None:
-        """Make a new file, link or empty folder that only its owner can use, until its mode is set."""
+    def may_rewrite(self, path: str) -> bool:
+        with self.inside(parent_of(path)) as parent:
+            return os.access(name_of(path), os.W_OK, dir_fd=parent)
+
+    def read(self, path: str) -> Iterator[bytes]:
+        with self._opened(path, disk.READ) as file:
+            yield from disk.chunks(file)
+
+    def attributes(self, path: str) -> Attributes | None:
+        """None for what is no file or folder, and where they cannot be read."""
+        if not (status := self.status(path)) or not (stat.S_ISREG(status.st_mode) or stat.S_ISDIR(status.st_mode)):
+            return None
+        with suppress(PermissionError), self._opened(path, disk.READ) as file:
+            return read_attributes(file)
+        return None
+
+    def create(
+        self, path: str, entry: Entry, data: Iterable[bytes], attributes: Attributes | None = None, *, durable: bool
+    ) -> None:
+        """Make a new file, link or empty folder that its owner can use, until its last mode is set."""
         name = name_of(path)
         with self.inside(parent_of(path)) as parent, ExitStack() as stack:
             if entry.kind == "folder":
                 os.mkdir(name, stat.S_IRWXU, dir_fd=parent)
+                file = stack.enter_context(disk.opened(name, disk.FOLDER, parent))
             elif entry.kind == "link":
                 os.symlink(entry.data, name, dir_fd=parent)
             else:
@@ -81,10 +101,30 @@ class UserFolder:
             with suppress(PermissionError):
                 uid = entry.uid if os.geteuid() == 0 else -1
                 os.chown(name, uid, entry.gid, dir_fd=parent, follow_symlinks=False)
+            if attributes is not None and entry.kind != "link":
+                write_attributes(file, attributes)
             with suppress(PermissionError):
                 os.utime(name, ns=(entry.mtime, entry.mtime), dir_fd=parent, follow_symlinks=False)
         if entry.kind == "file":
             self.set_mode(path, entry.mode | stat.S_IRUSR)
+        elif attributes:  # an ACL sets the mode too
+            self.set_mode(path, entry.mode | stat.S_IRWXU)
+
+    def rewrite(self, path: str, entry: Entry, data: Iterable[bytes]) -> None:
+        """Put other content in the same file. If this is cut short, the file holds the start of that content."""
+        if not self.may_rewrite(path):
+            self.set_mode(path, entry.mode | stat.S_IRUSR | stat.S_IWUSR)
+        with self._opened(path, disk.REWRITE) as file:
+            for chunk in data:
+                disk.write_all(file, chunk)
+            with suppress(PermissionError):
+                os.utime(file, ns=(entry.mtime, entry.mtime))
+            disk.flush(file)
+
+    @contextmanager
+    def _opened(self, path: str, flags: int) -> Iterator[int]:
+        with self.inside(parent_of(path)) as parent, disk.opened(name_of(path), flags, parent) as file:
+            yield file
 
     def set_mode(self, path: str, mode: int) -> None:
         if (status := self.status(path)) is None or stat.S_ISLNK(status.st_mode):

@@ -4,11 +4,13 @@ import errno
 import posixpath
 from collections.abc import Iterator, Sequence
 from dataclasses import astuple
+from functools import cached_property
+from itertools import chain
 from pathlib import Path
 
 from offline_agent.errors import UserError
 from offline_agent.workspace import diff, disk, intake, journal, paths, rebuild
-from offline_agent.workspace.applying import Applier, Ledger
+from offline_agent.workspace.applying import Applier
 from offline_agent.workspace.entries import (
     Change,
     Delta,
@@ -17,13 +19,15 @@ from offline_agent.workspace.entries import (
     Patch,
     Report,
     between,
+    content,
     differing,
-    digests,
 )
 from offline_agent.workspace.history import History, base_id
-from offline_agent.workspace.moves import list_changes
+from offline_agent.workspace.ledger import Ledger
+from offline_agent.workspace.moves import find_moves, list_changes, unmoved_contents
 from offline_agent.workspace.objects import Objects
 from offline_agent.workspace.private_copy import PrivateCopy
+from offline_agent.workspace.user_folder import UserFolder
 
 
 class Workspace:
@@ -36,7 +40,7 @@ class Workspace:
         self.skipped = [Notice(*notice) for notice in record["skipped"]]
         self._skipped_paths = {notice.path for notice in self.skipped}
         self._exclusions = paths.Exclusions(record["exclude"])
-        self._objects = Objects(state)
+        self._objects = Objects(state, self._borrow)
         self._history = History(state, self.base)
         self._applier = Applier(self.source, state, self._history, self._objects, self._left_out)
         self._copy: PrivateCopy | None = None
@@ -128,6 +132,11 @@ class Workspace:
         """The checkpoint last applied, while any of this run's changes is in the user's folder."""
         return Ledger.load(self.state).checkpoint
 
+    @property
+    def undone(self) -> bool:
+        """Whether the run was applied, and all of it has been taken back."""
+        return Ledger.load(self.state).undone
+
     def checkpoint(self) -> str:
         """Record the private copy. Equal trees get equal ids, whatever their times."""
         with disk.explained("keep a checkpoint"):
@@ -182,7 +191,8 @@ class Workspace:
             return
         with disk.explained("tidy up the run"):
             disk.remove_tree(self.root)  # first, which makes room for the originals that are kept
-            needed = {digest for step in self._history.steps() for digest in digests(differing(step))}
+            deltas = map(differing, chain(self._history.steps(), [Ledger.load(self.state).placed]))
+            needed = {digest for delta in deltas for digest in unmoved_contents(delta, find_moves(delta))}
             with journal.exclusive():
                 self._objects.keep(needed)
                 self._objects.drop_all_but(needed)
@@ -207,6 +217,28 @@ class Workspace:
             return self._copy.original(path)
         changed_later = (self._history.delta(record.name).get(path) for record in self._history.records())
         return next((pair[0] for pair in changed_later if pair), None)
+
+    @cached_property
+    def _moved_through(self) -> dict[str, set[str]]:
+        """For each content that a step moved, the paths where it has been."""
+        places: dict[str, set[str]] = {}
+        for step in self._history.steps():
+            for new, old in find_moves(step).items():
+                if (entry := step[new][1]) and entry.kind == "file":
+                    places.setdefault(entry.data, set()).update((new, old))
+        return places
+
+    def _borrow(self, digest: str) -> Iterator[bytes] | None:
+        if not (places := sorted(self._moved_through.get(digest, ()))):
+            return None
+        folder = UserFolder(self.source)
+        for path in places:
+            if content(folder.inspect(path)) == ("file", digest):
+                return folder.read(path)
+        raise UserError(
+            f"The run only moved {paths.shown(places[0])} and so kept no copy of it, and it has since been changed "
+            "or removed: put it back as it was, or name only other paths."
+        )
 
     def _left_out(self, path: str) -> bool:
         return path in self._skipped_paths or self._exclusions.matches(path)

@@ -142,10 +142,51 @@ def test_a_renamed_file_keeps_its_time(start):
     assert (run.source / "2001/photo.jpg").stat().st_mtime_ns == taken
 
 
-def test_a_hard_link_to_an_edited_file_is_not_written_through(start, tmp_path):
-    run = start(FILES, "ln a.txt ../backup")
-    run.apply(step(run, "echo run > a.txt"))
-    assert (tmp_path / "backup").read_text() == "one\n"
+@pytest.mark.parametrize("typed", ["Caf\u00e9/Menu", "Cafe\u0301/Menu", "CAF\u00c9/menu", "caf\u00e9"])
+def test_a_path_may_be_named_in_any_case_and_unicode_form(start, typed):
+    run = start({"Cafe\u0301/Menu": "old", "other": "old"})
+    result = step(run, "echo new | tee */Menu other")
+    assert (
+        listed(run.apply(result, [typed]).written)
+        == listed(run.undo([typed]).written)
+        == {"Cafe\u0301/Menu": "modified"}
+    )
+
+
+def test_the_exact_name_wins_and_a_name_that_could_be_two_names_both(start):
+    run = start({"old": "x"})
+    result = step(run, "echo 1 > ab; echo 2 > AB; mv old OLD")
+    with pytest.raises(UserError, match="Ab could be AB or ab"):
+        run.apply(result, ["Ab"])
+    assert listed(run.apply(result, ["ab", "Old"]).written) == {"ab": "added", "old": "deleted", "OLD": "added"}
+
+
+def test_a_disk_that_takes_two_names_for_one_is_told_which(start, monkeypatch):
+    run = start({"report": "mine"})
+    result = step(run, "echo new > REPORT")
+    monkeypatch.setattr(user_folder, "name_of", lambda path: path.rpartition("/")[2].lower())
+    (conflict,) = run.apply(result).conflicts
+    assert conflict.path == "REPORT" and "that of report" in conflict.reason and os.listdir(run.source) == ["report"]
+
+
+@pytest.mark.parametrize("obstacle", ["echo mine > b.txt", "ln b.txt ../backup"], ids=["conflict", "withheld"])
+def test_deletions_wait_for_the_rest(start, obstacle):
+    run = start(FILES)
+    result = step(run, "cat a.txt sub/c.txt >> b.txt; rm -r a.txt sub/c.txt; mv sub/deep/d.bin .; touch new")
+    shell(run.source, obstacle)
+    report = run.apply(result)
+    assert paths(report.conflicts + report.withheld) == ["a.txt", "b.txt", "sub/c.txt"]
+    assert listed(report.written) == {"d.bin": "added", "new": "added", "sub/deep/d.bin": "deleted"}
+    shell(run.source, "rm b.txt; echo two > b.txt")
+    assert not run.apply(result).conflicts and snapshot(run.source) == snapshot(run.root)
+
+
+def test_an_undo_keeps_a_merge_whose_input_cannot_come_back(start):
+    run = start(FILES)
+    run.apply(step(run, "cat a.txt b.txt > all; rm a.txt b.txt"))
+    write(run.source, {"a.txt": "another"})
+    report = run.undo()
+    assert (paths(report.conflicts), listed(report.written)) == (["a.txt", "all"], {"b.txt": "added"})
 
 
 def test_some_files_can_be_applied_and_undone_alone(start):

@@ -154,7 +154,7 @@ def test_a_large_file_is_streamed(start):
 
 
 @pytest.mark.parametrize("same_disk", [True, False])
-def test_large_files_compare_by_content_and_are_stored_once(start, monkeypatch, same_disk):
+def test_large_files_compare_by_content_and_a_moved_one_is_not_stored(start, monkeypatch, same_disk):
     def refuse(*args):
         raise OSError(errno.EXDEV, "Invalid cross-device link")
 
@@ -169,7 +169,7 @@ def test_large_files_compare_by_content_and_are_stored_once(start, monkeypatch, 
     assert snapshot(run.root, times=True) == snapshot(run.source, times=True)
     result = step(run, "mv c moved")
     Workspace.open(run.state).close()
-    assert [path.read_bytes() for path in (run.state / "objects").iterdir()] == [files["c"]]
+    assert not list((run.state / "objects").iterdir())
     assert "rename from c" in run.diff(result)
 
 

@@ -9,17 +9,26 @@ from contextlib import suppress
 import pytest
 
 from offline_agent.errors import UserError
-from offline_agent.workspace import Workspace, recover
-from tests.workspace.trees import snapshot, step, write
+from offline_agent.workspace import Workspace, is_unsettled, recover
+from tests.workspace.trees import identities, snapshot, step, write
 
-WRITES = ("open", "write", "mkdir", "symlink", "link", "rename", "unlink", "rmdir", "chmod")
+WRITES = ("open", "write", "mkdir", "symlink", "link", "rename", "unlink", "rmdir", "chmod", "utime")
 NEED_SPACE = ("open", "write", "mkdir", "symlink", "link")
 KILLED, FINISHED = 9, 0
-FILES = {"edit": "old", "swap": "file", "gone/x": "x", "locked/x": "old"}
-WORK = (
-    "echo new > edit; rm -r gone swap; mkdir swap; ln -s ../edit swap/link;"
-    "chmod u+w locked; chmod 755 locked/x; echo x > locked/new; chmod 500 locked"
-)
+WORKS = {
+    "edits": (
+        {"edit": "old", "swap": "file", "gone/x": "x", "locked/x": "old"},
+        "chmod 555 locked",
+        "echo new > edit; rm -r gone swap; mkdir swap; ln -s ../edit swap/link;"
+        "chmod u+w locked; chmod 755 locked/x; echo x > locked/new; chmod 500 locked",
+    ),
+    # A swap, a renumbering, a folder that moves, and a file with two names, which is rewritten where it is.
+    "moves": (
+        {"a": "A", "b": "B", "1": "one", "2": "two", "in/x": "x", "in/empty": "", "linked": "old"},
+        "ln linked twin; chmod 555 in",
+        "mv a t; mv b a; mv t b; mv 2 3; mv 1 2; chmod 700 3; mv in out; echo longer | tee linked twin",
+    ),
+}
 
 
 @pytest.fixture(autouse=True)
@@ -65,9 +74,11 @@ def at(limit):
 class Scene:
     """A finished run, with an apply or an undo still to do."""
 
-    def __init__(self, start, direction):
-        self.run = run = start(FILES, "chmod 555 locked")
-        result = step(run, WORK)
+    def __init__(self, start, work, direction):
+        files, prepare, line = WORKS[work]
+        self.run = run = start(files, prepare)
+        result = step(run, line)
+        self.same_files = work == "moves" and sorted(identities(run.source).values())
         trees = {None: snapshot(run.source, times=True), result: snapshot(run.root, times=True)}
         self.trees, self.goal = trees, result if direction == "apply" else None
         run.close()
@@ -79,14 +90,15 @@ class Scene:
         """Whether it ended on the new tree. Either way it is one of the two, and knows which."""
         assert recover(self.run.state) is None
         assert snapshot(self.run.source, times=True) == self.trees[self.run.applied]
+        assert not self.same_files or sorted(identities(self.run.source).values()) == self.same_files
         if arrived := self.run.applied == self.goal:
             assert self.reset().conflicts == []
         return arrived
 
 
-@pytest.fixture(params=["apply", "undo"])
+@pytest.fixture(params=itertools.product(WORKS, ["apply", "undo"]), ids=" ".join)
 def scene(request, start):
-    return Scene(start, request.param)
+    return Scene(start, *request.param)
 
 
 def test_a_kill_at_any_operation_leaves_the_old_tree_or_the_new(scene):
@@ -102,10 +114,16 @@ def test_a_kill_at_any_operation_leaves_the_old_tree_or_the_new(scene):
 @pytest.mark.parametrize("phase", ["moving", "done"])
 def test_recovery_itself_can_be_killed_at_any_operation(scene, phase):
     state = scene.run.state
+    wanted = {path: data for path, (_, data, _) in scene.trees[scene.goal].items()}
 
     def late_in_the_phase(name, number):
-        staged = list(scene.run.source.rglob(".offline-agent-*.new"))
-        return (state / f"journal.{phase}").exists() and not staged
+        if not (state / f"journal.{phase}").exists():
+            return False
+        found = {path: scene.run.source / path for path in wanted}
+        return all(
+            os.path.lexists(found[path]) and (not isinstance(data, bytes) or found[path].read_bytes() == data)
+            for path, data in wanted.items()
+        )
 
     for limit in itertools.count(1):
         assert killed(scene.act, late_in_the_phase)
@@ -135,6 +153,11 @@ def test_a_failure_at_any_operation_leaves_the_old_tree_or_the_new(scene, fault)
                 scene.act()
             hit = limit in reached
             recover(scene.run.state)  # the disk is still full
+        if fault == "fills" and scene.same_files and is_unsettled(scene.run.state):
+            # Only the file that is rewritten where it is has to wait for room.
+            now, old = snapshot(scene.run.source, times=True), scene.trees[scene.run.applied]
+            assert {path for path in old if old[path][1] != now[path][1]} == {"linked", "twin"}
+            recover(scene.run.state)
         if not hit:
             break
         scene.check()
@@ -151,6 +174,26 @@ def test_recovery_keeps_what_the_user_wrote_after_the_crash(start):
     assert aside.name in said
     found = {name: data for name, (_, data, _) in snapshot(run.source).items()}
     assert found == {"a": b"user", "b": b"old", "c": b"user", aside.name: b"old"}
+
+
+def test_recovery_keeps_an_edit_in_a_folder_that_was_half_moved_and_puts_the_rest_back(start):
+    run = start({"in/a": "A", "in/b": "B", "in/c": "C"})
+    result = step(run, "mv in out")
+    assert killed(lambda: run.apply(result), lambda name, number: (run.source / "out/b").exists())
+    write(run.source, {"out/a": "user"})
+    recover(run.state)
+    found = {name: data for name, (_, data, _) in snapshot(run.source).items() if data}
+    assert found == {"out/a": b"user", "in/b": b"B", "in/c": b"C"}
+
+
+def test_recovery_keeps_an_edit_to_a_file_that_was_half_rewritten(start):
+    run = start({"a": "old"}, "ln a b")
+    result = step(run, "echo new | tee a b")
+    assert killed(lambda: run.apply(result), lambda name, number: not (run.source / "a").stat().st_size)
+    write(run.source, {"a": "user"})
+    said = recover(run.state)
+    (aside,) = run.source.glob(".offline-agent-*")
+    assert aside.name in said and (aside.read_text(), (run.source / "b").read_text()) == ("old", "user")
 
 
 def test_recovery_waits_for_a_folder_that_is_unplugged(start, tmp_path):

@@ -21,6 +21,8 @@ def moves(changes):
         (["mv stubs/a z; mv stubs/b y"], {"stubs/a": "z", "stubs/b": "y"}),
         (["mv stubs new"], {"stubs/a": "new/a", "stubs/b": "new/b"}),
         (["cp -p 1 1.bak; echo new > 1"], {}),
+        (["sed -i.bak s/one/new/ 1"], {}),
+        (["mv 1 2"], {"1": "2"}),
         (["cat 1 > 2; rm 1"], {}),
         (["rm stubs/a; touch other"], {}),
         (["mv 1 x", "echo more >> x"], {}),

@@ -97,6 +97,7 @@ def test_excluded_and_skipped_files_are_never_deleted_or_overwritten(start):
     run = start(files, "mkfifo pipe", exclude=["cache/", "*.log", "./top/only"])
     assert (run.files(), paths(run.skipped)) == (["app/code", "in/top/only"], ["pipe"])
     report = run.apply(step(run, "rm -r app; echo y > top/only; echo y > pipe"))
-    assert (listed(report.written), report.conflicts) == ({"app/code": "deleted"}, [])
-    assert paths(report.withheld) == ["app", "pipe", "top/only"]
+    assert (report.written, paths(report.withheld)) == ([], ["app", "app/code", "pipe", "top/only"])
+    report = run.apply(run.head, ["app"])
+    assert (listed(report.written), paths(report.withheld)) == ({"app/code": "deleted"}, ["app"])
     assert all((run.source / name).read_text() == files[name] for name in files if name != "app/code")

@@ -43,6 +43,21 @@ def snapshot(root, *, times=False):
     return found
 
 
+def identities(root):
+    """path -> what a copy would not have: the inode, the owner, the number of names, and the attributes."""
+    found = {}
+    for path in Path(root).rglob("*"):
+        status = path.lstat()
+        links = None if path.is_dir() else status.st_nlink
+        found[str(path.relative_to(root))] = (status.st_ino, status.st_uid, status.st_gid, links, attributes(path))
+    return found
+
+
+def attributes(path):
+    names = os.listxattr(path, follow_symlinks=False) if hasattr(os, "listxattr") else []
+    return {name: os.getxattr(path, name) for name in names}
+
+
 def listed(changes):
     return {change.path: change.change for change in changes}
 
