@@ -4,30 +4,34 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from offline_agent.api import Agent, Event, Run
+    from offline_agent.api import Agent, Approval, Event, LiveRun, Question, Run
     from offline_agent.commands.functions import command
     from offline_agent.errors import UserError
-    from offline_agent.runs.events import Checked, Ended, Noted, Planned, Started, Stepped
+    from offline_agent.runs.events import Checked, Ended, Noted, Planned, Started, Stepped, Understood
     from offline_agent.runs.result import Result
 
 __version__ = "0.1.0"
 __all__ = [
     "Agent",
+    "Approval",
     "Checked",
     "Ended",
     "Event",
+    "LiveRun",
     "Noted",
     "Planned",
+    "Question",
     "Result",
     "Run",
     "Started",
     "Stepped",
+    "Understood",
     "UserError",
     "command",
 ]
 _MODULES = {
-    **dict.fromkeys(["Agent", "Event", "Run"], "api"),
-    **dict.fromkeys(["Checked", "Ended", "Noted", "Planned", "Started", "Stepped"], "runs.events"),
+    **dict.fromkeys(["Agent", "Approval", "Event", "LiveRun", "Question", "Run"], "api"),
+    **dict.fromkeys(["Checked", "Ended", "Noted", "Planned", "Started", "Stepped", "Understood"], "runs.events"),
     "Result": "runs.result",
     "UserError": "errors",
     "command": "commands.functions",

@@ -11,8 +11,10 @@ from pathlib import Path
 from typing import Any, Literal, Self, get_args
 
 from offline_agent.agent import Budget, Job, Person, run_job
+from offline_agent.api import going_on
+from offline_agent.api.live import LiveRun, RunQueue
 from offline_agent.api.run import Event, Run
-from offline_agent.api.watchers import Approver, Caller, Relay
+from offline_agent.api.watchers import Approving, Caller, Relay
 from offline_agent.commands.extensions import open_extensions
 from offline_agent.engine import EngineSettings, load_model
 from offline_agent.errors import UserError
@@ -23,13 +25,15 @@ from offline_agent.workspace import checked_source
 
 _Sandbox = Literal["auto", "docker", "bubblewrap"]
 _Folder = str | os.PathLike[str]
+_Work = Callable[[Person], Result]
 
 
 class Agent:
     """Keeps a model loaded until `close`, and works on one goal at a time. It reads no config file.
 
     `commands` and the tools of the `mcp` servers act outside the sandbox, so each call first needs
-    `approve(name, arguments)` to return True. `max_steps` and `max_seconds` are for each run.
+    `approve(name, arguments)` to return True. With `approve="ask"`, a run that `start` began waits for the
+    answers of its handle instead. `max_steps` and `max_seconds` are for each run.
     """
 
     def __init__(
@@ -38,7 +42,7 @@ class Agent:
         *,
         commands: Sequence[Callable[..., object]] = (),
         mcp: Mapping[str, Mapping[str, Any]] | None = None,
-        approve: Approver | None = None,
+        approve: Approving = None,
         sandbox: _Sandbox = "auto",
         threads: int | None = None,
         memory: bool = True,
@@ -47,6 +51,8 @@ class Agent:
     ) -> None:
         if (commands or mcp) and approve is None:
             raise UserError("Your own commands act outside the sandbox: pass approve=, a function that allows a call.")
+        if not (approve is None or approve == "ask" or callable(approve)):
+            raise UserError(f'approve cannot be {approve!r}: pass a function that allows a call, or "ask".')
         if sandbox not in get_args(_Sandbox):
             raise UserError(f"There is no sandbox {sandbox!r}: choose one of {', '.join(get_args(_Sandbox))}.")
         if min(max_steps, max_seconds, 1 if threads is None else threads) <= 0:
@@ -54,10 +60,12 @@ class Agent:
         self._approve = approve
         self._busy = threading.Lock()
         self._relays: weakref.WeakSet[Relay] = weakref.WeakSet()
+        self._queue = RunQueue()
         name, engine = None if model is None else os.fspath(model), EngineSettings(threads)
         with ExitStack() as stack:
             own = stack.enter_context(open_extensions(commands, mcp or {}, base=Path.cwd()))
             self._model = stack.enter_context(load_model(name, engine))
+            stack.callback(self._queue.close)
             stack.callback(_stop, self._relays)
             self._close = weakref.finalize(self, stack.pop_all().close)
         self._job = Job(
@@ -79,35 +87,56 @@ class Agent:
         self.close()
 
     def close(self) -> None:
-        """Free the model and stop the MCP servers. The runs stay."""
+        """Cancel what was started, free the model and stop the MCP servers. The runs stay."""
         self._close()
 
     def run(self, goal: str, folder: _Folder = ".", *, check: str | None = None) -> Run:
         """Work on a private copy of the folder. The folder itself changes only with `Run.apply`."""
-        result = self._work(self._job_for(goal, folder, check), Caller(self._approve))
+        result = self._work(self._new_run(goal, folder, check), Caller(self._approve))
         if result.status == "interrupted":
             raise KeyboardInterrupt  # the run is kept, and the caller's own loop must stop too
         return Run(result.run_id)
 
     def stream(self, goal: str, folder: _Folder = ".", *, check: str | None = None) -> Iterator[Event]:
         """Like `run`, but yields the events as they happen, and `Ended` last. Leaving the loop interrupts the run."""
-        relay = Relay(self._approve, partial(self._work, self._job_for(goal, folder, check)))
+        relay = Relay(self._approve, partial(self._work, self._new_run(goal, folder, check)))
         self._relays.add(relay)
         return relay.events()
 
-    def _job_for(self, goal: str, folder: _Folder, check: str | None) -> Job:
-        return replace(self._job, goals=(goal,), workspace=checked_source(Path(folder).expanduser()), check=check)
+    def start(self, goal: str, folder: _Folder = ".", *, check: str | None = None) -> LiveRun:
+        """Like `run`, but returns at once. Goals that are started wait their turn."""
+        return self._queued(self._new_run(goal, folder, check))
 
-    def _work(self, job: Job, person: Person) -> Result:
+    def follow_up(self, run: Run, goal: str, *, check: str | None = None) -> LiveRun:
+        """A further goal, which may refer to the run's last, on the files as the run left them."""
+        job = replace(self._job, goals=(goal,), check=check)
+        return self._queued(partial(going_on.follow, run.id, job, self._model), run.id)
+
+    def resume(self, run: Run) -> LiveRun:
+        """Go on with a run that was cancelled, killed or out of budget. No finished command runs again."""
+        return self._queued(partial(going_on.resume, run.id, self._job, lambda: self._model), run.id)
+
+    def _new_run(self, goal: str, folder: _Folder, check: str | None) -> _Work:
+        job = replace(self._job, goals=(goal,), workspace=checked_source(Path(folder).expanduser()), check=check)
+        return partial(run_job, job, self._model)
+
+    def _queued(self, work: _Work, run_id: str | None = None) -> LiveRun:
+        self._require_open()
+        return self._queue.add(LiveRun(partial(self._work, work, waits=True), self._approve, run_id))
+
+    def _require_open(self) -> None:
         if not self._close.alive:
             raise UserError("This agent is closed: make a new one.")
-        if not self._busy.acquire(blocking=False):
+
+    def _work(self, work: _Work, person: Person, *, waits: bool = False) -> Result:
+        self._require_open()
+        if not self._busy.acquire(blocking=waits):
             raise UserError("This agent is at work on another goal: let that end, or make a second agent.")
         try:
             store = RunStore()
             store.recover()
             store.collect_if_due()
-            return run_job(job, self._model, person)
+            return work(person)
         finally:
             self._busy.release()
 

@@ -6,13 +6,13 @@ from contextlib import contextmanager
 
 from offline_agent.agent.remembering import learning
 from offline_agent.errors import UserError
-from offline_agent.runs.events import Checked, Ended, Noted, Planned, Started, Stepped
+from offline_agent.runs.events import Checked, Ended, Noted, Planned, Started, Stepped, Understood
 from offline_agent.runs.result import Result, Usage
 from offline_agent.runs.store import RunStore
 from offline_agent.runs.summary import summarise
 from offline_agent.workspace import Workspace
 
-Event = Started | Planned | Stepped | Checked | Noted | Ended
+Event = Started | Understood | Planned | Stepped | Checked | Noted | Ended
 
 
 class Run:

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from queue import SimpleQueue
-from typing import Any
+from typing import Any, Literal
 
 from offline_agent.agent import Person, Verdict
 from offline_agent.api.run import Event
@@ -13,14 +13,15 @@ from offline_agent.runs.events import Ended, Writing
 from offline_agent.runs.result import Result
 
 Approver = Callable[[str, dict[str, Any]], bool]
+Approving = Approver | Literal["ask"] | None
 
 
 class Caller(Person):
-    def __init__(self, approve: Approver | None) -> None:
+    def __init__(self, approve: Approving) -> None:
         self._approve = approve
 
     def approves(self, command: Command) -> Verdict | None:
-        if self._approve is None:
+        if not callable(self._approve):
             return None
         return Verdict(command if self._approve(str(command.name), command.model_dump()) else None)
 
@@ -28,7 +29,7 @@ class Caller(Person):
 class Relay(Caller):
     """Makes an iterator of a run. The run has a thread of its own, but waits while the caller has an event."""
 
-    def __init__(self, approve: Approver | None, work: Callable[[Person], Result]) -> None:
+    def __init__(self, approve: Approving, work: Callable[[Person], Result]) -> None:
         super().__init__(approve)
         self._events: SimpleQueue[Event | None] = SimpleQueue()
         self._turn = threading.Semaphore(0)

@@ -24,13 +24,16 @@ def examples(tmp_path, monkeypatch):
 
 
 def test_the_python_api(examples, script, capsys):  # noqa: F811
-    running, streaming = examples("python.md")
+    running, streaming, background = examples("python.md")
     script(Python(code="open('summary.csv', 'w').write('category,total\\nTravel,1\\n')"), Finish(answer="written"))
     exec(running, {})
     assert "+Travel,1" in capsys.readouterr().out
     script(Python(code="print(6 * 7)"), Finish(answer="42"))
     exec(streaming, {})
     assert capsys.readouterr().out == "1 python 42\n2 finish \n42\n"
+    script(Python(code="print(42)"), Finish(answer="42"), Python(code="print(7)"), Finish(answer="7"))
+    exec(background, {})
+    assert capsys.readouterr().out == "7\n"
 
 
 def test_own_commands(examples, script, tmp_path, capsys):  # noqa: F811
