@@ -98,6 +98,8 @@ def _listed(path: Path | None) -> list[Path]:
 def _work_through(running: "Batch", folders: Sequence[Path], cluster: "Cluster | None") -> None:
     from rich.progress import MofNCompleteColumn, Progress
 
+    from offline_agent.cli.view import show_flagged
+
     mode = running.work.job.apply
     left = [folder for folder in folders if not running.standing(folder)]
     running.ledger.forget(left)  # what was true of other files must not show in the table
@@ -107,6 +109,7 @@ def _work_through(running: "Batch", folders: Sequence[Path], cluster: "Cluster |
     with Progress(*columns, console=err, transient=True, disable=not err.is_terminal, refresh_per_second=2) as bar:
         task = bar.add_task("Folders", total=len(folders), completed=done)
         for number, entry in enumerate(running.run(left, cluster), done + 1):
+            show_flagged(entry.result.flagged if entry.result else (), f"{entry.folder}/")
             entry = running.apply(entry) if mode == "yes" and entry.awaits_apply else entry
             bar.advance(task)
             if not err.is_terminal or not entry.is_done:
@@ -149,12 +152,14 @@ def _report(running: "Batch", folders: Sequence[Path], interrupted: bool, as_jso
 
 
 def _show_table(running: "Batch", folders: Sequence[Path], *, to_stdout: bool) -> None:
+    from offline_agent.runs.result import count_changes
+
     console = out if to_stdout else err
     width = max(len("Folder"), *(len(_name(folder)) for folder in folders))
     console.print(plain(f"{'Folder':{width}}  Status    Evidence  Changes      Run              Answer", "bold"))
     for entry in _entries(running, folders):
         result = entry.result
-        changes = f"{len(result.changes)}{' applied' * result.applied}" if result else ""
+        changes = f"{count_changes(result.changes)}{' applied' * result.applied}" if result else ""
         evidence, run = (result.evidence, result.run_id) if result else ("", "")
         cells = f"{_name(Path(entry.folder)):{width}}  {_status(entry):8}  {evidence:8}  {changes:11}  {run:15}"
         console.print(plain(f"{cells}  {_answer(entry)}", "" if _status(entry) == "done" else "red"))

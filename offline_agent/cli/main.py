@@ -3,10 +3,14 @@
 import atexit
 import errno
 import gc
+import json
 import os
 import signal
 import sys
-from typing import TYPE_CHECKING, Annotated, NoReturn
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, redirect_stdout, suppress
+from itertools import takewhile
+from typing import TYPE_CHECKING, Annotated, Any, NoReturn, TextIO, cast
 
 from offline_agent import __version__
 from offline_agent.errors import UserError
@@ -15,6 +19,11 @@ if TYPE_CHECKING:
     import typer
 
 USAGE_ERROR, INTERRUPTED = 2, 130
+_DISK_FAULTS = {
+    **dict.fromkeys((errno.ENOSPC, errno.EDQUOT), "free some, for example with `offline-agent gc`"),
+    errno.EFBIG: "raise the limit on a file's size",
+    **dict.fromkeys((errno.EACCES, errno.EROFS, errno.EIO), "put that right"),
+}
 _SLOW_TO_START = ("run", "replay", "chat", "resume", "recipe", "batch")
 
 
@@ -78,15 +87,57 @@ def main() -> None:
         # Importing makes many objects and no garbage, and at the exit none is worth looking for.
         gc.set_threshold(50_000)
         atexit.register(gc.freeze)
-        build()(prog_name="offline-agent")
+        with _failure_as_json() if "--json" in takewhile(lambda word: word != "--", sys.argv) else nullcontext():
+            build()(prog_name="offline-agent")
     except UserError as error:
         _refuse(str(error))
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
     except OSError as error:
-        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+        if error.errno not in _DISK_FAULTS:
             raise
-        _refuse(f"{os.strerror(error.errno)}: free some, for example with `offline-agent gc`, and try again.")
+        _refuse(_why(error))
+
+
+class _Watched:
+    """A stream that knows whether it has been written to."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream, self.used = stream, False
+
+    def write(self, text: str) -> int:
+        self.used |= bool(text)
+        return self._stream.write(text)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+
+@contextmanager
+def _failure_as_json() -> Iterator[None]:
+    """A command that ends before it has printed its result prints why."""
+    stdout = _Watched(sys.stdout)
+    try:
+        with redirect_stdout(cast(TextIO, stdout)):
+            yield
+    except BaseException as error:
+        if not stdout.used and (not isinstance(error, SystemExit) or error.code):
+            stopped = isinstance(error, KeyboardInterrupt) or getattr(error, "code", None) == INTERRUPTED
+            why = "Interrupted." if stopped else _why(error)
+            with suppress(OSError):  # stdout may be on the full disk too
+                print(json.dumps({"status": "interrupted" if stopped else "failed", "answer": why, "error": why}))
+        raise
+
+
+def _why(error: BaseException) -> str:
+    if isinstance(error, SystemExit):
+        # Typer prints what is wrong with the arguments and exits, so the reason is in what it caught.
+        explain = getattr(error.__context__, "format_message", None)
+        return str(explain()) if explain else f"The command ended with exit code {error.code}: see its messages."
+    if isinstance(error, OSError) and error.errno in _DISK_FAULTS:
+        where = f" ({error.filename})" if error.filename else ""
+        return f"{os.strerror(error.errno)}{where}: {_DISK_FAULTS[error.errno]}, and try again."
+    return str(error) if isinstance(error, UserError) else f"{type(error).__name__}: {error}"
 
 
 def _refuse(message: str) -> NoReturn:

@@ -17,6 +17,9 @@ def _run_ids(incomplete: str) -> list[str]:
 
 
 Run = Annotated[str, Argument(metavar="RUN", autocompletion=_run_ids, help="A run's id, the start of one, or `last`.")]
+RunOrNone = Annotated[
+    str | None, Argument(metavar="[RUN]", autocompletion=_run_ids, help="A run's id, its start, or `last`.")
+]
 AsJson = Annotated[bool, Option("--json", help="Print JSON, and nothing else, on stdout.")]
 Workspace = Annotated[
     Path | None,

@@ -9,7 +9,8 @@ from offline_agent.cli.status import highlighted
 from offline_agent.cli.terminal import err, plain, say
 from offline_agent.commands import outline
 from offline_agent.runs.events import Checked, Event, Moved, Noted, Planned, Recalled, Resumed, Started, Stepped
-from offline_agent.runs.result import ChangedPath, LeftAlone, Result
+from offline_agent.runs.result import ChangedPath, Flagged, LeftAlone, Result
+from offline_agent.workspace import shown
 
 _EVIDENCE = {
     "checked": "Verified: your check failed before the work and passes now.",
@@ -72,6 +73,12 @@ def show_verdict(result: Result) -> None:
         say(f"Done ({spent}).\n{_EVIDENCE[result.evidence]}", "yellow" if result.evidence == "none" else "green")
     else:
         say(f"Not done: {result.status} ({spent}).", "red")
+    show_flagged(result.flagged)
+
+
+def show_flagged(flagged: Iterable[Flagged], folder: str = "") -> None:
+    for flag in flagged:
+        say(f"Will run by itself, outside the sandbox: {shown(folder + flag.path)} ({flag.reason})", "bold yellow")
 
 
 def show_next_step(result: Result, *, resumable: bool = False) -> None:
@@ -88,9 +95,9 @@ def show_next_step(result: Result, *, resumable: bool = False) -> None:
 
 def show_left_alone(conflicts: Iterable[LeftAlone], withheld: Iterable[LeftAlone]) -> None:
     for notice in conflicts:
-        say(f"Conflict, yours is kept: {notice.path} ({notice.reason})", "red")
+        say(f"Conflict, yours is kept: {shown(notice.path)} ({notice.reason})", "red")
     for notice in withheld:
-        say(f"Withheld: {notice.path} ({notice.reason})", "yellow")
+        say(f"Withheld: {shown(notice.path)} ({notice.reason})", "yellow")
 
 
 def diff_line(line: str) -> Text:
@@ -99,7 +106,7 @@ def diff_line(line: str) -> Text:
 
 
 def change_list(changes: Iterable[ChangedPath]) -> str:
-    return "\n".join(f"{change.change} {change.path}" for change in changes)
+    return "\n".join(f"{change.change} {shown(change.path)}" for change in changes)
 
 
 def _show_outcome(step: Stepped) -> None:

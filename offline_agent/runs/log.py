@@ -4,15 +4,17 @@ import fcntl
 import json
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path
 
 from pydantic import TypeAdapter
 
-from offline_agent.errors import UserError
+from offline_agent.errors import NewerReleaseError, UserError
 from offline_agent.runs.events import BY_USER, LOG_VERSION, Decided, Ended, Event, Moved, Resumed, Started, Stepped
 from offline_agent.runs.result import Result, Usage
+from offline_agent.workspace import Workspace
 
 _EVENT: TypeAdapter[Event] = TypeAdapter(Event)
 
@@ -149,14 +151,42 @@ class RunFolder:
     def started(self) -> Started:
         return self._started(next(self._events(), None))
 
+    def started_at(self) -> datetime:
+        """Of a damaged run, as nearly as the times of its files tell."""
+        try:
+            return self.started().at
+        except UserError:
+            made = (path for path in (self.path, self.order, self.checkpoints / "workspace") if path.exists())
+            return datetime.fromtimestamp(min((path.stat().st_mtime for path in made), default=0), UTC)
+
+    def source(self) -> str | None:
+        """The folder that the run worked on. None if too much is damaged to tell."""
+        with suppress(UserError):
+            return self.started().workspace
+        with suppress(UserError):
+            return str(Workspace.open(self.checkpoints).source)
+        return None
+
     def history(self) -> History:
         events = list(self._events())
+        seen = {0}
+        for event in events:
+            if isinstance(event, Stepped | Moved):
+                if (event.parent if isinstance(event, Stepped) else event.to_step) not in seen:
+                    raise self._damaged("a step is missing from its log")
+                seen.add(event.step if isinstance(event, Stepped) else 0)
         return History(events, self._started(events[0] if events else None))
 
     def _started(self, first: Event | None) -> Started:
         if not isinstance(first, Started):
-            raise UserError(f"Run {self.id} never started: remove it with `offline-agent delete {self.id}`.")
+            raise self._damaged("its log is missing or has no start")
         return first
+
+    def _damaged(self, how: str) -> UserError:
+        return UserError(
+            f"Run {self.id} is damaged ({how}): bring {self.log} back from a backup, "
+            f"or remove the run with `offline-agent delete {self.id}`."
+        )
 
     def _events(self) -> Iterator[Event]:
         if not self.log.exists():
@@ -168,9 +198,7 @@ class RunFolder:
                 try:
                     record = json.loads(line)
                     if record.get("version", LOG_VERSION) > LOG_VERSION:
-                        raise UserError(f"Run {self.id} was made by a newer offline-agent: upgrade to open it.")
+                        raise NewerReleaseError(f"Run {self.id} was made by a newer offline-agent: upgrade to open it.")
                     yield _EVENT.validate_python(record)
-                except (ValueError, AttributeError) as error:
-                    raise UserError(
-                        f"Line {number} of {self.log} is damaged: restore it, or delete the run."
-                    ) from error
+                except (ValueError, AttributeError, TypeError) as error:
+                    raise self._damaged(f"line {number} of its log cannot be read") from error

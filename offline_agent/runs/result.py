@@ -1,6 +1,6 @@
 """The result of a run, as `--json` prints it."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -22,6 +22,11 @@ class ChangedPath(Record):
 
 
 class LeftAlone(Record):
+    path: str
+    reason: str
+
+
+class Flagged(Record):
     path: str
     reason: str
 
@@ -55,6 +60,7 @@ class Result(Record):
     usage: Usage
     conflicts: list[LeftAlone] = []  # changed by the user meanwhile, and kept
     withheld: list[LeftAlone] = []  # changes that are never applied
+    flagged: list[Flagged] = []  # changed files that will run by themselves
     understood: str = ""  # the goal as the model restated it
 
 
@@ -64,3 +70,13 @@ def changed_paths(changes: Iterable[Change]) -> list[ChangedPath]:
 
 def left_alone(notices: Iterable[Notice]) -> list[LeftAlone]:
     return [LeftAlone(path=notice.path, reason=notice.reason) for notice in notices]
+
+
+def flagged(notices: Iterable[Notice]) -> list[Flagged]:
+    return [Flagged(path=notice.path, reason=notice.reason) for notice in notices]
+
+
+def count_changes(changes: Collection[ChangedPath]) -> int:
+    """As people count them: a move is one."""
+    sources = {change.moved_from for change in changes}
+    return sum(change.change != "deleted" or change.path not in sources for change in changes)

@@ -22,13 +22,22 @@ _ID = re.compile(r"[0-9a-f]{6}-\d{8}")
 _HOUR, _DAY = 3600, 86400
 # A folder is made, then locked: one this young with no log may be between the two.
 _STARTING = 60
+_DELETED = ".deleted-"
+
+
+@dataclass(frozen=True)
+class Kept:
+    run: RunFolder
+    size: int
+    age: float  # seconds since it ran, or was last applied or undone
 
 
 @dataclass(frozen=True)
 class Collected:
     removed: list[str]
     freed: int
-    kept_for_undo: int
+    applied: list[Kept]  # which stay for their undo
+    damaged: list[Kept]  # or of a newer release; they stay, since there is no telling what they are needed for
 
 
 class RunStore:
@@ -59,13 +68,22 @@ class RunStore:
                 dated.append((run.started().at, run))
         return [run for _, run in sorted(dated, key=lambda pair: pair[0])]
 
+    def all(self, source: Path | None = None) -> list[RunFolder]:
+        """Oldest first, damaged ones too. With a folder, the runs on it, and those too damaged to say."""
+        runs = [run for run in self._folders() if not _is_starting(run)]
+        return sorted((r for r in runs if not source or r.source() in (str(source), None)), key=RunFolder.started_at)
+
+    def last_applied(self, source: Path) -> RunFolder | None:
+        """The run to undo next in a folder. A damaged one that may be applied is not passed over."""
+        return next((run for run in reversed(self.all(source)) if may_be_applied(run)), None)
+
     def get(self, run_id: str) -> RunFolder | None:
         """By its whole id, without listing the others."""
         run = RunFolder(self._root / run_id)
         return run if _ID.fullmatch(run_id) and run.path.is_dir() else None
 
     def find(self, name: str) -> RunFolder:
-        matches = self.started()[-1:] if name == "last" else [r for r in self._folders() if r.id.startswith(name)]
+        matches = self.all()[-1:] if name == "last" else [r for r in self._folders() if r.id.startswith(name)]
         if not matches or not name:
             raise UserError(f"There is no run {name!r}: `offline-agent runs` lists them.")
         if len(matches) > 1:
@@ -74,17 +92,17 @@ class RunStore:
 
     def recover(self) -> list[str]:
         """Finish or revert every apply and undo that was cut short, and say what was done."""
-        return [message for run in self._folders() if (message := recover(run.checkpoints))]
+        messages = []
+        for run in self._folders():
+            if message := recover(run.checkpoints):
+                stuck = f" To give the run up: offline-agent delete {run.id} --yes" * is_unsettled(run.checkpoints)
+                messages.append(message + stuck)
+        return messages
 
     def delete(self, run: RunFolder) -> None:
+        """In whatever state it is. The user's folder is not touched."""
         with run.held():
-            if is_unsettled(run.checkpoints):
-                raise UserError(
-                    f"An apply or undo of run {run.id} is half done: make its folder reachable, and try again."
-                )
-            # Without its log it is no longer a run, so a kill cannot leave one whose undo is half gone.
-            run.log.unlink(missing_ok=True)
-            remove_tree(run.path)
+            self._remove(run)
 
     def collect_if_due(self) -> None:
         """Once an hour is enough, and with a batch's thousand runs it takes seconds."""
@@ -95,38 +113,60 @@ class RunStore:
 
     def collect(self, max_age: float = MAX_AGE_DAYS * _DAY, max_size: int = MAX_SIZE) -> Collected:
         """Expire runs, oldest first. One that is applied stays, for its undo; so does one from today, by size."""
-        spare: list[tuple[float, int, RunFolder]] = []
-        applied = 0
+        for leftover in self._root.glob(f"{_DELETED}*"):
+            remove_tree(leftover)
+        spare: list[Kept] = []
+        applied: list[Kept] = []
+        damaged: list[Kept] = []
         for run in self._folders():
-            with suppress(UserError, FileNotFoundError):
-                if not run.log.exists() and _age(run) < _STARTING:
-                    continue
-                with run.held():
-                    if _tidied_and_applied(run):
-                        applied += 1
-                    else:
-                        spare.append((_age(run), _size(run.path), run))
-        total = remaining = sum(size for _, size, _ in spare)
+            with suppress(BusyError, FileNotFoundError):
+                if run.log.exists() or _age(run) >= _STARTING:
+                    with run.held():
+                        try:
+                            group = applied if _tidied_and_applied(run) else spare
+                        except UserError:
+                            group = damaged
+                        group.append(Kept(run, _size(run.path), _age(run)))
+        total = remaining = sum(kept.size for kept in spare)
         removed = []
-        for age, size, run in sorted(spare, key=lambda entry: -entry[0]):
-            if age > max_age or not run.log.exists() or (remaining > max_size and age > _DAY):
-                with suppress(BusyError, FileNotFoundError), run.held():
-                    if not _tidied_and_applied(run):
-                        run.log.unlink(missing_ok=True)
-                        remove_tree(run.path)
-                        removed.append(run.id)
-                        remaining -= size
-        return Collected(removed, total - remaining, applied)
+        for kept in sorted(spare, key=lambda kept: -kept.age):
+            if kept.age > max_age or not kept.run.log.exists() or (remaining > max_size and kept.age > _DAY):
+                with suppress(UserError, FileNotFoundError), kept.run.held():
+                    if not _tidied_and_applied(kept.run):
+                        self._remove(kept.run)
+                        removed.append(kept.run.id)
+                        remaining -= kept.size
+        return Collected(removed, total - remaining, applied, damaged)
+
+    def _remove(self, run: RunFolder) -> None:
+        # Under another name it is no longer a run, so a kill cannot leave one whose undo is half gone.
+        remove_tree(run.path.rename(self._root / f"{_DELETED}{run.id}"))
 
     def _folders(self) -> list[RunFolder]:
         # Only names that we make: a home that was pointed at some folder may hold a runs/ of the user's own.
         return [RunFolder(path) for path in self._root.glob("*") if _ID.fullmatch(path.name) and path.is_dir()]
 
 
+def may_be_applied(run: RunFolder) -> bool:
+    """Whether its changes are in the user's folder, wholly or by half, or it is too damaged to tell."""
+    try:
+        return Workspace.open(run.checkpoints).applied is not None or is_unsettled(run.checkpoints)
+    except UserError:
+        return run.log.exists()
+
+
+def _is_starting(run: RunFolder) -> bool:
+    """Its folder is still being copied. Whether it is held is asked last, as asking holds it for a moment."""
+    try:
+        return not run.log.exists() and (not any(run.path.iterdir()) or run.is_held())
+    except FileNotFoundError:
+        return True  # refused or deleted just now
+
+
 def _tidied_and_applied(run: RunFolder) -> bool:
     """Drop the private copy that a killed run left, and say whether the run's changes are in the user's folder."""
-    if not run.log.exists():
-        return False
+    if not run.log.exists() and not may_be_applied(run):
+        return False  # killed before it started
     run.started()  # refuses a run of a newer release, which is not ours to judge
     workspace = Workspace.open(run.checkpoints)
     workspace.close()
@@ -134,7 +174,6 @@ def _tidied_and_applied(run: RunFolder) -> bool:
 
 
 def _age(run: RunFolder) -> float:
-    """Seconds since it ran, or was last applied or undone."""
     return time.time() - (run.log if run.log.exists() else run.path).stat().st_mtime
 
 

@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from offline_agent.errors import UserError
+from offline_agent.errors import NewerReleaseError, UserError
 from offline_agent.units import MIB
 
 VERSION = 2  # 2 added renames and attributes. Every field that it added has a default, so 1 is read as it is.
@@ -106,7 +106,7 @@ def read_record(path: Path) -> dict[str, Any]:
         first, _, body = path.read_bytes().partition(b"\n")
         header = json.loads(first)
         if header["version"] > VERSION:
-            raise UserError(f"{path} was written by a newer offline-agent: upgrade to use this run.")
+            raise NewerReleaseError(f"{path} was written by a newer offline-agent: upgrade to use this run.")
         if header["sha256"] != hashlib.sha256(body).hexdigest():
             raise damaged
     except (OSError, ValueError, KeyError, TypeError) as error:

@@ -9,7 +9,7 @@ from itertools import chain
 from pathlib import Path
 
 from offline_agent.errors import UserError
-from offline_agent.workspace import diff, disk, intake, journal, paths, rebuild
+from offline_agent.workspace import autorun, diff, disk, intake, journal, paths, rebuild
 from offline_agent.workspace.applying import Applier
 from offline_agent.workspace.entries import (
     Change,
@@ -159,6 +159,10 @@ class Workspace:
 
     def patches(self, after: str) -> Iterator[Patch]:
         return diff.patches(self._between(None, after), self._objects)
+
+    def flagged(self, checkpoint: str) -> list[Notice]:
+        """The changed files that will run by themselves once they are applied, and what runs them."""
+        return autorun.flagged(self._history.delta(checkpoint), self.source, self._objects.read)
 
     def files(self, checkpoint: str | None = None) -> list[str]:
         """The files and links of a checkpoint (by default the head), while the run is live."""

@@ -40,7 +40,7 @@ def make(folder):
 def test_runs_expire_by_age_but_never_one_that_an_undo_needs(make, folder):
     old, _, applied = make(31), make(29), make(400, applied=True)
     collected = RunStore().collect()
-    assert (collected.removed, collected.kept_for_undo) == ([old.id], 1)
+    assert (collected.removed, [kept.run for kept in collected.applied]) == ([old.id], [applied])
     Workspace.open(applied.checkpoints).undo()
     assert not list(folder.iterdir())
 

@@ -18,7 +18,7 @@ from offline_agent.agent.runtime.stored_job import Order
 from offline_agent.commands import Bench, Command
 from offline_agent.engine import Model
 from offline_agent.runs.events import Checked, Ended, Noted, Started
-from offline_agent.runs.result import Result, changed_paths, left_alone
+from offline_agent.runs.result import Result, changed_paths, flagged, left_alone
 from offline_agent.runs.store import RunStore
 from offline_agent.sandbox import open_sandbox
 from offline_agent.workspace import Workspace
@@ -97,6 +97,7 @@ def conduct(run: Run, workspace: Workspace, begin: Callable[[Stepper], None], do
         answer=ending.answer,
         steps=steps.count,
         changes=changed_paths(workspace.changes(steps.checkpoint)),
+        flagged=flagged(workspace.flagged(steps.checkpoint)),
         applied=False,
         sandbox=sandbox.name,
         usage=run.usage(),
