@@ -20,7 +20,7 @@ MAX_AGE_DAYS = 30
 MAX_SIZE = 5 * GIB
 _ID = re.compile(r"[0-9a-f]{6}-\d{8}")
 _HOUR, _DAY = 3600, 86400
-# A folder is made, then locked: one this young with no log may be between the two.
+# A folder is made, then locked: an empty one this young may be between the two.
 _STARTING = 60
 _DELETED = ".deleted-"
 
@@ -120,7 +120,7 @@ class RunStore:
         damaged: list[Kept] = []
         for run in self._folders():
             with suppress(BusyError, FileNotFoundError):
-                if run.log.exists() or _age(run) >= _STARTING:
+                if any(run.path.iterdir()) or _age(run) >= _STARTING:
                     with run.held():
                         try:
                             group = applied if _tidied_and_applied(run) else spare
