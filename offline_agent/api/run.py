@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 from offline_agent.agent.remembering import learning
 from offline_agent.errors import UserError
+from offline_agent.review import Comparison, compare_stored
 from offline_agent.runs.events import Checked, Ended, Noted, Planned, Started, Stepped, Understood
 from offline_agent.runs.result import Result, Usage
 from offline_agent.runs.store import RunStore
@@ -38,6 +39,10 @@ class Run:
     @property
     def events(self) -> list[Event]:
         return [event for event in self._folder.history().events if isinstance(event, Event)]
+
+    def changes(self) -> Comparison:
+        """What changed in each file, as people think of it: moves, cells, paragraphs, and any damage or loss."""
+        return compare_stored(Workspace.open(self._folder.checkpoints), self._folder.history().checkpoint)
 
     def diff(self) -> str:
         """The changes as a unified diff. Encode it with `surrogateescape` to get a patch."""

@@ -40,6 +40,7 @@ class JobOptions:
     apply: options.Apply = None
     yes: options.Yes = False
     require_evidence: options.RequireEvidence = False
+    allow_loss: options.AllowLoss = None
     max_steps: options.MaxSteps = None
     max_time: options.MaxTime = "15m"
     max_tokens: options.MaxTokens = 20_000
@@ -74,6 +75,7 @@ class JobOptions:
             approve=self.approve or ("none" if self.yes else "risky"),
             apply=self.apply or ("yes" if self.yes else "ask"),
             require_evidence=self.require_evidence,
+            allow_loss=tuple(what.strip().lower() for given in self.allow_loss or () for what in given.split(",")),
         )
 
 

@@ -43,6 +43,10 @@ Approve = Annotated[Literal["each", "risky", "none"] | None, Option(help="Which 
 Apply = Annotated[Literal["ask", "yes", "no"] | None, Option(help="Put the changes in the folder? Default: ask.")]
 Yes = Annotated[bool, Option("--yes", "-y", help="The same as --approve none --apply yes.")]
 RequireEvidence = Annotated[bool, Option(help="Fail, and apply nothing, without evidence.")]
+AllowLoss = Annotated[
+    list[str] | None,
+    Option(metavar="WHAT", help="What a file may lose in a run that is done, such as formulas or charts, or all."),
+]
 MaxSteps = Annotated[int | None, Option(min=1, metavar="N", help="The most commands in the run.")]
 MaxTime = Annotated[str, Option(metavar="TIME", help="The longest that the run may take.")]
 MaxTokens = Annotated[int, Option(min=1, metavar="N", help="The most tokens that the model may generate.")]

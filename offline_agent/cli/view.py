@@ -1,15 +1,28 @@
 """A run in the terminal: its events, and its end. Everything but the answer goes to stderr."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from rich.text import Text
 
+from offline_agent import review
 from offline_agent.cli.status import highlighted
 from offline_agent.cli.terminal import err, plain, say
 from offline_agent.commands import outline
-from offline_agent.runs.events import Checked, Event, Moved, Noted, Planned, Recalled, Resumed, Started, Stepped
-from offline_agent.runs.result import ChangedPath, Flagged, LeftAlone, Result
+from offline_agent.review import Comparison
+from offline_agent.runs.events import (
+    Checked,
+    Event,
+    Moved,
+    Noted,
+    Planned,
+    Recalled,
+    Resumed,
+    Started,
+    Stepped,
+    Understood,
+)
+from offline_agent.runs.result import ChangedPath, Flagged, LeftAlone, Result, change_lines
 from offline_agent.workspace import shown
 
 _EVIDENCE = {
@@ -17,8 +30,9 @@ _EVIDENCE = {
     "agreed": "Independent attempts had the same effect. That is good evidence, not proof.",
     "none": "The result is not verified: look it over.",
 }
-_DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
-_OUTPUT_LINES, _BODY_LINES, _DIFF_LINES, _LINE_LENGTH = 10, 40, 120, 400
+_DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan", "~": "yellow", "!": "bold red"}
+_ACCOUNT_STYLES = {"header": "bold", "note": "cyan", "more": "dim"}
+_OUTPUT_LINES, _BODY_LINES, _CHANGE_LINES, _LINE_LENGTH = 10, 40, 120, 400
 
 
 def show_event(event: Event) -> None:
@@ -30,6 +44,8 @@ def show_event(event: Event) -> None:
             say(f"Resuming{f' after step {event.start}' * bool(event.start)}, in {event.sandbox}", "dim")
         case Noted():
             say(event.text, "yellow")
+        case Understood():
+            say(understood_as(event), "cyan")
         case Planned() if len(event.tasks) > 1:
             say(f"\nPart {event.current + 1} of {len(event.tasks)}: {event.tasks[event.current]}", "bold")
         case Recalled():
@@ -46,6 +62,11 @@ def show_event(event: Event) -> None:
             say(f"  check {'passes' if event.passed else 'fails'} {when}", "cyan")
 
 
+def understood_as(event: Understood) -> str:
+    label = "Understood as: "
+    return label + event.text.strip().replace("\n", "\n" + " " * len(label))
+
+
 def show_command(label: str, record: Mapping[str, Any], *, whole: bool = False) -> None:
     command = outline(record)
     arguments = command.arguments if whole else _shortened(command.arguments, 1)
@@ -55,14 +76,16 @@ def show_command(label: str, record: Mapping[str, Any], *, whole: bool = False) 
         _show_indented(highlighted(body, command.language) if err.is_terminal else plain(body), 4)
 
 
-def show_diff(diff: str, rest: str = "") -> None:
-    """Given the command that shows the `rest`, only the start of it."""
-    lines = diff.removesuffix("\n").split("\n") if diff else []
-    shown = [_shortened(line, 1) for line in lines[:_DIFF_LINES]] if rest else lines
-    if shown:
-        err.print(Text("\n").join(map(diff_line, shown)))
-    if len(lines) > len(shown):
-        say(f"[{len(lines) - len(shown)} more lines: {rest}]", "dim")
+def show_changes(changed: Comparison, rest: str) -> None:
+    """The start of each file's changes, and the command that shows the `rest`."""
+    lines = list(review.shares(changed, _CHANGE_LINES))
+    err.print(Text("\n").join(account_line(line._replace(text=_shortened(line.text, 1))) for line in lines))
+    if any(line.kind == "more" or len(line.text) > _LINE_LENGTH for line in lines):
+        say(f"To see all: {rest}", "dim")
+
+
+def show_diff(diff: str) -> None:
+    err.print(Text("\n").join(map(diff_line, diff.removesuffix("\n").split("\n"))))
 
 
 def show_verdict(result: Result) -> None:
@@ -105,8 +128,12 @@ def diff_line(line: str) -> Text:
     return plain(line.removesuffix("\r"), "bold" if header else _DIFF_STYLES.get(line[:1], ""))
 
 
-def change_list(changes: Iterable[ChangedPath]) -> str:
-    return "\n".join(f"{change.change} {shown(change.path)}" for change in changes)
+def account_line(line: review.Line) -> Text:
+    return plain(line.text, _ACCOUNT_STYLES.get(line.kind) or _DIFF_STYLES.get(line.text[:1], ""))
+
+
+def change_list(changes: Sequence[ChangedPath]) -> str:
+    return "\n".join(change_lines(changes))
 
 
 def _show_outcome(step: Stepped) -> None:
@@ -129,6 +156,6 @@ def _show_indented(text: Text, margin: int) -> None:
 def _shortened(text: str, limit: int, *, tail: bool = False) -> str:
     lines = text.rstrip("\n").split("\n")
     kept = lines[-limit:] if tail else lines[:limit]
-    shown = [line if len(line) <= _LINE_LENGTH else line[:_LINE_LENGTH] + "..." for line in kept]
+    cut = [line if len(line) <= _LINE_LENGTH else line[:_LINE_LENGTH] + "..." for line in kept]
     more = [f"[{len(lines) - limit} more lines]"] * (len(lines) > limit)
-    return "\n".join(more + shown if tail else shown + more)
+    return "\n".join(more + cut if tail else cut + more)

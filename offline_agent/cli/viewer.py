@@ -7,9 +7,10 @@ from offline_agent.agent import Budget, Person, Verdict
 from offline_agent.cli import questions
 from offline_agent.cli.status import Status
 from offline_agent.cli.terminal import err, interactive, out, plain, read_line, say
-from offline_agent.cli.view import show_command, show_diff, show_event, show_verdict
+from offline_agent.cli.view import show_changes, show_command, show_event, show_verdict
 from offline_agent.commands import Command
 from offline_agent.commands.ask import AskUser
+from offline_agent.review import Comparison
 from offline_agent.runs.events import Event, Planned, Resumed, Started, Writing
 from offline_agent.runs.result import Result
 from offline_agent.workspace import Patch
@@ -87,12 +88,12 @@ class Viewer(Person):
     def rewords(self, task: str, why_it_failed: str) -> str:
         return self._asking(lambda: questions.about_failure(task, why_it_failed))
 
-    def review(self, result: Result, diff: str) -> None:
+    def review(self, result: Result, changed: Comparison) -> None:
         self._status.hide()
         self._status = Status()
         err.print()
-        if diff:
-            show_diff(diff, rest=f"offline-agent diff {result.run_id}")
+        if changed.files:
+            show_changes(changed, rest=f"offline-agent diff {result.run_id}")
             err.print()
         (err if self._as_json else out).print(plain(result.answer, "bold"))
         show_verdict(result)

@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from offline_agent.workspace import Change, Notice
+from offline_agent.workspace import Change, Notice, shown
 
 Status = Literal["done", "failed", "budget", "interrupted"]
 Evidence = Literal["checked", "agreed", "none"]
@@ -68,6 +68,16 @@ def changed_paths(changes: Iterable[Change]) -> list[ChangedPath]:
     return [ChangedPath(path=change.path, change=change.change, moved_from=change.moved_from) for change in changes]
 
 
+def change_lines(changes: Collection[ChangedPath]) -> list[str]:
+    """One for each change, where a move is one change."""
+    sources = {change.moved_from for change in changes}
+    return [
+        f"moved {shown(one.moved_from)} -> {shown(one.path)}" if one.moved_from else f"{one.change} {shown(one.path)}"
+        for one in changes
+        if not (one.change == "deleted" and one.path in sources)
+    ]
+
+
 def left_alone(notices: Iterable[Notice]) -> list[LeftAlone]:
     return [LeftAlone(path=notice.path, reason=notice.reason) for notice in notices]
 
@@ -78,5 +88,4 @@ def flagged(notices: Iterable[Notice]) -> list[Flagged]:
 
 def count_changes(changes: Collection[ChangedPath]) -> int:
     """As people count them: a move is one."""
-    sources = {change.moved_from for change in changes}
-    return sum(change.change != "deleted" or change.path not in sources for change in changes)
+    return len(change_lines(changes))

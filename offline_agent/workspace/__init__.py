@@ -1,14 +1,16 @@
 """The private copy of the user's folder: checkpoints, diff, apply and undo."""
 
-from offline_agent.workspace.disk import remove_tree
-from offline_agent.workspace.entries import Change, Notice, Patch, Report
+from offline_agent.workspace.disk import remove_tree, write_file
+from offline_agent.workspace.entries import Change, Entry, Notice, Patch, Report
 from offline_agent.workspace.intake import checked_source
 from offline_agent.workspace.journal import is_unsettled, recover
+from offline_agent.workspace.lines import stretches
 from offline_agent.workspace.paths import OutsideWorkspace, shown
 from offline_agent.workspace.workspace import Workspace
 
 __all__ = [
     "Change",
+    "Entry",
     "Notice",
     "OutsideWorkspace",
     "Patch",
@@ -19,4 +21,6 @@ __all__ = [
     "recover",
     "remove_tree",
     "shown",
+    "stretches",
+    "write_file",
 ]

@@ -1,19 +1,15 @@
 """A difference between two trees as a git-style patch."""
 
-import difflib
 import re
-from collections import defaultdict
 from collections.abc import Iterator
-from itertools import islice, pairwise
 
 from offline_agent.units import MIB, format_size
 from offline_agent.workspace.entries import Delta, Entry, Patch, content, visible
+from offline_agent.workspace.lines import stretches
+from offline_agent.workspace.moves import find_moves
 from offline_agent.workspace.objects import Objects
-from offline_agent.workspace.paths import name_of
 
 MAX_TEXT = MIB
-# difflib takes about lines x edits steps. Past this, a file is shown as replaced whole.
-MAX_MATCHING = 5_000_000
 _TYPE_BITS = {"file": 0o100000, "link": 0o120000}
 _NEEDS_QUOTES = re.compile('["\\\\\x00-\x1f\x7f\udc80-\udcff]')
 
@@ -36,18 +32,12 @@ def patches(delta: Delta, objects: Objects) -> Iterator[Patch]:
 
 
 def _renames(delta: Delta) -> dict[str, str]:
-    """New path -> old path, for files that moved unchanged. Among equal files, those of one name pair up."""
-    renamed: dict[str, str] = {}
-    for key in (name_of, lambda _: ""):
-        taken = set(renamed.values())
-        deleted = defaultdict(list)
-        for path, (before, after) in reversed(delta.items()):
-            if before and before.data and not after and path not in taken:
-                deleted[content(before), key(path)].append(path)
-        for path, (before, after) in delta.items():
-            if not before and path not in renamed and (matches := deleted[content(after), key(path)]):
-                renamed[path] = matches.pop()
-    return renamed
+    """New path -> old path. A patch can only say so of a file or link that took a free name and left its own."""
+    return {
+        new: old
+        for new, old in find_moves(delta).items()
+        if not (delta[new][0] or delta[old][1]) and (entry := delta[new][1]) and entry.kind in _TYPE_BITS
+    }
 
 
 def _rename(old: str, new: str, before: Entry | None, after: Entry | None) -> Iterator[str]:
@@ -98,13 +88,13 @@ def _lines(data: bytes) -> list[str]:
 
 
 def _hunks(old: list[str], new: list[str]) -> Iterator[str]:
-    edits = len(set(pairwise(old)) ^ set(pairwise(new)))
-    if edits * min(len(old), len(new)) <= MAX_MATCHING:
-        yield from islice(difflib.unified_diff(old, new), 2, None)
-    else:
-        yield f"@@ -1,{len(old)} +1,{len(new)} @@\n"
-        yield from (f"-{line}" for line in old)
-        yield from (f"+{line}" for line in new)
+    for stretch in stretches(old, new):
+        yield f"@@ -{_span(stretch.old)} +{_span(stretch.new)} @@\n"
+        yield from stretch.lines
+
+
+def _span(lines: range) -> str:
+    return f"{lines.start + 1}" if len(lines) == 1 else f"{lines.start + bool(lines)},{len(lines)}"
 
 
 def _label(name: str) -> str:

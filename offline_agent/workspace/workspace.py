@@ -2,7 +2,7 @@
 
 import errno
 import posixpath
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import astuple
 from functools import cached_property
 from itertools import chain
@@ -152,6 +152,20 @@ class Workspace:
 
     def changes(self, after: str, before: str | None = None) -> list[Change]:
         return list_changes(self._between(before, after))
+
+    def delta(self, after: str, before: str | None = None) -> Delta:
+        """What is at each changed path, before and after."""
+        return self._between(before, after)
+
+    def content(self, entry: Entry, path: str) -> bytes:
+        """Of one side of a `delta`. `path` is what to call it in a message."""
+        return self._objects.read(entry, path)
+
+    def sized(self, checkpoint: str, sizes: Container[int]) -> dict[str, Entry]:
+        """The files of a checkpoint that have one of these sizes. Once the run is closed, only those it changed."""
+        tree = (self._copy.base if self._copy else {}) | {p: e for p, (_, e) in self._history.delta(checkpoint).items()}
+        found = [path for path, entry in tree.items() if entry and entry.kind == "file" and entry.size in sizes]
+        return {path: entry for path in found if (entry := self._entry(checkpoint, path))}
 
     def diff(self, after: str, before: str | None = None) -> str:
         """Bytes that are not UTF-8 appear as surrogates: encode with `surrogateescape` to get a patch."""

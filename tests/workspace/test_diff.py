@@ -1,6 +1,9 @@
 import subprocess
 
-from offline_agent.workspace import diff
+from hypothesis import given
+from hypothesis import strategies as st
+
+from offline_agent.workspace import diff, stretches
 from tests.workspace.trees import snapshot, step, write
 
 
@@ -48,3 +51,22 @@ def test_equal_files_that_move_are_paired_by_name(start):
     patch = run.diff(step(run, "mv a z; mv b c"))
     assert "rename from a/x\nrename to z/x" in patch
     assert "rename from b/y\nrename to c/y" in patch
+
+
+@given(*[st.lists(st.sampled_from("abcdefg"), max_size=120)] * 2)
+def test_the_stretches_of_any_two_texts_turn_one_into_the_other(old, new):
+    made, at = [], 0
+    for stretch in stretches(old, new):
+        assert [line[1:] for line in stretch.lines if line[0] != "+"] == old[stretch.old.start : stretch.old.stop]
+        made += old[at : stretch.old.start]
+        assert len(made) == stretch.new.start
+        made += [line[1:] for line in stretch.lines if line[0] != "-"]
+        at = stretch.old.stop
+    assert made + old[at:] == new
+
+
+def test_ten_lines_taken_from_a_long_text_of_repeating_numbers_are_ten_lines_of_diff():
+    old = [str(number % 97) for number in range(140_000)]
+    new = [line for at, line in enumerate(old) if at % 14_000 != 7000]
+    signs = [line[0] for stretch in stretches(old, new) for line in stretch.lines]
+    assert (signs.count("-"), signs.count("+")) == (10, 0)

@@ -8,6 +8,7 @@ from typing import Literal
 from offline_agent.commands import Command
 from offline_agent.engine import EngineSettings
 from offline_agent.errors import UserError
+from offline_agent.review import Comparison
 from offline_agent.runs.events import Event, Writing
 from offline_agent.runs.result import Evidence, Result, Status
 from offline_agent.sandbox import SandboxSpec
@@ -50,6 +51,7 @@ class Job:
     edit_plan: bool = False
     apply: Literal["ask", "yes", "no"] = "ask"
     require_evidence: bool = False
+    allow_loss: tuple[str, ...] = ()  # what files may lose, such as "formulas", in a run that is done
 
     def __post_init__(self) -> None:
         if not all(goal.strip() for goal in self.goals):
@@ -124,7 +126,7 @@ class Person:
         """Other words to try the part with, or "" to let the run fail."""
         return ""
 
-    def review(self, result: Result, diff: str) -> None:
+    def review(self, result: Result, changed: Comparison) -> None:
         pass
 
     def accepts(self, patches: Callable[[], Iterable[Patch]]) -> Sequence[str] | None:

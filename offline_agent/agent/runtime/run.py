@@ -7,8 +7,10 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
+from offline_agent import review
 from offline_agent.agent.remembering.recall import RunMemory
 from offline_agent.agent.runtime.check import Check
+from offline_agent.agent.runtime.gate import reviewed
 from offline_agent.agent.runtime.job import Advice, Ending, Job, Person, StopRun
 from offline_agent.agent.runtime.meter import Meter, sandbox_within
 from offline_agent.agent.runtime.replay import replay
@@ -21,7 +23,7 @@ from offline_agent.runs.events import Checked, Ended, Noted, Started
 from offline_agent.runs.result import Result, changed_paths, flagged, left_alone
 from offline_agent.runs.store import RunStore
 from offline_agent.sandbox import open_sandbox
-from offline_agent.workspace import Workspace
+from offline_agent.workspace import Workspace, shown
 
 _NOBODY = Person()
 # A container outlives the time budget by this long, for the time that a person takes to approve.
@@ -89,7 +91,7 @@ def conduct(run: Run, workspace: Workspace, begin: Callable[[Stepper], None], do
         steps = Stepper(job, bench, run.meter, run.person, run.emit)
         run.person.watches(run.budget_left)
         begin(steps)
-        ending = _work(run, steps, do)
+        ending, changed = reviewed(run, steps, _work(run, steps, do))
     result = Result(
         run_id=run.folder.id,
         status=ending.status,
@@ -103,7 +105,7 @@ def conduct(run: Run, workspace: Workspace, begin: Callable[[Stepper], None], do
         usage=run.usage(),
     )
     run.emit(Ended(result=result))
-    run.person.review(result, workspace.diff(steps.checkpoint, steps.origin))
+    run.person.review(result, changed)
     return _concluded(run, result, workspace, steps.checkpoint)
 
 
@@ -123,7 +125,7 @@ def _announce(run: Run, steps: Stepper) -> None:
         )
     )
     for notice in steps.workspace.skipped:
-        run.emit(Noted(text=f"Left out {notice.path}: {notice.reason}"))
+        run.emit(Noted(text=f"Left out {shown(notice.path)}: {notice.reason}"))
 
 
 def _work(run: Run, steps: Stepper, do: Work) -> Ending:
@@ -151,7 +153,7 @@ def _concluded(run: Run, result: Result, workspace: Workspace, checkpoint: str) 
     if result.changes and job.apply == "yes" and result.status == "done":
         only = ()
     elif result.changes and job.apply == "ask" and result.status != "interrupted":
-        only = run.person.accepts(lambda: workspace.patches(checkpoint))
+        only = run.person.accepts(lambda: review.choices(workspace, checkpoint))
     if only is not None:
         report = workspace.apply(checkpoint, only)
         left = {"conflicts": left_alone(report.conflicts), "withheld": left_alone(report.withheld)}

@@ -1,0 +1,32 @@
+"""The last look at a run's files, whoever did the work: a model, a recipe or a replay."""
+
+from offline_agent import review
+from offline_agent.agent.runtime.job import Ending
+from offline_agent.agent.runtime.sitting import Run
+from offline_agent.agent.runtime.steps import Stepper
+from offline_agent.review import Comparison
+
+# A run whose time is up, or that was interrupted, still gets this long to show what it changed.
+_GRACE_SECONDS = 2.0
+_OUT_OF_TIME = "The time ran out before the changed files were checked: raise --max-time."
+
+
+def reviewed(run: Run, steps: Stepper, ending: Ending) -> tuple[Ending, Comparison]:
+    """The ending, which is not done if a file was damaged or lost something on the side, and what this goal changed."""
+
+    def since(before: str, seconds: float) -> Comparison:
+        return review.compare(steps.workspace, steps.bench.sandbox, before, steps.checkpoint, timeout=seconds)
+
+    seconds = _GRACE_SECONDS if ending.status == "interrupted" else max(_GRACE_SECONDS, run.meter.seconds_left)
+    try:
+        changed = pending = since(steps.origin, seconds)
+        # In a chat, applying this goal also brings in what earlier goals left unapplied.
+        if ending.status == "done" and (in_folder := steps.workspace.applied or steps.workspace.base) != steps.origin:
+            pending = since(in_folder, max(_GRACE_SECONDS, run.meter.seconds_left))
+    except KeyboardInterrupt:
+        return Ending("interrupted", "Interrupted before the changed files were checked."), since(steps.origin, 0)
+    if ending.status != "done":
+        return ending, changed
+    if why := review.refusal(pending, run.job.allow_loss):
+        return Ending("failed", why), changed
+    return ending if pending.complete else Ending("budget", _OUT_OF_TIME), changed

@@ -1,0 +1,77 @@
+"""CSV and TSV."""
+
+import csv
+import io
+from collections import Counter
+from dataclasses import dataclass
+from itertools import groupby, islice
+
+from .findings import Damaged, Finding
+from .grids import EMPTY, Matched
+from .matching import Grid
+from .plain import text_of
+
+_SEPARATORS = "\t;|,"  # the less likely inside a value, the earlier
+_NO_SEPARATOR = "\0"
+_SAMPLE_ROWS = 200
+
+
+@dataclass(frozen=True)
+class Table:
+    grid: Grid
+    uneven: list[str]  # what is wrong with each row that does not fit its header
+
+
+def read(data: bytes, ending: str) -> Table:
+    text = text_of(data)
+    csv.field_size_limit(len(text) + 1)
+    shared: dict[str, str] = {}  # most cells repeat, and one copy of each halves the memory
+    try:
+        rows = [tuple(map(shared.setdefault, row, row)) for row in _reader(text, _separator(text))]
+    except csv.Error as error:
+        raise Damaged(f"does not open as a table ({error})") from error
+    return Table(Grid({at: row for at, row in enumerate(rows) if any(row)}), _uneven(rows))
+
+
+def compare(before: Table | None, after: Table) -> Finding:
+    matched = Matched(before.grid if before else EMPTY, after.grid)
+    finding: Finding = {
+        "tables": [matched.change() | {"change": "modified" if before else "added"}],
+        "losses": list(matched.losses()),
+    }
+    # A file that came with uneven rows may keep them, and get more like them.
+    if after.uneven and not (before and before.uneven):
+        finding["damage"] = f"has uneven rows: {after.uneven[0]}"
+    return finding
+
+
+def _reader(text: str, separator: str) -> "csv._reader":
+    return csv.reader(io.StringIO(text, newline=""), delimiter=separator)
+
+
+def _separator(text: str) -> str:
+    """The one that splits the first row and the most rows alike; failing that, most rows."""
+    sample = text[: 1 << 18]
+
+    def fit(separator: str) -> int:
+        widths = [len(row) for row in islice(_reader(sample, separator), _SAMPLE_ROWS) if row]
+        alike = max(Counter(width for width in widths if width > 1).values(), default=0)
+        return 2 * alike + (widths[0] > 1) if alike and (widths[0] > 1 or 2 * alike > len(widths)) else 0
+
+    best = max(_SEPARATORS, key=fit)
+    return best if fit(best) else _NO_SEPARATOR
+
+
+def _uneven(rows: list[tuple[str, ...]]) -> list[str]:
+    """Empty lines part a file into blocks, such as a preamble and a table. Titles and comments are not rows."""
+    found, width = [], 0
+    for filled, numbered in groupby(enumerate(rows, 1), lambda pair: any(pair[1])):
+        block = [(number, len(row)) for number, row in numbered if filled and not row[0].startswith("#")]
+        start = next((at for at, (_, cells) in enumerate(block) if cells > 1), len(block))
+        if not (block := block[start:]):
+            continue
+        if len(block) == 1 and block[0][1] <= width:
+            continue  # a footer
+        width = block[0][1] if len(block) > 1 or not width else width
+        found += [f"row {number} has {cells} cells, not {width}" for number, cells in block if cells != width]
+    return found

@@ -1,0 +1,141 @@
+"""What Word, PowerPoint and PDF files hold beside their text, and whether they open at all."""
+
+import hashlib
+import io
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+from xml.etree.ElementTree import Element
+
+from .findings import Damaged, Locked, opening
+from .package import Package, attribute, link_id, local, shown
+
+Runs = list[tuple[str, str]]  # a paragraph's pieces of text, each with its look
+_THINGS = {
+    "pic": "pictures",
+    "imagedata": "pictures",
+    "chart": "charts",
+    "txbxContent": "text boxes",
+    "tbl": "tables",
+    "oMath": "equations",
+    "footnoteReference": "footnotes",
+    "endnoteReference": "footnotes",
+    "commentReference": "comments",
+    "hyperlink": "links",
+    "hlinkClick": "links",
+    "fldSimple": "fields",
+    "instrText": "fields",
+    "ins": "tracked changes",
+    "del": "tracked changes",
+}
+# Word also splits a paragraph for its language and its spelling marks, which nobody sees.
+_LOOKS = {"b", "i", "u", "strike", "caps", "color", "highlight", "sz", "vertAlign", "rStyle", "rFonts"}
+_OFF = {"0", "false", "none", "auto", "noStrike"}
+_JOINED = re.compile(rb"%%EOF\s*%PDF-\d")
+
+
+@dataclass
+class Page:
+    """A page, a slide, or all of a Word file."""
+
+    things: Counter[str]
+    fingerprint: str = ""  # tells pages without text apart
+    turn: int = 0
+
+
+@dataclass
+class Layout:
+    pages: list[Page] = field(default_factory=list)
+    things: Counter[str] = field(default_factory=Counter)  # that are on no page
+    paragraphs: list[Runs] = field(default_factory=list)
+    styled: int = 0  # paragraphs with a style or a numbering of their own
+
+
+def of_word(data: bytes) -> Layout:
+    with opening("a Word document"):
+        package = Package(data, "document", "a Word document")
+        layout = Layout()
+        _add(package.xml(package.main), layout)
+        for part in package.linked(package.main, "header", "footer"):
+            inside = list(shown(package.xml(part)))
+            layout.things["headers or footers"] += any(local(element.tag) in ("t", "pic") for element in inside)
+        layout.things["macros"] = len(package.linked(package.main, "vbaProject"))
+    return layout
+
+
+def of_slides(data: bytes) -> Layout:
+    with opening("a PowerPoint file"):
+        package = Package(data, "presentation", "a PowerPoint file")
+        layout, links = Layout(), package.links(package.main)
+        for element in package.xml(package.main).iter():
+            if local(element.tag) == "sldId" and link_id(element):
+                _add(package.xml(part := links[link_id(element)][1]), layout)
+                layout.pages[-1].things["speaker notes"] = len(package.linked(part, "notesSlide"))
+    return layout
+
+
+def of_pdf(data: bytes) -> Layout:
+    from pypdf import PdfReader
+
+    if b"%PDF-" not in data[:1024]:
+        raise Damaged("is not a PDF: it only has the name of one")
+    if joints := len(_JOINED.findall(data)):
+        raise Damaged(f"is the bytes of {joints + 1} PDF files end to end, of which a reader shows only one")
+    with opening("a PDF"):
+        reader = PdfReader(io.BytesIO(data))
+        if reader.is_encrypted and not reader.decrypt(""):
+            raise Locked
+        if not reader.pages:
+            raise ValueError("it has no page")
+        things = Counter({"form fields": len(reader.get_fields() or ()), "bookmarks": _bookmarks(reader.outline)})
+        return Layout([_pdf_page(page) for page in reader.pages], things)
+
+
+def _add(root: Element, layout: Layout) -> None:
+    elements = list(shown(root))
+    layout.pages.append(Page(Counter(_THINGS[tag] for element in elements if (tag := local(element.tag)) in _THINGS)))
+    layout.styled += sum(local(element.tag) in ("pStyle", "numPr") for element in elements)
+    for element in elements:
+        if local(element.tag) == "p" and (runs := _runs(element)):
+            layout.paragraphs.append(runs)
+
+
+def _runs(parent: Element) -> Runs:
+    runs = []
+    for child in parent:
+        if local(child.tag) != "r":
+            runs += _runs(child)
+        elif text := "".join(piece.text or "" for piece in child if local(piece.tag) == "t"):
+            runs.append((text, "".join(_look(piece) for piece in child if local(piece.tag) == "rPr")))
+    return runs
+
+
+def _look(properties: Element) -> str:
+    """Word has an element for each property, and PowerPoint an attribute."""
+    marks = dict(properties.items())
+    marks |= {local(one.tag): attribute(one, "val") or attribute(one, "ascii") or "1" for one in properties}
+    marks |= {"rFonts": "0"} if marks.get("rFonts") == "1" else {}  # only a hint for other scripts
+    on = {name: value.replace("true", "1") for name, value in marks.items() if name in _LOOKS and value not in _OFF}
+    return str(sorted(on.items())) if on else ""
+
+
+def _pdf_page(page: Any) -> Page:
+    contents = page.get_contents()
+    seen = hashlib.sha256(contents.get_data() if contents is not None else b"")
+    things = Counter({"annotations": len(page["/Annots"]) if "/Annots" in page else 0})
+    pending, known = [page], set()
+    while pending:
+        holder = pending.pop()
+        resources = holder["/Resources"] if "/Resources" in holder else {}  # noqa: SIM401, `get` leaves a link unresolved
+        for link in resources["/XObject"].values() if "/XObject" in resources else ():
+            if id(drawn := link.get_object()) not in known:
+                known.add(id(drawn))
+                pending.append(drawn)
+                things["pictures"] += drawn.get("/Subtype") == "/Image"
+                seen.update(getattr(drawn, "_data", b""))  # as stored, since decoding a scan is slow
+    return Page(things, seen.hexdigest(), page.rotation % 360)
+
+
+def _bookmarks(outline: list[Any]) -> int:
+    return sum(_bookmarks(item) if isinstance(item, list) else 1 for item in outline)

@@ -1,0 +1,138 @@
+"""Reading a workbook: its cells, and all else that a sheet can hold."""
+
+import io
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from datetime import datetime, time
+from typing import Any
+
+import openpyxl
+
+from .findings import opening
+from .matching import Formula, Grid
+from .package import Package, link_id, local, shown
+
+_WHAT = "an Excel workbook"
+# A sheet's own XML can be huge, so these are counted by their tags, with no tree. In text, "<" is always escaped.
+_TAG = re.compile(rb"<(?:\w+:)?(sparkline|cfRule|dataValidation|hyperlink|mergeCell|control|oleObject)[\s/>]")
+_BY_TAG = {
+    b"sparkline": "sparklines",
+    b"cfRule": "conditional formats",
+    b"dataValidation": "validation rules",
+    b"hyperlink": "links",
+    b"mergeCell": "merged ranges",
+    b"control": "controls",
+    b"oleObject": "embedded objects",
+}
+_BY_LINK = {"pivotTable": "pivot tables", "table": "tables", "slicer": "slicers"}
+
+
+@dataclass
+class Sheet:
+    name: str
+    grid: Grid
+    looks: dict[tuple[int, int], str]  # of the cells that are not plain
+    things: Counter[str]
+    charted: list[str]  # the ranges that its charts show
+
+
+@dataclass
+class Workbook:
+    sheets: list[Sheet] = field(default_factory=list)
+    names: dict[str, str] = field(default_factory=dict)  # of ranges
+    things: Counter[str] = field(default_factory=Counter)  # that belong to no sheet
+
+
+def read(data: bytes) -> Workbook:
+    with opening(_WHAT):
+        package = Package(data, "workbook", _WHAT)
+        cells = openpyxl.load_workbook(io.BytesIO(data), read_only=True, keep_links=False)
+        book, links = Workbook(), package.links(package.main)
+        for element in package.xml(package.main).iter():
+            name = element.get("name", "")
+            if local(element.tag) == "sheet":
+                book.sheets.append(_sheet(name, cells[name], package, links[link_id(element)][1]))
+            elif local(element.tag) == "definedName" and not name.startswith("_xl"):  # Excel's own, as for printing
+                book.names[name] = element.text or ""
+        if not book.sheets:
+            raise ValueError("it has no sheet")
+        book.things["macros"] = len(package.linked(package.main, "vbaProject"))
+        book.things["data connections"] = len(package.linked(package.main, "connections", "externalLink"))
+        book.things["named ranges"] = len(book.names)
+    return book
+
+
+def _sheet(name: str, cells: Any, package: Package, part: str) -> Sheet:
+    things = Counter(_BY_TAG[tag] for tag in _TAG.findall(package.read(part)))
+    charted = []
+    for kind, target in package.links(part).values():
+        if kind in _BY_LINK:
+            things[_BY_LINK[kind]] += 1
+        elif kind == "comments":
+            things["comments"] += sum(local(element.tag) == "comment" for element in package.xml(target).iter())
+        elif kind == "drawing":
+            things += _drawn(package, target)
+            for chart in package.linked(target, "chart"):
+                charted += [element.text or "" for element in package.xml(chart).iter() if local(element.tag) == "f"]
+    rows, looks = _cells(cells) if hasattr(cells, "iter_rows") else ({}, {})  # a chart may be a sheet of its own
+    return Sheet(name, Grid(rows), looks, things, charted)
+
+
+def _drawn(package: Package, part: str) -> Counter[str]:
+    things = Counter({"charts": len(package.linked(part, "chart", "chartEx"))})
+    for element in shown(package.xml(part)):
+        if local(element.tag) == "pic":
+            things["pictures"] += 1
+        elif local(element.tag) in ("sp", "cxnSp"):
+            things["text boxes" if any(local(inner.tag) == "t" for inner in element.iter()) else "shapes"] += 1
+    return things
+
+
+def _cells(sheet: Any) -> tuple[dict[int, Any], dict[tuple[int, int], str]]:
+    sheet.reset_dimensions()  # the size that a file states is often wrong
+    rows, looks = {}, {}
+    known: dict[int, str] = {0: ""}
+    for at, cells in enumerate(sheet.iter_rows()):
+        row = ["" if cell.value is None else _text(cell) for cell in cells]
+        while row and not row[-1]:
+            row.pop()
+        if row:
+            rows[at] = row
+        for column, text in enumerate(row):
+            if text:
+                style = cells[column]._style_id
+                if look := known[style] if style in known else known.setdefault(style, _look(cells[column])):
+                    looks[at, column] = look
+    return rows, looks
+
+
+def _text(cell: Any) -> str:
+    value = cell.value
+    if cell.data_type == "f":
+        return Formula(value if isinstance(value, str) else getattr(value, "text", None) or "=TABLE()")
+    return spelled(value)
+
+
+def spelled(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:.15g}"  # all that Excel keeps
+    if isinstance(value, datetime) and value.time() == time():
+        return value.date().isoformat()
+    return str(value).upper() if isinstance(value, bool) else str(value)
+
+
+def _look(cell: Any) -> str:
+    """What sets a cell apart from a plain one. A date needs its format to be a date, so that does not count."""
+    font, fill, border = cell.font, cell.fill, cell.border
+    sides = (border.left, border.right, border.top, border.bottom)
+    marks = {
+        "bold": font.b,
+        "italic": font.i,
+        "underlined": font.u,
+        "coloured": font.color is not None and font.color.type == "rgb" and font.color.rgb[-6:] != "000000",
+        f"filled {fill.fgColor.value}" if getattr(fill, "patternType", None) else "": True,
+        "framed": any(side is not None and side.style for side in sides),
+        cell.number_format: cell.number_format != "General" and not cell.is_date,
+    }
+    return ", ".join(mark for mark, present in marks.items() if mark and present)

@@ -1,0 +1,111 @@
+import io
+
+import pandas as pd
+import pytest
+import xlsxwriter
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from openpyxl.styles import Font
+
+from tests.review.samples import ORDERS, edited, examine, lost, orders, workbook
+
+PAID = [row for row in ORDERS if row[1] == "paid"]
+
+
+def compared(old, new):
+    return examine("a.xlsx", old, new)
+
+
+def test_rows_removed_with_every_formula_following_read_as_just_that():
+    finding = compared(orders(), orders(PAID))
+    (table,) = finding["tables"]
+    assert [(row["change"], row["before"], row["values"][0]) for row in table["rows"]] == [
+        ("removed", 3, "Tent"),
+        ("removed", 5, "Map"),
+    ]
+    assert (lost(finding), lost(finding, collateral=False)) == ([], ["rows"])
+
+
+@settings(max_examples=25)
+@given(st.lists(st.sampled_from([*ORDERS, ("Axe", "paid", 7, 30)]), min_size=1, max_size=6))
+def test_any_choice_and_order_of_rows_with_right_formulas_loses_nothing_on_the_side(rows):
+    assert lost(compared(orders(), orders(rows))) == []
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda book: book["Orders"].delete_rows(3),
+        lambda book: book["Orders"].insert_rows(2),
+        lambda book: book["Orders"].insert_cols(2),
+        lambda book: book["Orders"].delete_cols(2),
+        lambda book: book["Orders"].delete_cols(4),
+        lambda book: book["Orders"].delete_rows(6),
+        lambda book: book.remove(book["Orders"]),
+        lambda book: setattr(book["Orders"], "title", "Sales"),
+    ],
+)
+def test_cells_that_move_without_the_formulas_that_point_at_them_are_caught(change):
+    assert lost(compared(orders(), edited(orders(), change))) == ["references"]
+
+
+def test_only_the_other_sheet_left_behind_is_caught_and_named():
+    stale = edited(orders(PAID), lambda book: book["Summary"].cell(1, 2, "=Orders!E6"))
+    (loss,) = (loss for loss in compared(orders(), stale)["losses"] if loss["collateral"])
+    assert "Summary!B1 =Orders!E6" in loss["sentence"]
+
+
+def test_rows_sorted_with_their_formulas_as_text_are_caught():
+    def swap(book):
+        for first, second in zip(book["Orders"][2], book["Orders"][4], strict=True):
+            first.value, second.value = second.value, first.value
+
+    assert lost(compared(orders(), edited(orders(), swap))) == ["references"]
+
+
+def test_a_formula_that_is_edited_on_purpose_is_a_changed_cell():
+    finding = compared(orders(), edited(orders(), lambda book: book["Orders"].cell(6, 5, "=SUM(E2:E4)")))
+    assert finding["losses"] == []
+    assert finding["tables"][0]["rows"][0]["cells"] == [
+        {"cell": "E6", "column": "Amount", "before": "=SUM(E2:E5)", "after": "=SUM(E2:E4)"}
+    ]
+
+
+def test_a_setting_that_formulas_read_can_be_changed():
+    old, new = (workbook(Rate=[[rate]], Sums=[["Net", "Tax"], [10, "=A2*Rate!$A$1"]]) for rate in (0.2, 0.25))
+    finding = compared(old, new)
+    assert finding["losses"] == [] and finding["tables"][0]["cells_changed"] == 1
+
+
+def test_text_in_a_formula_is_no_reference():
+    rows = [["Code", "Note"], ["x", None], ["y", '="see A3"&LOG10(100)']]
+    assert lost(compared(workbook(S=rows), workbook(S=[rows[0], rows[2]]))) == []
+
+
+def test_a_trip_through_pandas_loses_the_formulas_and_the_other_sheet():
+    frame = pd.read_excel(io.BytesIO(orders()), engine="openpyxl")
+    frame["Amount"] = frame["Qty"] * frame["Price"]
+    frame[frame["Status"] == "paid"].to_excel(buffer := io.BytesIO(), index=False)
+    finding = compared(orders(), buffer.getvalue())
+    assert (lost(finding), lost(finding, collateral=False)) == (["formulas"], ["rows", "sheets"])
+
+
+@pytest.mark.filterwarnings("ignore:Sparkline")
+def test_what_openpyxl_drops_when_one_cell_is_changed_is_named():
+    with xlsxwriter.Workbook(buffer := io.BytesIO()) as book:
+        sheet = book.add_worksheet("S")
+        sheet.write_row(0, 0, [1, 2, 3])
+        sheet.insert_textbox("E5", "Draft")
+        sheet.add_sparkline("D1", {"range": "S!A1:C1"})
+    new = edited(buffer.getvalue(), lambda book: book["S"].cell(1, 2, 5))
+    assert lost(compared(buffer.getvalue(), new)) == ["sparklines", "text boxes"]
+
+
+def test_formatting_that_is_added_is_noted_and_formatting_that_is_lost_is_a_loss():
+    def embolden(book):
+        for cell in book["Orders"][1]:
+            cell.font = Font(bold=True)
+
+    bold = edited(orders(), embolden)
+    assert compared(orders(), bold)["notes"][0].startswith("formatting changed in 5 cells")
+    assert (lost(compared(orders(), bold)), lost(compared(bold, orders()))) == ([], ["formatting"])
