@@ -1,6 +1,5 @@
 """`offline-agent diff`, `apply`, `undo` and `rollback`."""
 
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -20,27 +19,24 @@ if TYPE_CHECKING:
     from offline_agent.workspace import Report, Workspace
 
 Paths = Annotated[list[str] | None, typer.Argument(metavar="[PATH]...", help="Only these files or folders.")]
+AsPatch = Annotated[
+    bool | None,
+    typer.Option("--patch/--no-patch", show_default=False, help="Only the unified diff, or only the account in words."),
+]
 FolderToUndo = Annotated[
     Path | None,
     typer.Option("--workspace", "-w", metavar="DIR", help="Without RUN, the folder. Default: the current one."),
 ]
 
 
-def diff(name: options.Run) -> None:
-    """Print a run's changes as a unified diff."""
-    from offline_agent.cli.view import diff_line
-    from offline_agent.workspace import Workspace
+def diff(name: options.Run, patch: AsPatch = None) -> None:
+    """Show what a run changed: moves, lines, cells, paragraphs and pages.
 
-    run = open_store().find(name)
-    checkpoint = run.history().checkpoint
-    text = Workspace.open(run.checkpoints).diff(checkpoint) if checkpoint else ""
-    if not text:
-        say(f"Run {run.id} changed nothing.")
-    elif sys.stdout.isatty():
-        for line in text.removesuffix("\n").split("\n"):
-            out.print(diff_line(line))
-    else:
-        sys.stdout.buffer.write(text.encode(errors="surrogateescape"))
+    Into a file or a pipe it prints a unified diff, with what a diff cannot show in comments at its top.
+    """
+    from offline_agent.cli.diff import print_changes
+
+    print_changes(open_store().find(name), patch)
 
 
 def apply(name: options.Run, paths: Paths = None) -> None:

@@ -54,6 +54,7 @@ def _as_json(moment: "Moment") -> dict[str, Any]:
 
 
 def _lines(moment: "Moment", whole: bool) -> Iterator[Text]:
+    from offline_agent.cli.view import understood_as
     from offline_agent.runs import events
 
     match event := moment.event:
@@ -65,6 +66,8 @@ def _lines(moment: "Moment", whole: bool) -> Iterator[Text]:
             yield from (plain(f"Goal: {goal}", "bold") for goal in event.goals)
         case events.Noted():
             yield plain(event.text, "yellow")
+        case events.Understood():
+            yield plain(f"\n{understood_as(event)}", "cyan")
         case events.Planned() if len(event.tasks) > 1:
             yield plain(f"\nPart {event.current + 1} of {len(event.tasks)}: {event.tasks[event.current]}", "bold")
         case events.Recalled():
@@ -106,6 +109,7 @@ def _decision(event: "Decided", prompt: str, whole: bool) -> Iterator[Text]:
 
 def _step(event: "Stepped", fate: str) -> Iterator[Text]:
     from offline_agent.commands import outline
+    from offline_agent.runs.result import change_lines
 
     command = outline(event.command)
     head = plain(f"\nStep {event.step}: {command.name}", "bold") + plain(f" {command.arguments}".rstrip())
@@ -117,7 +121,7 @@ def _step(event: "Stepped", fate: str) -> Iterator[Text]:
         yield from _block("edited by you, from", f"{was.name} {was.arguments}\n{was.body}", "dim")
     yield from _block("your advice", event.advice)
     yield from _block("output", event.output, "" if event.ok else "red")
-    yield from _block("changes", "\n".join(f"{change.change} {change.path}" for change in event.changes))
+    yield from _block("changes", "\n".join(change_lines(event.changes)))
 
 
 def _block(label: str, text: str, style: str = "") -> Iterator[Text]:

@@ -1,8 +1,8 @@
 """What a run changed, as people think of it, and whether it damaged a file or lost a part of one."""
 
-from offline_agent.review.account import Line, choices, lines, shares, told
-from offline_agent.review.changes import Comparison, FileChange, Loss
-from offline_agent.review.comparing import compare, compare_stored
+from offline_agent.review.account import Line, choices, lines, shares, told, worst_first
+from offline_agent.review.changes import Comparison, FileChange, Loss, RowChange, TableChange
+from offline_agent.review.comparing import compare, compare_stored, comparing_stored
 from offline_agent.review.summing import faults, refusal, summary
 
 __all__ = [
@@ -10,13 +10,17 @@ __all__ = [
     "FileChange",
     "Line",
     "Loss",
+    "RowChange",
+    "TableChange",
     "choices",
     "compare",
     "compare_stored",
+    "comparing_stored",
     "faults",
     "lines",
     "refusal",
     "shares",
     "summary",
     "told",
+    "worst_first",
 ]

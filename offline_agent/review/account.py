@@ -21,14 +21,16 @@ class Line(NamedTuple):
     text: str
 
 
-def lines(file: FileChange) -> Iterator[Line]:
+def lines(file: FileChange, *, tables: bool = True) -> Iterator[Line]:
     """Its heading, then what is wrong with it, then its changes. No line holds a line end."""
-    yield Line("header", heading(file))
-    yield from remarks(file)
-    yield from details(file)
+    yield Line("header", _heading(file))
+    yield from _remarks(file)
+    for table in file.tables if tables else ():
+        yield from _table(table)
+    yield from _details(file)
 
 
-def heading(file: FileChange) -> str:
+def _heading(file: FileChange) -> str:
     name = shown(file.path) + "/" * (file.kind == "folder")
     if file.moved_from:
         return f"moved {shown(file.moved_from)} -> {name}"
@@ -39,7 +41,7 @@ def heading(file: FileChange) -> str:
     return f"{file.change} {name}" + f": {', '.join(parts)}" * bool(parts)
 
 
-def remarks(file: FileChange) -> Iterator[Line]:
+def _remarks(file: FileChange) -> Iterator[Line]:
     losses = [loss for loss in file.losses if loss.collateral or loss.what not in ("rows", "columns")]
     unchecked = file.unchecked and f"Not checked: {shown(file.unchecked)}."
     for text in filter(None, [file.damage, *(loss.sentence for loss in losses), unchecked]):
@@ -47,9 +49,7 @@ def remarks(file: FileChange) -> Iterator[Line]:
     yield from (Line("note", f"  {shown(note)}") for note in file.notes)
 
 
-def details(file: FileChange) -> Iterator[Line]:
-    for table in file.tables:
-        yield from _table(table)
+def _details(file: FileChange) -> Iterator[Line]:
     page = None
     for paragraph in file.paragraphs:
         if paragraph.page != page:
@@ -65,9 +65,14 @@ def details(file: FileChange) -> Iterator[Line]:
             yield _signed("added" if line[0] == "+" else "removed" if line[0] == "-" else "same", line[1:])
 
 
+def worst_first(comparison: Comparison) -> list[FileChange]:
+    """For a view that may be cut short."""
+    return sorted(comparison.files, key=lambda file: not (file.damage or any(one.collateral for one in file.losses)))
+
+
 def shares(comparison: Comparison, limit: int, *, each: int = 4) -> Iterator[Line]:
-    """About `limit` lines. Damaged files come first, and a long change leaves room for the other files."""
-    files = sorted(comparison.files, key=lambda file: not (file.damage or any(one.collateral for one in file.losses)))
+    """About `limit` lines. A long change leaves room for the other files."""
+    files = worst_first(comparison)
     for position, file in enumerate(files):
         if limit <= 0:
             yield Line("more", f"[{len(files) - position:,} more files]")
@@ -106,6 +111,9 @@ def _table(table: TableChange) -> Iterator[Line]:
         yield from (_signed("removed", f"column {name}") for name in table.removed_columns)
         yield from (_signed("added", f"column {name}") for name in table.added_columns)
     yield from map(_row, table.rows)
+    listed = sum(row.change != "changed" for row in table.rows)
+    if table.rows_added + table.rows_removed > listed:
+        yield Line("more", f"[not all {table.rows_added + table.rows_removed:,} rows are listed]")
 
 
 def _row(row: RowChange) -> Line:

@@ -23,6 +23,7 @@ class Loss(_Frozen):
 class CellChange(_Frozen):
     cell: str  # such as "B3", in the new table
     column: str
+    position: int  # in the row's `values`
     before: str  # a formula is given as its text
     after: str
 

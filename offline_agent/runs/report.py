@@ -8,15 +8,16 @@ import jinja2
 
 from offline_agent import __version__
 from offline_agent.errors import UserError
+from offline_agent.review import comparing_stored
 from offline_agent.runs.log import RunFolder
+from offline_agent.runs.report_changes import ChangesPage, lay_out_changes
+from offline_agent.runs.result import change_lines
 from offline_agent.runs.summary import summarise
 from offline_agent.runs.timeline import lay_out
 from offline_agent.workspace import Workspace
 
 _MAX_CHARACTERS = 60_000
-_MAX_DIFF_LINES = 3000
 _MAX_STEP_DIFFS = 200
-_DIFF_KINDS = {"+": "added", "-": "removed", "@": "hunk"}
 
 
 def run_page(run: RunFolder, outline: Callable[[Mapping[str, Any]], object]) -> str:
@@ -24,21 +25,27 @@ def run_page(run: RunFolder, outline: Callable[[Mapping[str, Any]], object]) -> 
     history = run.history()
     workspace, steps = Workspace.open(run.checkpoints), history.steps
 
-    def diff(after: str, before: str | None = None) -> str:
-        try:
-            return workspace.diff(after, before)
-        except (UserError, OSError) as error:
-            return f"This diff cannot be shown: {error}"
-
     changing = [step for step in steps.values() if step.changes][:_MAX_STEP_DIFFS]
+    with comparing_stored(workspace) as between:
+
+        def changes(before: str, after: str) -> ChangesPage:
+            try:
+                return lay_out_changes(between(before, after))
+            except (UserError, OSError) as error:
+                return ChangesPage(f"These changes cannot be shown: {error}")
+
+        whole = changes(workspace.base, history.checkpoint or workspace.base)
+        each = {
+            s.step: changes(steps[s.parent].checkpoint if s.parent else workspace.base, s.checkpoint) for s in changing
+        }
     return page(
         "run.html",
         run=summarise(run, history),
         started=history.started,
         timeline=lay_out(history),
         outline=outline,
-        diff=diff(history.checkpoint or workspace.base),
-        diffs={s.step: diff(s.checkpoint, steps[s.parent].checkpoint if s.parent else None) for s in changing},
+        changed=whole,
+        changed_by=each,
     )
 
 
@@ -55,7 +62,7 @@ def _environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(shortened=_shortened, diff_lines=_diff_lines, duration=_duration)
+    environment.filters.update(shortened=_shortened, change_lines=change_lines, duration=_duration)
     return environment
 
 
@@ -64,17 +71,6 @@ def _shortened(text: str) -> str:
         return text
     half = _MAX_CHARACTERS // 2
     return f"{text[:half]}\n[{len(text) - _MAX_CHARACTERS} characters left out: `show` has them]\n{text[-half:]}"
-
-
-def _diff_lines(diff: str) -> list[tuple[str, str]]:
-    """Each line with its kind. A removed line that starts with "--" is not a header, so this follows the hunks."""
-    lines = diff.encode(errors="surrogateescape").decode(errors="backslashreplace").removesuffix("\n").split("\n")
-    kinds, in_hunk = [], False
-    for line in lines[:_MAX_DIFF_LINES]:
-        in_hunk = line.startswith("@@") or (in_hunk and line.startswith(("+", "-", " ", "\\")))
-        kinds.append((_DIFF_KINDS.get(line[:1], "same") if in_hunk else "header", line.removesuffix("\r")))
-    more = len(lines) - _MAX_DIFF_LINES
-    return kinds + [("hunk", f"[{more} more lines]")] * (more > 0)
 
 
 def _duration(seconds: float) -> str:

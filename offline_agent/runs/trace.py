@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from offline_agent import __version__
-from offline_agent.runs.events import Checked, Decided, Moved, Noted, Planned, Recalled, Resumed, Stepped
+from offline_agent.runs.events import Checked, Decided, Moved, Noted, Planned, Recalled, Resumed, Stepped, Understood
 from offline_agent.runs.log import History
 from offline_agent.runs.timeline import Moment, lay_out
 
@@ -48,7 +48,7 @@ def export(history: History, *, content: bool) -> dict[str, Any]:
         model = moment.event.model if isinstance(moment.event, Resumed) else model
         if work := _work(moment, model):
             spans.append(span(number, work, moment.at, moment.at + timedelta(seconds=moment.seconds)))
-        elif isinstance(moment.event, Planned | Noted | Moved | Resumed):
+        elif isinstance(moment.event, Understood | Planned | Noted | Moved | Resumed):
             told = moment.event.model_dump(mode="json", include={"current", "to_step", "reason"})
             told |= moment.event.model_dump(include={"text", "tasks"}) if content else {}
             name = f"offline_agent.{moment.event.event}"

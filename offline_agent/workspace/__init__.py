@@ -1,5 +1,6 @@
 """The private copy of the user's folder: checkpoints, diff, apply and undo."""
 
+from offline_agent.workspace.diff import MAX_PATCHED
 from offline_agent.workspace.disk import remove_tree, write_file
 from offline_agent.workspace.entries import Change, Entry, Notice, Patch, Report
 from offline_agent.workspace.intake import checked_source
@@ -9,6 +10,7 @@ from offline_agent.workspace.paths import OutsideWorkspace, shown
 from offline_agent.workspace.workspace import Workspace
 
 __all__ = [
+    "MAX_PATCHED",
     "Change",
     "Entry",
     "Notice",

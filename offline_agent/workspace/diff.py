@@ -9,7 +9,7 @@ from offline_agent.workspace.lines import stretches
 from offline_agent.workspace.moves import find_moves
 from offline_agent.workspace.objects import Objects
 
-MAX_TEXT = MIB
+MAX_PATCHED = MIB
 _TYPE_BITS = {"file": 0o100000, "link": 0o120000}
 _NEEDS_QUOTES = re.compile('["\\\\\x00-\x1f\x7f\udc80-\udcff]')
 
@@ -60,7 +60,7 @@ def _one(path: str, before: Entry | None, after: Entry | None, objects: Objects)
         return
     old, new = old if before else "/dev/null", new if after else "/dev/null"
     sizes = " -> ".join(format_size(entry.size) for entry in entries)
-    if any(entry.size > MAX_TEXT for entry in entries):
+    if any(entry.size > MAX_PATCHED for entry in entries):
         yield f"Large files {old} and {new} differ ({sizes})\n"
         return
     old_data, new_data = (objects.read(entry, path) if entry else b"" for entry in (before, after))

@@ -2,7 +2,7 @@
 
 import errno
 import posixpath
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import astuple
 from functools import cached_property
 from itertools import chain
@@ -161,10 +161,11 @@ class Workspace:
         """Of one side of a `delta`. `path` is what to call it in a message."""
         return self._objects.read(entry, path)
 
-    def sized(self, checkpoint: str, sizes: Container[int]) -> dict[str, Entry]:
-        """The files of a checkpoint that have one of these sizes. Once the run is closed, only those it changed."""
-        tree = (self._copy.base if self._copy else {}) | {p: e for p, (_, e) in self._history.delta(checkpoint).items()}
-        found = [path for path, entry in tree.items() if entry and entry.kind == "file" and entry.size in sizes]
+    def entries(self, checkpoint: str, wanted: Callable[[str, int], bool]) -> dict[str, Entry]:
+        """Files of a checkpoint, chosen by their path and size. Once the run is closed, only those it changed."""
+        changed = {path: after for path, (_, after) in self._history.delta(checkpoint).items()}
+        tree = (self._copy.base if self._copy else {}) | changed
+        found = [path for path, entry in tree.items() if entry and entry.kind == "file" and wanted(path, entry.size)]
         return {path: entry for path in found if (entry := self._entry(checkpoint, path))}
 
     def diff(self, after: str, before: str | None = None) -> str:

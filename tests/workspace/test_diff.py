@@ -37,7 +37,7 @@ def test_git_can_apply_the_diff(start):
 
 
 def test_binary_and_large_files_and_folders_take_one_line(start):
-    run = start({"image": b"\0\1", "log": "x\n" * diff.MAX_TEXT})
+    run = start({"image": b"\0\1", "log": "x\n" * diff.MAX_PATCHED})
     lines = run.diff(step(run, "echo x >> image; echo x >> log; mkdir empty")).splitlines()
     assert [line for line in lines if not line.startswith("diff --git")] == [
         "Folder empty: added",

@@ -15,7 +15,8 @@ def reviewed(run: Run, steps: Stepper, ending: Ending) -> tuple[Ending, Comparis
     """The ending, which is not done if a file was damaged or lost something on the side, and what this goal changed."""
 
     def since(before: str, seconds: float) -> Comparison:
-        return review.compare(steps.workspace, steps.bench.sandbox, before, steps.checkpoint, timeout=seconds)
+        sandbox, encoding = steps.bench.sandbox, run.job.sandbox.encoding
+        return review.compare(steps.workspace, sandbox, before, steps.checkpoint, timeout=seconds, encoding=encoding)
 
     seconds = _GRACE_SECONDS if ending.status == "interrupted" else max(_GRACE_SECONDS, run.meter.seconds_left)
     try:

@@ -19,21 +19,30 @@ _SAMPLE_ROWS = 200
 @dataclass(frozen=True)
 class Table:
     grid: Grid
+    data: bytes
+    encoding: str
     uneven: list[str]  # what is wrong with each row that does not fit its header
 
 
 def read(data: bytes, ending: str) -> Table:
-    text = text_of(data)
+    decoded = text_of(data)
+    return _parsed(decoded.text, data, decoded.encoding)
+
+
+def _parsed(text: str, data: bytes, encoding: str) -> Table:
     csv.field_size_limit(len(text) + 1)
     shared: dict[str, str] = {}  # most cells repeat, and one copy of each halves the memory
     try:
         rows = [tuple(map(shared.setdefault, row, row)) for row in _reader(text, _separator(text))]
     except csv.Error as error:
         raise Damaged(f"does not open as a table ({error})") from error
-    return Table(Grid({at: row for at, row in enumerate(rows) if any(row)}), _uneven(rows))
+    return Table(Grid({at: row for at, row in enumerate(rows) if any(row)}), data, encoding, _uneven(rows))
 
 
 def compare(before: Table | None, after: Table) -> Finding:
+    if before and before.encoding != after.encoding and "utf" not in before.encoding + after.encoding:
+        # With fewer rows to go by, another code page may be guessed for the same bytes.
+        after = _parsed(after.data.decode(before.encoding, "replace"), after.data, before.encoding)
     matched = Matched(before.grid if before else EMPTY, after.grid)
     finding: Finding = {
         "tables": [matched.change() | {"change": "modified" if before else "added"}],

@@ -172,3 +172,6 @@ def _notes(old: Parsed, new: Parsed, pages: list[_Pair]) -> Iterator[str]:
     pairs = _paired_paragraphs(old.layout, new.layout)
     if restyled := sum(_joined(a) == _joined(b) and _word_looks(a) != _word_looks(b) for a, b in pairs):
         yield f"formatting changed in {counted(restyled, 'paragraphs')}"
+    texts = [(_joined(before), _joined(after)) for before, after in pairs]
+    if respaced := sum(before != after and before.split() == after.split() for before, after in texts):
+        yield f"spaces changed in {counted(respaced, 'paragraphs')}"

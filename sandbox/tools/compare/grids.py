@@ -102,8 +102,8 @@ class Matched:
         return {"change": "changed", "before": self.rows[row] + 1, "after": row + 1, "values": values, "cells": cells}
 
     def _cell(self, row: int, column: int, before: str) -> Finding:
-        place = f"{letters(column)}{row + 1}"
-        return {"cell": place, "column": _name(self.new, column), "before": before, "after": self.new.rows[row][column]}
+        place = {"cell": f"{letters(column)}{row + 1}", "column": _name(self.new, column), "position": column}
+        return place | {"before": before, "after": self.new.rows[row][column]}
 
 
 def _name(grid: Grid, column: int) -> str:

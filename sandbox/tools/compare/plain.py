@@ -3,15 +3,15 @@
 import json
 from xml.etree import ElementTree
 
-from decoding import decode
+from decoding import Decoded, decode
 
 from .findings import Damaged, Finding, opening
 
 
-def text_of(data: bytes) -> str:
+def text_of(data: bytes) -> Decoded:
     if not (decoded := decode(data)).is_text:
         raise Damaged("is not text")
-    return decoded.text
+    return decoded
 
 
 def read(data: bytes, ending: str) -> bool:
@@ -20,7 +20,7 @@ def read(data: bytes, ending: str) -> bool:
             ElementTree.fromstring(data)
         return True
     with opening("JSON"):
-        text = text_of(data)
+        text = text_of(data).text
         for value in [text] if ending == "json" else filter(str.strip, text.split("\n")):
             json.loads(value, parse_constant=_refuse)
     return True
