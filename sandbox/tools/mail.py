@@ -1,0 +1,86 @@
+"""Mail in .eml and mbox files, for throwaway scripts."""
+
+import glob
+import os
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain, count
+from pathlib import Path
+
+from documents import DocumentError
+from documents.messages import Attachment, Message, messages_in
+from documents.reader import explaining
+
+__all__ = ["Attachment", "Message", "messages", "save_attachments"]
+
+Source = str | os.PathLike[str] | Message
+_LONGEST_STEM, _LONGEST_SUFFIX = 180, 20
+# What Windows forbids too, since attachments are passed on.
+_FORBIDDEN = re.compile(r'[<>:"|?*]')
+_DEVICE = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)", re.IGNORECASE)
+
+
+def messages(path: Source | Iterable[Source] = ".") -> list[Message]:
+    """Of a file, a folder with all below it, a pattern such as "inbox/*.eml", or a list of these."""
+    return list(_messages(path))
+
+
+def save_attachments(
+    paths: Source | Iterable[Source] = ".", folder: str | os.PathLike[str] = "attachments", suffix: str = ""
+) -> list[Path]:
+    """Saves them all, or those whose names end in `suffix`, and returns their paths. `paths` may also be messages.
+
+    Nothing is overwritten: a second report.pdf becomes report_2.pdf, unless it is the same file again.
+    """
+    saved: dict[Path, None] = {}
+    # Many disks, and so the user's folder, take Report.pdf and report.pdf for one name.
+    taken = {path.name.casefold(): path for path in Path(folder).glob("*")}
+    for attachment in (one for message in _messages(paths) for one in message.attachments):
+        if not attachment.name.lower().endswith(suffix.lower().lstrip("*")):
+            continue
+        name = _safe(attachment.name)
+        for candidate in chain([name], (name.with_stem(f"{name.stem}_{number}") for number in count(2))):
+            if (path := taken.get(candidate.name.casefold())) is None:
+                path = taken[candidate.name.casefold()] = Path(folder, candidate)
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(attachment.data)
+                break
+            if path.is_file() and path.stat().st_size == len(attachment.data) and path.read_bytes() == attachment.data:
+                break
+        saved[path] = None
+    return list(saved)
+
+
+def _messages(sources: Source | Iterable[Source]) -> Iterator[Message]:
+    """Among several files, one that cannot be read is named in the output and passed over."""
+    given = [sources] if isinstance(sources, str | os.PathLike | Message) else sources
+    found = [one for source in given for one in ([source] if isinstance(source, Message) else _files(source))]
+    for one in found:
+        if isinstance(one, Message):
+            yield one
+            continue
+        try:
+            with explaining(one):
+                yield from messages_in(one)
+        except DocumentError as error:
+            if len(found) == 1:
+                raise
+            print(error)
+
+
+def _files(source: str | os.PathLike[str]) -> list[Path]:
+    path = Path(source)
+    if not path.is_dir():
+        return [path] if path.exists() else [*map(Path, sorted(glob.glob(str(path), recursive=True)))] or [path]
+    # Apple Mail exports a folder Inbox.mbox, with the messages in a file called mbox.
+    named = (one for one in sorted(path.rglob("*")) if one.suffix.lower() in (".eml", ".mbox") or one.name == "mbox")
+    return [one for one in named if one.is_file() and not one.name.startswith(".")]
+
+
+def _safe(name: str) -> Path:
+    """The sender chose the name, so it may lead out of the folder, hide the file or be too long for the disk."""
+    last = re.split(r"[/\\]", name)[-1]
+    plain = _FORBIDDEN.sub("_", "".join(filter(str.isprintable, " ".join(last.split())))).lstrip("-. ").rstrip(". ")
+    path = Path(f"_{plain}" if _DEVICE.match(plain) else plain or "attachment")
+    limits = ((path.stem, _LONGEST_STEM), (path.suffix, _LONGEST_SUFFIX))
+    return Path("".join(text.encode()[:most].decode(errors="ignore") for text, most in limits))
