@@ -88,6 +88,8 @@ def environment(spec: SandboxSpec) -> dict[str, str]:
         "MKL_NUM_THREADS": "1",
         # ONNX Runtime would otherwise start a thread that tries to report its use.
         "ORT_DISABLE_TELEMETRY": "1",
+        # matplotlib lists its fonts anew for each command, as /tmp is emptied. A desktop may have thousands.
+        "MPL_IGNORE_SYSTEM_FONTS": "1",
     }
 
 
