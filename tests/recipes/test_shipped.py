@@ -1,4 +1,8 @@
 import json
+import os
+from datetime import datetime
+
+from PIL import ExifTags, Image
 
 
 def names(folder):
@@ -20,6 +24,23 @@ def test_sort_by_date_never_overwrites(cook, files, folder):
     files({"scan 2024-03-05.PDF": "", "x-20240401.txt": "new", "2024/04/x-20240401.txt": "old"})
     assert "x-20240401.txt stays" in cook("sort-by-date", "-y").json["answer"]
     assert names(folder) == ["2024/03/scan 2024-03-05.PDF", "2024/04/x-20240401.txt", "x-20240401.txt"]
+
+
+def test_sort_by_date_takes_the_date_taken_then_a_real_date_in_the_name_then_the_files(cook, files, folder):
+    files(dict.fromkeys(["IMG_2034.JPG", "wallpaper_1920x1080.png", "scan 15-03-2024.pdf", "tax_2021.pdf"], "x"))
+    exif = Image.Exif()
+    exif.get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.DateTimeOriginal] = "2019:07:04 10:00:00"
+    Image.new("RGB", (1, 1)).save(folder / "copied 2023-01-01.jpg", exif=exif)
+    for path in folder.iterdir():
+        os.utime(path, (datetime(2022, 6, 15).timestamp(),) * 2)
+    assert cook("sort-by-date", "-y").json["answer"] == "Moved 5 files."
+    assert names(folder) == [
+        "2019/07/copied 2023-01-01.jpg",
+        "2022/06/IMG_2034.JPG",
+        "2022/06/tax_2021.pdf",
+        "2022/06/wallpaper_1920x1080.png",
+        "2024/03/scan 15-03-2024.pdf",
+    ]
 
 
 def test_duplicates_deletes_only_when_asked(cook, files, folder):

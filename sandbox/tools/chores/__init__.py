@@ -3,6 +3,7 @@
 from .archives import add_to_zip, delete_zipped, gzip_file, require_zipped, unpack
 from .files import File, all_files, all_folders
 from .moves import copy, delete, delete_empty_folders, move, rename, rename_by
+from .names import folded, shown
 from .places import keep_both, keep_subfolders, stay_inside, straight_into
 from .words import rename_module, replace_word
 
@@ -15,6 +16,7 @@ __all__ = [
     "delete",
     "delete_empty_folders",
     "delete_zipped",
+    "folded",
     "gzip_file",
     "keep_both",
     "keep_subfolders",
@@ -24,6 +26,7 @@ __all__ = [
     "rename_module",
     "replace_word",
     "require_zipped",
+    "shown",
     "stay_inside",
     "straight_into",
     "unpack",

@@ -11,9 +11,10 @@ from typing import Any
 
 from survey.folder import text_of, walk
 
+from .dates import Dated, date_in, orders_in
+from .names import Name, as_name, as_on_disk, folded
 from .places import now, place
 
-_DATE = re.compile(r"(?<!\d)((?:19|20)\d\d)(?:[-_. ]?(0[1-9]|1[0-2])(?:[-_. ]?(0[1-9]|[12]\d|3[01]))?)?(?!\d)")
 _VERSION = re.compile(r"[-_ ]*(?:v|version|rev)[-_ ]?\d+(?:\.\d+)*$", re.IGNORECASE)
 _IMAGES = ".jpg .jpeg .png .gif .bmp .webp .heic .heif .tif .tiff .svg .avif .raw .dng .cr2 .nef"
 _OF_TEXT = {"lower", "upper", "startswith", "rsplit", "partition", "rpartition", "removeprefix", "removesuffix"}
@@ -36,6 +37,14 @@ class _Suffix(str):
 
 class File(PosixPath):
     """A path that also answers what a small model tends to ask of one."""
+
+    @property
+    def name(self) -> str:
+        return as_name(super().name)
+
+    @property
+    def stem(self) -> str:
+        return as_name(super().stem)
 
     @property
     def suffix(self) -> str:
@@ -75,13 +84,37 @@ class File(PosixPath):
 
     @property
     def date(self) -> datetime.datetime:
-        """The date in its name, or else the time of its last change."""
-        found = max(_DATE.findall(self.name), key=lambda parts: len("".join(parts)), default=None)
-        return datetime.datetime(*(int(part or 1) for part in found[:3])) if found else self.modified  # type: ignore[arg-type]
+        """When it was taken, if it is a photo that says. Else a real date in its name, else its last change.
+
+        Where the name has only a year, as in tax_2021.pdf, nothing but the year is to be relied on.
+        """
+        dated = self._dated()
+        return dated.when if dated and (dated.has_month or dated.when.year != self.modified.year) else self.modified
+
+    @property
+    def date_with_month(self) -> datetime.datetime:
+        """The same, but a year alone does not count."""
+        return dated.when if (dated := self._dated()) and dated.has_month else self.modified
+
+    @property
+    def date_doubt(self) -> str:
+        """What was guessed about the date in its name, if anything."""
+        return dated.doubt if (dated := self._dated()) else ""
+
+    def _dated(self) -> Dated | None:
+        if self.is_image:
+            from pictures import date_taken  # slow to import, and most chores meet no picture
+
+            if taken := date_taken(str(self)):
+                return Dated(taken.replace(tzinfo=None))
+        return date_in(self.name, _date_orders)
 
     @property
     def is_duplicate(self) -> bool:
-        """Whether another listed file has the same bytes and is the one to keep: the first, of the shortest name."""
+        """Whether another listed file has the same bytes and is the one to keep: the first, of the shortest name.
+
+        A link is no copy. Nor is an empty file, which may be a cloud's stub for anything.
+        """
         return self in _copies()
 
     @property
@@ -103,10 +136,10 @@ class File(PosixPath):
         return getattr(self.name, method)
 
     def __contains__(self, part: str) -> bool:
-        return part in str(self)
+        return part in Name(self)
 
     def endswith(self, endings: Any) -> bool:
-        return str(self).endswith(endings)
+        return Name(self).endswith(endings)
 
 
 def all_files(
@@ -117,23 +150,38 @@ def all_files(
     With `dated`, only those that have a date in their name.
     """
     paths = sorted(walk(hidden={".git"}), key=_as_people_count)
-    files = [File(path) for path in paths if path.lower().endswith(tuple(types))]
-    files = [file for file in files if not dated or _DATE.search(file.name)]
-    _listed[:] = [file for file in files if file.is_relative_to(folder) and not any(map(file.is_relative_to, skip))]
+    files = [File(path) for path in paths if folded(path).endswith(tuple(map(folded, types)))]
+    top, left_out = _from_top(folder), list(map(_from_top, skip))
+    files = [file for file in files if file.is_relative_to(top) and not any(map(file.is_relative_to, left_out))]
+    _listed[:] = [file for file in files if not dated or date_in(file.name)]
+    _date_orders.cache_clear()
     ever_listed.extend(_listed)
     return list(_listed)
 
 
 def all_folders(folder: str = ".", skip: Sequence[str] = ()) -> list[File]:
     """Every folder below, the deepest first, so that one which has just been emptied is seen as empty."""
-    folders = (File(parent) for parent, _, _ in os.walk(folder, topdown=False) if parent != folder)
-    return [path for path in folders if ".git" not in path.parts and not any(map(path.is_relative_to, skip))]
+    top, left_out = str(_from_top(folder)), list(map(_from_top, skip))
+    folders = (File(parent) for parent, _, _ in os.walk(top, topdown=False) if parent != top)
+    return [path for path in folders if ".git" not in path.parts and not any(map(path.is_relative_to, left_out))]
+
+
+def _from_top(path: str) -> Path:
+    return as_on_disk(os.path.relpath(path or "."))
+
+
+@cache
+def _date_orders() -> set[str]:
+    return orders_in(file.name for file in ever_listed)
 
 
 @cache
 def _copies() -> set[File]:
     """Found once, since a script deletes them as it asks."""
-    files = sorted((file for file in _listed if file.exists()), key=lambda file: len(file.name))
+    files = sorted(
+        (file for file in _listed if file.exists() and file.size and not file.is_symlink()),
+        key=lambda file: len(file.name),
+    )
     first: dict[bytes, File] = {}
     return {file for file in files if first.setdefault(_digest(file), file) != file}
 
@@ -141,7 +189,7 @@ def _copies() -> set[File]:
 @cache
 def _last_versions() -> set[File]:
     ordered = sorted(_listed, key=lambda file: [int(number) for number in re.findall(r"\d+", file.stem)])
-    return set({(file.parent, _VERSION.sub("", file.stem), file.suffix): file for file in ordered}.values())
+    return set({(file.parent, folded(_VERSION.sub("", file.stem)), file.suffix): file for file in ordered}.values())
 
 
 def _as_people_count(path: str) -> tuple[int, str]:

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from .files import File, all_folders
-from .places import at_home, inside, now, place, vacant
+from .names import arriving, composed
+from .places import at_home, inside, now, place, to_delete, vacant
 
 
 def rename(file: str | Path, name: str | Path) -> File:
@@ -22,8 +23,8 @@ def rename_by(files: Sequence[File], case: str, edits: Sequence[tuple[str, str]]
     for file in files:
         name = getattr(file.name, case)() if case else file.name
         for pattern, form in edits:
-            name = re.sub(pattern, lambda found, form=form: form.format(*found.groups()), name)
-        if name != file.name and re.search(only, file.name, re.IGNORECASE):
+            name = re.sub(pattern, lambda found, form=form: form.format(*found.groups()), composed(name))
+        if composed(name) != composed(file.name) and re.search(only, composed(file.name), re.IGNORECASE):
             file.rename(name)
 
 
@@ -32,13 +33,16 @@ def move(file: str | Path, folder: str | Path) -> File:
 
 
 def copy(file: str | Path, folder: str | Path) -> File:
-    target = vacant(inside(Path(folder), Path(file)))
-    return File(shutil.copytree(file, target) if Path(file).is_dir() else shutil.copy2(file, target))
+    source = now(Path(file))
+    target = vacant(inside(Path(folder), source), source)
+    with arriving(target):
+        return File(shutil.copytree(source, target) if source.is_dir() else shutil.copy2(source, target))
 
 
 def delete(*files: str | Path | list[File]) -> None:
     for file in (Path(one) for given in files for one in (given if isinstance(given, list) else [given])):
-        shutil.rmtree(file) if file.is_dir() and not file.is_symlink() else file.unlink()
+        found = to_delete(file)
+        shutil.rmtree(found) if found.is_dir() and not found.is_symlink() else found.unlink()
 
 
 def delete_empty_folders(folder: str = ".", skip: Sequence[str] = ()) -> None:

@@ -5,23 +5,26 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from survey.folder import encoding_of, kind_of, walk
+from decoding import decode
+from survey.folder import kind_of, walk
 
 from .moves import rename
+from .names import as_on_disk
 
 
 def replace_word(old: str, new: str, within: Sequence[str], skip: Sequence[str]) -> None:
     """Replace `old` wherever it is not part of a longer word, and keep every other byte."""
     pattern = re.compile(r"(?<!\w)" * old[0].isalnum() + re.escape(old) + r"(?!\w)" * old[-1].isalnum())
+    tops, left_out = list(map(as_on_disk, within)), list(map(as_on_disk, skip))
     for name in walk():
         path = Path(name)
-        if not any(map(path.is_relative_to, within)) or any(map(path.is_relative_to, skip)) or path.is_symlink():
+        if not any(map(path.is_relative_to, tops)) or any(map(path.is_relative_to, left_out)) or path.is_symlink():
             continue
         if kind_of(name) in ("code", "config", "text"):
-            encoding = encoding_of(name)
-            text, count = pattern.subn(lambda _: new, path.read_bytes().decode(encoding, "surrogateescape"))
+            saved = decode(path.read_bytes())
+            text, count = pattern.subn(lambda _: new, saved.exact)
             if count:
-                path.write_bytes(text.encode(encoding, "surrogateescape"))
+                path.write_bytes(saved.encode(text))
 
 
 def rename_module(file: str, name: str) -> None:
