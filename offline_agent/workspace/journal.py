@@ -14,22 +14,22 @@ to be rewritten where it is goes back by being rewritten again, from the store.
 
 import fcntl
 import os
-import secrets
 import stat
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from offline_agent.errors import UserError
 from offline_agent.folders import home_dir
 from offline_agent.workspace import disk
 from offline_agent.workspace.entries import Entry, content, entry_from, is_folder
 from offline_agent.workspace.keeping import Writes
+from offline_agent.workspace.layout import Move, lay_out
 from offline_agent.workspace.objects import Objects
-from offline_agent.workspace.paths import join, lineage, parent_of, shown
+from offline_agent.workspace.paths import parent_of, shown
 from offline_agent.workspace.user_folder import UserFolder, may_change_mode
 
 LEDGER = "applied"
@@ -42,25 +42,6 @@ class Overtaken(Exception):  # noqa: N818
     """A path is no longer as it was when the moves were planned."""
 
     path: str
-
-
-class Move(NamedTuple):
-    """A removal, an addition, or the replacement of one file or link by another."""
-
-    path: str
-    before: Entry | None
-    after: Entry | None
-    spare: str  # in the nearest folder that is there throughout
-    source: str = ""  # for the second half of a rename, where the first half set the file aside
-    rewrite: bool = False
-
-    @property
-    def staged(self) -> str:
-        return self.source or f"{self.spare}.new"
-
-    @property
-    def aside(self) -> str:
-        return f"{self.spare}.old"
 
 
 @contextmanager
@@ -129,7 +110,8 @@ class Journal:
                 self._open_up(locked)
 
     def commit(self, writes: Writes, ledger: dict[str, Any]) -> None:
-        self._lay_out(writes)
+        self.moves = lay_out(writes)
+        self._note_modes(writes)
         self._save()
         disk.write_record(self.state / _NEXT_LEDGER, ledger, durable=True)
         for move in self.moves:
@@ -169,32 +151,6 @@ class Journal:
         (self.state / _NEXT_LEDGER).unlink(missing_ok=True)
         (self.state / f"journal.{self.phase}").unlink(missing_ok=True)
         return left
-
-    def _lay_out(self, writes: Writes) -> None:
-        """Removals come first, children before parents, so that a name is free before it is taken."""
-        token = secrets.token_hex(4)
-        removals: list[tuple[str, Entry | None, Entry | None]] = []
-        arrivals: list[tuple[str, Entry | None, Entry | None]] = []
-        renamed = {*writes.renames, *writes.renames.values()}
-        self._note_modes(writes)
-        for path, (before, after) in sorted(writes.steps.items()):
-            if content(before) == content(after):
-                continue
-            if before and after and not (is_folder(before) or is_folder(after) or path in renamed):
-                arrivals.append((path, before, after))
-            else:
-                removals += [(path, before, None)] if before else []
-                arrivals += [(path, None, after)] if after else []
-        moving, aside = {path for path, _, _ in removals + arrivals}, {}
-        # Taking a rewrite back needs room on the disk. So rewrites are made first, and hold up no other way back.
-        ordered = sorted(removals[::-1] + arrivals, key=lambda move: move[0] not in writes.rewrites)
-        for number, (path, before, after) in enumerate(ordered):
-            steady = next((above for above in lineage(path) if above not in moving), "")
-            source = aside[writes.renames[path]] if after and path in writes.renames else ""
-            spare = join(steady, f".offline-agent-{token}-{number}")
-            self.moves.append(move := Move(path, before, after, spare, source, path in writes.rewrites))
-            if not after:
-                aside[path] = move.aside
 
     def _note_modes(self, writes: Writes) -> None:
         self.new_modes = {path: mode for path, mode in self.old_modes.items() if path not in writes.steps}

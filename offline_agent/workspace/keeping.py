@@ -35,7 +35,8 @@ def sort_edits(folder: UserFolder, edits: Delta) -> tuple[dict[str, Attributes],
 
     Replacing is atomic, so it is used wherever the new file can be given all that the old one has.
     """
-    replaced, rewritten, withheld = {}, [], {}
+    replaced, rewritten = {}, []
+    withheld: dict[str, str] = {}
     names_of = defaultdict(list)
     for path in edits:
         if status := folder.status(path):

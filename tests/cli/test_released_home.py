@@ -25,7 +25,8 @@ def folders(tmp_path, monkeypatch):
             (tmp_path / path).mkdir(parents=True)
         else:
             write(tmp_path, {path: moved_to(tmp_path, text)})
-    shell(tmp_path, "chmod -R u=rwX,go=rX folders")
+    # The killed apply had given orders.csv a second name, which JSON cannot hold.
+    shell(tmp_path, "chmod -R u=rwX,go=rX folders; cd folders/killed; ln -f orders.csv .offline-agent-*-4.old")
     monkeypatch.setenv("OFFLINE_AGENT_HOME", str(tmp_path / "home"))
     return tmp_path / "folders"
 
