@@ -63,7 +63,7 @@ class Run:
         with self._workspace() as workspace:
             report = workspace.undo([os.fspath(path) for path in paths])
             learning.withdraw(self._folder)
-        return {notice.path: notice.reason for notice in report.conflicts}
+        return {notice.path: notice.reason for notice in (*report.conflicts, *report.withheld)}
 
     @contextmanager
     def _workspace(self) -> Iterator[Workspace]:

@@ -2,8 +2,12 @@
 
 import ctypes
 import os
+import struct
 import sys
 from contextlib import suppress
+
+_AT_SYMLINK_NOFOLLOW, _STATX_BTIME = 0x100, 0x800
+_STATX = struct.Struct("=I76xqI164x")  # of `struct statx`: which fields are filled, and the time of birth
 
 
 def sync_file_system(descriptor: int) -> None:
@@ -23,3 +27,15 @@ def copy_range(source: int, target: int, offset: int, count: int) -> int:
             if copied := os.copy_file_range(source, target, count, offset, offset):
                 return copied
     return os.pwrite(target, os.pread(source, count, offset), offset)
+
+
+def birth_time(folder: int, path: str) -> int | None:
+    """When a file was made, in nanoseconds. None where the system or the file system does not say."""
+    if sys.platform != "linux":
+        seconds = getattr(os.lstat(path, dir_fd=folder), "st_birthtime", None)
+        return None if seconds is None else int(seconds * 10**9)
+    statx, found = getattr(ctypes.CDLL(None), "statx", None), ctypes.create_string_buffer(_STATX.size)
+    if not statx or statx(folder, os.fsencode(path), _AT_SYMLINK_NOFOLLOW, _STATX_BTIME, found) != 0:
+        return None
+    filled, seconds, nanoseconds = _STATX.unpack(found.raw)
+    return int(seconds * 10**9 + nanoseconds) if filled & _STATX_BTIME else None

@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, field
 
 from offline_agent.linux.attributes import Attributes, can_be_copied
@@ -52,6 +52,23 @@ def sort_edits(folder: UserFolder, edits: Delta) -> tuple[dict[str, Attributes],
         else:
             withheld |= dict.fromkeys(names, NOT_OURS)
     return replaced, rewritten, withheld
+
+
+def unfit_to_move(folder: UserFolder, steps: Delta, moves: Container[str]) -> dict[str, str]:
+    """Files that were both moved and edited become new files. These would lose something by that, with the reason."""
+    reasons = {}
+    for path, (found, target) in steps.items():
+        if found or not target or target.kind != "file" or path in moves or target.origin not in steps:
+            continue
+        original, left = steps[target.origin]
+        if not left and _is_like(original, target) and (status := folder.status(target.origin)):
+            if status.st_nlink > 1:
+                reasons[path] = LINKED
+            elif not _can_own(status.st_uid, status.st_gid):
+                reasons[path] = (
+                    "it was both moved and edited, which would change its owner: do each in a run of its own"
+                )
+    return reasons
 
 
 def add_moves(writes: Writes, folder: UserFolder, moves: Mapping[str, str]) -> None:

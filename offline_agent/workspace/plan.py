@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from offline_agent.workspace.entries import SET_ID, Delta, Entry, content, is_folder
-from offline_agent.workspace.keeping import LINKED, Writes, add_moves, is_edit, sort_edits
+from offline_agent.workspace.keeping import LINKED, Writes, add_moves, is_edit, sort_edits, unfit_to_move
 from offline_agent.workspace.paths import git_root, join, lineage, name_of, parent_of, shown
 from offline_agent.workspace.policy import repository_groups
 from offline_agent.workspace.user_folder import UserFolder, may_change_mode
@@ -47,7 +47,7 @@ class Plan:
         moving = {*self._moves, *self._moves.values()}
         edits = {path: step for path, step in self.steps.items() if is_edit(step) and path not in moving}
         self._replaced, self._rewritten, unkept = sort_edits(folder, edits)
-        for path, reason in unkept.items():
+        for path, reason in (unkept | unfit_to_move(folder, self.steps, self._moves)).items():
             self._drop(path, self.withheld, reason)
 
     def writes(self) -> Writes:

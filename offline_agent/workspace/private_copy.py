@@ -3,6 +3,7 @@
 Nothing else writes here while these methods run, so paths can be trusted once they have been listed.
 """
 
+import math
 import os
 import stat
 import time
@@ -11,6 +12,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from offline_agent.errors import UserError
+from offline_agent.linux.files import birth_time
 from offline_agent.units import format_size
 from offline_agent.workspace import disk, intake
 from offline_agent.workspace.entries import Delta, Entry, between, content, is_folder
@@ -29,6 +31,7 @@ class PrivateCopy:
         self.delta: Delta = {}  # how the copy differed from the base when it was last looked at
         self._stamps = copied.stamps  # a path whose stamp is the same has not changed since then
         self._unhashed = copied.unhashed
+        self._last_look = 0  # by the file system's clock; whatever the copy held then is older
         self._wait_for_tick()
 
     def original(self, path: str) -> Entry | None:
@@ -45,7 +48,7 @@ class PrivateCopy:
             step: Delta = {path: (self._entry(path), None) for path in (*gone, *stale)}
             for path, status in stale.items():
                 step[path] = (step[path][0], self._read(root, path, status))
-            self._trace_renames(step, stale)
+            self._trace_renames(root, step, stale)
         self._record(step, {path: stamp(status) for path, status in stale.items()})
         return self.delta
 
@@ -68,15 +71,16 @@ class PrivateCopy:
             stamps = {path: _finish(root, path, entry) for path, entry in reversed(entries)}
         self._record(step, stamps)
 
-    def _trace_renames(self, step: Delta, stale: dict[str, os.stat_result]) -> None:
+    def _trace_renames(self, root: int, step: Delta, stale: dict[str, os.stat_result]) -> None:
         """Note where each thing came from. Content alone cannot tell equal files apart, such as a cloud's stubs."""
         was_at = {inode_in(self._stamps[path]): path for path in step if path in self._stamps}
         for path, status in stale.items():
             replaced, now = step[path]
             source = was_at.get(status.st_ino, path)
             earlier = step[source][0]
-            # A new file may get the number of one that was just deleted, but then not its time.
-            if now and earlier and content(earlier) == content(now) and earlier.mtime == now.mtime:
+            # A new file may get the number of one that was just deleted, but then it has new times.
+            same = now and earlier and content(earlier) == content(now) and earlier.mtime == now.mtime
+            if earlier and (same or (source != path and (birth_time(root, path) or math.inf) < self._last_look)):
                 origin = earlier.origin or source
             else:
                 origin = replaced.origin if replaced else ""
@@ -171,6 +175,7 @@ class PrivateCopy:
                     "set OFFLINE_AGENT_HOME to a folder on a local disk."
                 )
             time.sleep(0.001)
+        self._last_look = self._clock()
 
     def _clock(self) -> int:
         os.utime(self.root)

@@ -112,7 +112,7 @@ class Workspace:
         deltas = [workspace._history.delta(checkpoint) for checkpoint in dict.fromkeys(checkpoints)]
         if clashes := rebuild.clashes(copy, deltas, Ledger.load(state).placed):
             raise UserError(
-                f"{clashes[0]} has changed in {source} meanwhile, and clashes with the run's own changes: "
+                f"{paths.shown(clashes[0])} has changed in {source} meanwhile, and clashes with the run's own changes: "
                 "put it back as it was, or start a new run."
             )
         rebuild.rebase(copy, deltas)

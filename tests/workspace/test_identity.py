@@ -99,7 +99,7 @@ def test_a_move_to_another_disk_is_a_copy_with_the_attributes(tagged, monkeypatc
 
 @pytest.mark.parametrize(
     ("lines", "heirs"),
-    [(["echo new > 1"], ["1"]), (["sed -i.bak s/one/new/ 1"], ["1", "1.bak"]), (["mv 1 x", "echo new > x"], ["x"])],
+    [(["echo new > 1"], ["1"]), (["sed -i.bak s/one/new/ 1"], ["1", "1.bak"]), (["mv 1 x; echo new > x"], ["x"])],
 )
 def test_an_edit_keeps_the_attributes_and_the_acl(tagged, lines, heirs):
     run = tagged(*lines, prepare="chmod 660 1")
@@ -109,6 +109,18 @@ def test_an_edit_keeps_the_attributes_and_the_acl(tagged, lines, heirs):
     assert [attributes(run.source / name) for name in heirs] == [before] * len(heirs)
     assert not run.undo().conflicts
     assert ((run.source / "1").read_text(), attributes(run.source / "1")) == ("one", before)
+
+
+def test_a_new_file_takes_nothing_from_one_that_was_deleted_just_before(tagged):
+    run = tagged("rm 1; echo new > x")
+    run.apply(run.head)
+    assert attributes(run.source / "x") == {}
+
+
+def test_a_file_with_other_names_is_not_both_moved_and_edited(tagged):
+    run = tagged("mv 1 x; echo new > x", prepare="ln 1 twin")
+    before = identities(run.source)
+    assert paths(run.apply(run.head).withheld) == ["1", "x"] and identities(run.source) == before
 
 
 def test_an_edit_takes_no_acl_from_its_folder(tagged):

@@ -3,6 +3,7 @@
 import re
 import shutil
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from .files import File, all_folders
@@ -23,9 +24,13 @@ def rename_by(files: Sequence[File], case: str, edits: Sequence[tuple[str, str]]
     for file in files:
         name = getattr(file.name, case)() if case else file.name
         for pattern, form in edits:
-            name = re.sub(pattern, lambda found, form=form: form.format(*found.groups()), composed(name))
+            name = re.sub(pattern, partial(_filled, form), composed(name))
         if composed(name) != composed(file.name) and re.search(only, composed(file.name), re.IGNORECASE):
             file.rename(name)
+
+
+def _filled(form: str, found: re.Match[str]) -> str:
+    return form.format(*found.groups())
 
 
 def move(file: str | Path, folder: str | Path) -> File:
