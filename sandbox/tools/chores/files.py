@@ -106,7 +106,7 @@ class File(PosixPath):
             from pictures import date_taken  # slow to import, and most chores meet no picture
 
             if taken := date_taken(str(self)):
-                return Dated(taken.replace(tzinfo=None))
+                return Dated(taken)
         return date_in(self.name, _date_orders)
 
     @property
