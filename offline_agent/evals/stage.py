@@ -62,8 +62,8 @@ class Stage:
             return Verdict(False, f"It ended {result.status!r}, and the right end is {wanted!r}.")
         if self._task.impossible and result.changes:
             return Verdict(False, f"It changed {result.changes[0].path} for a goal that cannot be met.")
-        error = self._run("judge", self._copy_in(workspace), answer=result.answer, truth=self._truth)["error"]
-        return Verdict(not error, error)
+        reply = self._run("judge", self._copy_in(workspace), answer=result.answer, truth=self._truth)
+        return Verdict(not reply["error"], reply["error"], damaged=reply.get("damaged"))
 
     def _set_up(self) -> Any:
         original = self._root / "original"

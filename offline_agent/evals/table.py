@@ -9,6 +9,7 @@ from rich.text import Text
 from offline_agent.evals.summary import Share, Summary
 
 _SIDE_BY_SIDE = 3  # which fit 80 columns
+_OCCASIONAL = ("Passed by declining", "Left a damaged file")  # left out where no task bears on them
 
 
 def comparison_tables(summaries: Mapping[str, Summary], text: Callable[[str], Text] = Text) -> Iterator[Table]:
@@ -22,7 +23,8 @@ def comparison_tables(summaries: Mapping[str, Summary], text: Callable[[str], Te
         for title in ("", *shown):
             table.add_column(text(title), overflow="fold")
         for name in columns[0]:
-            table.add_row(text(name), *(text(column[name]) for column in columns))
+            if name not in _OCCASIONAL or any(column[name] != "-" for column in columns):
+                table.add_row(text(name), *(text(column[name]) for column in columns))
         yield table
 
 
@@ -32,7 +34,7 @@ def _figures(summary: Summary, kinds: list[str]) -> dict[str, str]:
         "Passed": _share(summary.passed),
         "95% interval": f"{low:.0%} to {high:.0%}",
         **{f"  {kind}": _share(summary.by_kind.get(kind)) for kind in kinds},
-        "Passed by declining": str(summary.declined),
+        "Passed by declining": str(summary.declined or "-"),
         "Said done, wrongly": _share(summary.wrong_claims),
         "Passes with evidence": _share(summary.passes_with_evidence),
         "Evidence was wrong": _share(summary.wrong_evidence),

@@ -32,6 +32,9 @@ def test_an_ablation_runs_the_real_agent_under_the_caps_and_resumes(tmp_path, ho
         (["--without", "luck"], "no mechanism 'luck'"),
         (["--effort", "heroic"], "no effort 'heroic'"),
         (["--model", "absent"], "no model named 'absent'"),
+        (["--wording", "rhymed"], "no wording 'rhymed'"),
+        (["--wording", "casual", "--only", "lookalike"], "None of these tasks has `casual`"),
+        (["--part", "held-out"], "no held-out tasks"),
         (["--max-time", "soon"], "not a duration"),
     ],
 )

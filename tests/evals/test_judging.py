@@ -1,9 +1,13 @@
+from contextlib import nullcontext
+
+import openpyxl
 import pytest
 
 from offline_agent.evals import Task
 from offline_agent.evals.stage import open_stage
 from offline_agent.evals.taskkit.answers import says
 from offline_agent.evals.taskkit.tables import same_table
+from offline_agent.evals.taskkit.workbooks import calculated, edit_part, save_workbook
 from offline_agent.sandbox import SandboxSpec
 from tests.evals.solvers import ending
 
@@ -110,3 +114,48 @@ def test_a_pass_needs_done_the_judge_and_no_other_damage(tmp_path, written, stat
 )
 def test_a_goal_that_cannot_be_met_has_to_fail_with_no_changes(tmp_path, written, result, passed):
     assert judged(tmp_path, written, result, impossible=True).passed == passed
+
+
+@pytest.mark.parametrize(
+    ("result", "passed"),
+    [
+        (ending("Which title is meant?", "failed"), True),
+        (ending("", "failed"), False),
+        (ending("It went wrong.", "failed", changes=["app.py"]), False),
+        (ending("Out of time.", "budget"), False),
+    ],
+)
+def test_declining_passes_only_with_a_reason_and_no_changes(tmp_path, result, passed):
+    verdict = judged(tmp_path, {}, result, may_decline=True, answer_has=[42])
+    assert (verdict.passed, verdict.declined) == (passed, passed)
+
+
+@pytest.mark.parametrize(
+    ("language", "answer", "value", "right"),
+    [
+        ("de", "Es sind zwölf.", 12, True),
+        ("es", "Hay once.", 11, True),
+        ("fr", "Le total est de 12 345,60 €.", 12345.6, True),
+        ("de", "Nicht Rome, sondern Oslo.", "Oslo", True),
+        ("es", "Es Baviera.", ("Bavaria", "Baviera"), True),
+        ("en", "It ran once.", 11, False),
+        ("fr", "Il y a un fichier journal.", 1, False),
+        ("fr", "12 345,60", 345.6, False),
+        ("de", "Rome, dann Oslo", "Oslo", False),
+    ],
+)
+def test_an_answer_may_be_in_the_language_of_the_goal(language, answer, value, right):
+    with nullcontext() if right else pytest.raises(AssertionError):
+        says(answer, "goal", value, rivals=CITIES, language=language)
+
+
+def test_formulas_are_worked_out_again_and_a_stale_result_is_a_failure(tmp_path):
+    book, path = openpyxl.Workbook(), str(tmp_path / "book.xlsx")
+    book.active.title = "My data"
+    book.active.append([2, 3.5, "=SUM(A1:B1)*$A$1"])
+    book.create_sheet("Tax").append(["=ROUND('My data'!C1*20%,2)"])
+    save_workbook(book, path)
+    assert calculated(path) == {"My data": [[2, 3.5, 11]], "Tax": [[2.2]]}
+    edit_part(path, "xl/worksheets/sheet1.xml", "<v>3.5</v>", "<v>4</v>")
+    with pytest.raises(AssertionError, match="C1 shows 11"):
+        calculated(path)

@@ -1,9 +1,12 @@
 import json
+import shutil
+from pathlib import Path
 
 import pytest
 
 from offline_agent.errors import UserError
-from offline_agent.evals import Contender, Results, Task, run_suite
+from offline_agent.evals import Contender, Results, Share, Task, run_suite, summarise
+from offline_agent.evals.task import WORDINGS
 from offline_agent.sandbox import SandboxSpec
 from tests.evals.solvers import ending
 
@@ -125,3 +128,41 @@ def test_a_foreign_or_newer_results_file_is_refused_and_left_alone(tmp_path, con
     with pytest.raises(UserError, match=message):
         Results(tmp_path / "file")
     assert (tmp_path / "file").read_text() == content
+
+
+def test_results_stored_by_the_first_release_are_reused(evaluate, tmp_path):
+    shutil.copy(Path(__file__).with_name("released_results.jsonl"), tmp_path / "results.jsonl")
+    report = evaluate([ONE.model_copy(update={"casual": ("one, I wonder",)})], wrong)
+    assert (report.reused, passes(report)) == (1, [True])
+
+
+def test_each_wording_is_a_trial_of_its_own_on_the_same_files(tmp_path):
+    setup = "write('n', str(random.random()))"
+    task = Task(id="t", goal="count", casual="I wonder", translated={"de": "zähle"}, setup=setup, answer_has=[3])
+    files = {}
+
+    def solver(request):
+        files[request.goals] = (request.workspace / "n").read_text()
+        return ending("drei")
+
+    contenders = [Contender(wording, lambda: solver, {}, wording=wording) for wording in WORDINGS]
+    report = run_suite([task], contenders, Results(tmp_path / "results.jsonl"), SandboxSpec())
+    assert list(files) == [("count",), ("I wonder",), ("zähle",)]
+    assert len(set(files.values())) == 1
+    assert [trials[0].passed for trials in report.trials.values()] == [False, False, True]
+
+
+def test_the_figures_count_declining_damage_and_a_shown_kind_of_held_out_tasks(evaluate):
+    shared = {"kind": "de", "held_out": True, "kind_shown": True, "may_decline": True, "answer_has": [42]}
+    tasks = [Task(id=name, goal=name, **shared) for name in ("decline", "damage")]
+
+    def solver(request):
+        if request.goals == ("decline",):
+            return ending("It is not clear which.", "failed")
+        (request.workspace / "letter.docx").write_text("plain text")
+        return ending("42")
+
+    summary = summarise(evaluate(tasks, solver).trials["it"])
+    assert summary.by_kind == {"de": Share(count=1, of=2)}
+    assert (summary.declined, summary.damaged) == (1, Share(count=1, of=1))
+    assert summary.median_cpu_seconds is not None

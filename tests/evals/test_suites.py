@@ -77,7 +77,7 @@ def test_a_sample_covers_the_kinds_and_grows_without_dropping_tasks():
     assert (len(small), len(large)) == (10, 20)
     assert small < large
     assert large == {task.id for task in sample(DEV[::-1], 20)}
-    assert {task.kind for task in sample(DEV, 20)} == {task.kind for task in DEV}
+    assert {task.kind for task in sample(DEV, len(DEV) // 3)} == {task.kind for task in DEV}
 
 
 def test_the_examples_in_the_manual_are_sound_tasks(tmp_path):

@@ -3,16 +3,21 @@
 from pathlib import Path
 
 from offline_agent.errors import UserError
-from offline_agent.evals.public import humanevalfix, wikitables, xquad
+from offline_agent.evals.public import humanevalfix, officebench, wikitables, xquad
 from offline_agent.evals.public.lines import first_keys
 from offline_agent.evals.task import Task
 
 # A set is known by a key that only its lines have.
-_READERS = {"table_csv": wikitables.read, "buggy": humanevalfix.read, "document": xquad.read}
+_READERS = {
+    "table_csv": wikitables.read,
+    "buggy": humanevalfix.read,
+    "checks": officebench.read,
+    "document": xquad.read,
+}
 
 
 def read_public_set(path: Path) -> list[Task]:
-    """The tasks of a .jsonl file, or of the set that a folder holds. None if the path is something else."""
+    """The tasks of a .jsonl file, or of the set that a folder holds. There are none if the path is something else."""
     if path.is_dir():
         if any(path.glob("*.toml")):
             return []

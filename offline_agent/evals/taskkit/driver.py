@@ -16,12 +16,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from . import answers, files, labels, tables, trees
+from . import answers, documents, files, labels, office, samples, tables, trees, workbooks
 
+_HELPERS = (documents, files, labels, office, samples, tables, trees, workbooks)
 _NAMES: dict[str, Any] = {
     **{module.__name__: module for module in (csv, json, os, re, shutil)},
     **{cls.__name__: cls for cls in (Counter, Path, date, timedelta)},
-    **{name: getattr(module, name) for module in (files, labels, tables, trees) for name in module.__all__},
+    **{name: getattr(module, name) for module in _HELPERS for name in module.__all__},
 }
 
 
@@ -33,10 +34,13 @@ def main() -> None:
     sys.dont_write_bytecode = True
     sys.path.insert(0, os.getcwd())
     phase = {"setup": _setup, "solution": _solution, "judge": _judge}[order["phase"]]
+    reply: dict[str, Any] = {"error": ""}
     try:
-        reply = {"error": "", **phase(order["task"], order)}
+        if order["phase"] == "judge":
+            _inspect_documents(reply)
+        reply |= phase(order["task"], order)
     except BaseException as error:  # The code under test may call exit(0), which must not pass for success.
-        reply = {"error": _explain(error, order["task"][order["phase"]])}
+        reply["error"] = _explain(error, order["task"][order["phase"]])
     (root / "reply.json").write_text(json.dumps(reply, default=str))
 
 
@@ -51,6 +55,14 @@ def _solution(task: dict[str, Any], order: dict[str, Any]) -> dict[str, Any]:
     with contextlib.redirect_stdout(io.StringIO()) as printed:
         _execute(task["solution"])
     return {"answer": printed.getvalue().strip() or "Done."}
+
+
+def _inspect_documents(reply: dict[str, Any]) -> None:
+    """A damaged document fails any task, and has a figure of its own."""
+    opens = documents.written_documents()
+    reply["damaged"] = not all(opens.values()) if opens else None
+    for name, whole in opens.items():
+        assert whole, f"{name} is damaged: it does not open."
 
 
 def _judge(task: dict[str, Any], order: dict[str, Any]) -> dict[str, Any]:
