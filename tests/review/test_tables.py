@@ -24,7 +24,7 @@ def test_a_sort_is_only_a_new_order():
 def test_an_edit_is_found_in_a_row_that_also_moved():
     (row,) = table([HEADER, *ROWS], [HEADER, "Map,open,40", *ROWS[:3]])["rows"]
     assert (row["before"], row["after"]) == (5, 2)
-    assert row["cells"] == [{"cell": "C2", "column": "qty", "before": "4", "after": "40"}]
+    assert row["cells"] == [{"cell": "C2", "column": "qty", "position": 2, "before": "4", "after": "40"}]
 
 
 def test_columns_are_followed_when_they_move_come_go_or_are_renamed():

@@ -67,7 +67,7 @@ def test_a_formula_that_is_edited_on_purpose_is_a_changed_cell():
     finding = compared(orders(), edited(orders(), lambda book: book["Orders"].cell(6, 5, "=SUM(E2:E4)")))
     assert finding["losses"] == []
     assert finding["tables"][0]["rows"][0]["cells"] == [
-        {"cell": "E6", "column": "Amount", "before": "=SUM(E2:E5)", "after": "=SUM(E2:E4)"}
+        {"cell": "E6", "column": "Amount", "position": 4, "before": "=SUM(E2:E5)", "after": "=SUM(E2:E4)"}
     ]
 
 
