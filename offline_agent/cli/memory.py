@@ -71,17 +71,21 @@ def index(
     workspace: options.Workspace = None,
     everywhere: Global = False,
 ) -> None:
-    """Read Markdown, text, source, HTML, PDF and docx. Run it again to take in changes and forget deleted files."""
+    """Read text, source, documents, mail and scans. Run it again to take in changes and forget deleted files."""
+    from offline_agent import config
     from offline_agent.memory import index_documents
     from offline_agent.memory.search import open_searcher
 
+    sandbox = config.load().options.get("sandbox", "auto")
     with opened(workspace, everywhere, create=True) as store, open_searcher(store) as searcher:
         with progress_bar() as progress:
-            done = index_documents(store, path, progress)
+            done = index_documents(store, path, progress, sandbox)
             if not (path.exists() or done.forgotten):
                 raise UserError(f"There is no {path}: give a folder or a file.")
             for skipped, why in done.skipped:
                 say(f"Skipped {skipped}: {why}.", "yellow")
+            for noted, note in done.notes:
+                say(f"{noted}: {note}", "dim")
             searcher.index.fill(progress)
         counts = (
             f"{done.read} read, {done.unchanged} unchanged, {done.forgotten} forgotten, {len(done.skipped)} skipped"
@@ -109,7 +113,7 @@ def list_(
     if not entries:
         say(f"Nothing is remembered {_place(store)}. See `offline-agent memory --help`.")
     for entry in (entry for entry in entries if kind or entry.kind != "passage"):
-        about = f"{entry.kind}, {entry.source}{'' if entry.scope else ', global'}"
+        about = f"{entry.kind}, {entry.located(entry.source)}{'' if entry.scope else ', global'}"
         out.print(plain(f"{entry.id:>5}  {_brief(entry)}") + plain(f"  ({about})", "dim"))
     for source, count in Counter(entry.source for entry in entries if not kind and entry.kind == "passage").items():
         out.print(plain(f"{'':>5}  {source}") + plain(f"  ({count} passage{'s' * (count != 1)})", "dim"))
@@ -181,14 +185,15 @@ def _show_hits(hits: list["Hit"], store: "Store", as_json: bool) -> None:
     elif not hits:
         say(f"Nothing relevant is remembered {_place(store)}.")
     for hit in [] if as_json else hits:
-        out.print(plain(f"{hit.score:.2f}  {hit.entry.source}  (entry {hit.entry.id})", "bold"))
+        out.print(plain(f"{hit.score:.2f}  {hit.entry.located(hit.entry.source)}  (entry {hit.entry.id})", "bold"))
         out.print(plain(hit.entry.text + "\n"))
     for source in dict.fromkeys(hit.entry.source for hit in hits if is_stale(store, hit.entry)):
         say(f"{source} has changed since it was read: run `offline-agent memory index` on it.", "yellow")
 
 
 def _record(entry: "Entry") -> dict[str, object]:
-    return {"id": entry.id, "kind": entry.kind, "text": entry.text, "source": entry.source, "global": not entry.scope}
+    record = {"id": entry.id, "kind": entry.kind, "text": entry.text, "source": entry.source, "global": not entry.scope}
+    return {**record, "page": entry.page} if entry.page else record
 
 
 def _brief(entry: "Entry") -> str:

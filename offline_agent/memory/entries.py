@@ -20,11 +20,20 @@ class Entry:
     kind: Kind
     text: str  # of experience, the task
     source: str  # `user`, `run ID`, or a document's path
-    detail: str = ""  # of experience, what worked, as JSON
+    detail: str = ""  # of experience, what worked, as JSON; of a passage, its page
     scope: str = GLOBAL
     id: int = 0
     created: float = 0.0
     uses: int = 0  # applied runs that recalled it
+
+    @property
+    def page(self) -> str:
+        """Such as "page 3" or "slide 2". Empty if it is not from a document that has pages."""
+        return self.detail if self.kind == "passage" else ""
+
+    def located(self, name: str) -> str:
+        """`name` for its source, with the page if it has one."""
+        return f"{name}, {self.page}" if self.page else name
 
     @property
     def key(self) -> bytes:

@@ -1,35 +1,33 @@
 """Searching files that are not indexed. Their words pick a few passages, and only those are embedded."""
 
-import time
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from offline_agent.errors import UserError
-from offline_agent.memory.documents import UnreadableError, is_document, read_passages
+from offline_agent.memory.documents import is_document, read_all
 from offline_agent.memory.entries import Entry, storable
 from offline_agent.memory.index import matching
 from offline_agent.memory.search import open_searcher
 from offline_agent.memory.selection import Hit
 from offline_agent.memory.store import scratch_store
 from offline_agent.memory.words import coverage, stems
+from offline_agent.sandbox import Kind
 
 _SECONDS = 15.0
 _CANDIDATES = 24
 _ENOUGH_WORDS = 0.5
 
 
-def search_files(files: Mapping[str, Path], query: str) -> list[Hit]:
+def search_files(files: Mapping[str, Path], query: str, sandbox: Kind = "auto") -> list[Hit]:
     """`files` by the names to cite. Those named like the query are read first, in case the time runs out."""
-    deadline, wanted = time.monotonic() + _SECONDS, stems(query)
+    ranked = sorted(filter(is_document, files), key=lambda name: -coverage(query, name))
+    names, wanted = {files[name]: name for name in ranked}, stems(query)
     with scratch_store() as store:
-        for name in sorted(filter(is_document, files), key=lambda name: -coverage(query, name)):
-            if (left := deadline - time.monotonic()) <= 0:
-                break
-            with suppress(UnreadableError):
-                passages = [text for text in read_passages(files[name], left) if wanted & stems(text)]
-                store.set_document(storable(name), "", passages)
+        # One scan would use up the time.
+        for contents in read_all(list(names), sandbox, ocr=False, seconds=_SECONDS):
+            passages = {text: page for text, page in contents.passages.items() if wanted & stems(text)}
+            store.set_document(storable(names[contents.path]), "", passages)
         entries = store.get(matching(store, query, "passage", _CANDIDATES))
         try:
             with open_searcher(store) as searcher:

@@ -2,7 +2,7 @@
 
 import sqlite3
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 
 from offline_agent.memory.database import connect, database_path, transaction
@@ -84,15 +84,21 @@ class Store:
         query = "SELECT stamp FROM documents WHERE scope = ? AND path = ?"
         return next((row[0] for row in self.db.execute(query, (passage.scope, passage.source))), "")
 
-    def set_document(self, path: str, stamp: str | None, passages: Sequence[str] = ()) -> bool:
-        """Whether its passages changed. Those that did not keep their vectors. No stamp forgets the file."""
-        wanted = {entry.key: entry for entry in (Entry("passage", text, path) for text in passages)}
+    def set_document(self, path: str, stamp: str | None, passages: Mapping[str, str] | None = None) -> bool:
+        """Whether its passages changed. Those that did not keep their vectors. No stamp forgets the file.
+
+        `passages` has the page of each text.
+        """
+        entries = (Entry("passage", text, path, page) for text, page in (passages or {}).items())
+        wanted = {entry.key: entry for entry in entries}
         with self.changing():
             query = "SELECT key, id FROM entries WHERE scope = ? AND kind = 'passage' AND source = ?"
             held = dict(self.db.execute(query, (self.scope, path)))
             self.forget(held[key] for key in held.keys() - wanted.keys())
             for key, entry in wanted.items():
-                if key not in held:
+                if key in held:
+                    self.db.execute("UPDATE entries SET detail = ? WHERE id = ?", (entry.page, held[key]))
+                else:
                     self.add(entry)
             self.db.execute("DELETE FROM documents WHERE scope = ? AND path = ?", (self.scope, path))
             if stamp is not None:

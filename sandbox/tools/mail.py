@@ -4,7 +4,6 @@ import glob
 import os
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain, count
 from pathlib import Path
 
 from documents import DocumentError
@@ -32,23 +31,24 @@ def save_attachments(
 
     Nothing is overwritten: a second report.pdf becomes report_2.pdf, unless it is the same file again.
     """
-    saved: dict[Path, None] = {}
     # Many disks, and so the user's folder, take Report.pdf and report.pdf for one name.
     taken = {path.name.casefold(): path for path in Path(folder).glob("*")}
-    for attachment in (one for message in _messages(paths) for one in message.attachments):
-        if not attachment.name.lower().endswith(suffix.lower().lstrip("*")):
-            continue
-        name = _safe(attachment.name)
-        for candidate in chain([name], (name.with_stem(f"{name.stem}_{number}") for number in count(2))):
-            if (path := taken.get(candidate.name.casefold())) is None:
-                path = taken[candidate.name.casefold()] = Path(folder, candidate)
-                path.parent.mkdir(parents=True, exist_ok=True)
-                path.write_bytes(attachment.data)
-                break
-            if path.is_file() and path.stat().st_size == len(attachment.data) and path.read_bytes() == attachment.data:
-                break
-        saved[path] = None
-    return list(saved)
+    attachments = (one for message in _messages(paths) for one in message.attachments)
+    wanted = (one for one in attachments if one.name.lower().endswith(suffix.lower().lstrip("*")))
+    return list(dict.fromkeys(_save(one.data, Path(folder, _safe(one.name)), taken) for one in wanted))
+
+
+def _save(data: bytes, wished: Path, taken: dict[str, Path]) -> Path:
+    path, number = wished, 1
+    while there := taken.get(path.name.casefold()):
+        if there.is_file() and there.stat().st_size == len(data) and there.read_bytes() == data:
+            return there
+        number += 1
+        path = wished.with_stem(f"{wished.stem}_{number}")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(data)
+    taken[path.name.casefold()] = path
+    return path
 
 
 def _messages(sources: Source | Iterable[Source]) -> Iterator[Message]:

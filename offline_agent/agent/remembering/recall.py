@@ -33,7 +33,7 @@ class _Note:
 
 class RunMemory:
     def __init__(self, job: Job, run_id: str, workspace: Workspace, emit: Callable[[Event], None]) -> None:
-        self.on = job.memory
+        self.on, self._sandbox = job.memory, job.sandbox.kind
         self._run_id, self._workspace, self._emit = run_id, workspace, emit
         self._scope = memory.scope_of(workspace.source)
         self._warned: set[str] = set()
@@ -67,7 +67,7 @@ class RunMemory:
             with suppress(OutsideWorkspace):
                 files[name] = self._workspace.resolve(name)
         indexed = self.bearing_on(query, ["passage"], _ASKED_TOKENS)
-        hits = memory.select([*indexed, *search_files(files, query)], _MOST, _ASKED_TOKENS)
+        hits = memory.select([*indexed, *search_files(files, query, self._sandbox)], _MOST, _ASKED_TOKENS)
         if unlogged := [hit for hit in hits if hit not in indexed]:
             self.log(query, unlogged, started)
         return self.told([hit for hit in hits if hit.kept])
@@ -80,7 +80,7 @@ class RunMemory:
         ):
             procedure = procedure_of(entry)
             worked = (procedure.summary(), procedure.lesson) if procedure else ((), "")
-            notes.append(_Note(entry.kind, entry.text, self._name_of(entry), *worked))
+            notes.append(_Note(entry.kind, entry.text, entry.located(self._name_of(entry)), *worked))
         return prompts.render("memory_notes", notes=notes)
 
     def _name_of(self, entry: Entry) -> str:
@@ -93,7 +93,11 @@ class RunMemory:
         texts: dict[str, str] = {}
         for entry in (hit.entry for hit in hits):
             is_file = entry.kind == "passage"
-            source = entry.source.removeprefix(self._scope + os.sep) if is_file else f"memory entry {entry.id}"
+            source = (
+                entry.located(entry.source.removeprefix(self._scope + os.sep))
+                if is_file
+                else f"memory entry {entry.id}"
+            )
             texts[source] = f"{texts.get(source, '')} {entry.text}"
         return texts
 

@@ -39,7 +39,8 @@ def aligned_table(lines: Sequence[Line], start: int) -> tuple[Table, int] | None
 
 def _with_line(columns: list[Column], line: Line) -> list[Column] | None:
     """The columns, grown to hold this line too. None if a cell would join two of them, or two cells share one."""
-    grown, taken = list(columns), set()
+    grown = list(columns)
+    taken: set[int] = set()
     for span in line:
         under = [place for place, column in enumerate(columns) if _overlaps(span, column)]
         if len(under) > 1 or taken.intersection(under):

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from itertools import groupby
 from pathlib import Path
 
-from .content import Document, DocumentError, FormatError, Reading, Rows, Table
+from .content import Document, DocumentError, FormatError, Page, Reading, Rows, Table
 
 PICTURE_SUFFIXES = frozenset(
     {".avif", ".bmp", ".gif", ".heic", ".heif", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"}
@@ -46,9 +46,8 @@ def read(
     """Without `ocr`, a scanned page is empty, and a note says so."""
     path, start = Path(path), max(first_page, 1) - 1
     reading = Reading(ocr, slice(start, None if max_pages is None else start + max_pages))
-    with explaining(path):
-        pages = list(importlib.import_module(f".{_format(path)}", __package__).pages(path, reading))
-    return Document(pages, [*reading.notes, *_remarks(reading, len(pages))], reading.page_count)
+    pages = list(pages_of(path, reading))
+    return Document(pages, notes_on(reading, len(pages)), reading.page_count)
 
 
 def tables(path: str | os.PathLike[str]) -> list[Rows]:
@@ -64,6 +63,11 @@ def tables(path: str | os.PathLike[str]) -> list[Rows]:
             found += on_page
         open_ended = bool(on_page) and page.label.startswith("page")
     return found
+
+
+def pages_of(path: Path, reading: Reading) -> Iterator[Page]:
+    with explaining(path):
+        yield from importlib.import_module(f".{_format(path)}", __package__).pages(path, reading)
 
 
 @contextmanager
@@ -108,15 +112,18 @@ def check_size(size: int, limit: int) -> None:
         raise FormatError(f"has more than {limit // _MIB} MiB to read: split it")
 
 
-def _remarks(reading: Reading, pages_read: int) -> Iterator[str]:
+def notes_on(reading: Reading, pages_read: int) -> list[str]:
+    notes = list(reading.notes)
     if pages_read < reading.page_count:
-        yield f"Only {pages_read} of its {reading.page_count} pages {'was' if pages_read == 1 else 'were'} read."
-    if reading.scans:
-        where = f" on page{'s' * (len(reading.scans) > 1)} {_ranges(reading.scans)}" * (reading.page_count > 1)
-        if reading.ocr:
-            yield f"OCR was used{where}, so some letters and digits may be wrong."
-        else:
-            yield f"Text in pictures{where} was not read, as that needs OCR."
+        notes.append(
+            f"Only {pages_read} of its {reading.page_count} pages {'was' if pages_read == 1 else 'were'} read."
+        )
+    where = f" on page{'s' * (len(reading.scans) > 1)} {_ranges(reading.scans)}" * (reading.page_count > 1)
+    if reading.scans and reading.ocr:
+        notes.append(f"OCR was used{where}, so some letters and digits may be wrong.")
+    elif reading.scans:
+        notes.append(f"Text in pictures{where} was not read, as that needs OCR.")
+    return notes
 
 
 def _ranges(numbers: list[int]) -> str:

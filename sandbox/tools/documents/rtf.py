@@ -13,8 +13,9 @@ def pages(path: Path, reading: Reading) -> Iterator[Page]:
     source = path.read_text("cp1252", "replace")
     if not source.lstrip().startswith("{\\rtf"):
         raise FormatError("is not RTF: give it the name of its real format")
+    halves: str = rtf_to_text(source, errors="replace")  # type: ignore[no-untyped-call]
     # A character beyond U+FFFF is written as two, as in UTF-16.
-    text = rtf_to_text(source, errors="replace").encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    text = halves.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     blocks: list[Block] = []
     # The library ends each cell with a bar.
     for is_table, run in groupby(text.splitlines(), lambda line: line.endswith("|")):
