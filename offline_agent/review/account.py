@@ -111,9 +111,8 @@ def _table(table: TableChange) -> Iterator[Line]:
         yield from (_signed("removed", f"column {name}") for name in table.removed_columns)
         yield from (_signed("added", f"column {name}") for name in table.added_columns)
     yield from map(_row, table.rows)
-    listed = sum(row.change != "changed" for row in table.rows)
-    if table.rows_added + table.rows_removed > listed:
-        yield Line("more", f"[not all {table.rows_added + table.rows_removed:,} rows are listed]")
+    if table.rows_left_out:
+        yield Line("more", f"[{table.rows_left_out:,} more rows]")
 
 
 def _row(row: RowChange) -> Line:

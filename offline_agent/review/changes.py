@@ -53,6 +53,7 @@ class TableChange(_Frozen):
     rows_removed: int
     cells_changed: int
     rows: list[RowChange]
+    rows_left_out: int = 0  # of `rows`, as they were too many
 
 
 class ParagraphChange(_Frozen):

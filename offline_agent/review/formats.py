@@ -15,7 +15,7 @@ _ENDINGS: dict[tuple[Kind, str], str] = {
     ("table", "delimited"): "csv tsv",
     ("workbook", "workbook"): "xlsx xlsm xltx xltm",
     ("workbook", "other_workbook"): "xls ods",
-    ("document", "document"): "docx docm dotx",
+    ("document", "document"): "docx docm dotx odt",
     ("slides", "document"): "pptx pptm",
     ("pdf", "document"): "pdf",
     ("picture", "picture"): "png jpg jpeg gif bmp tif tiff webp",

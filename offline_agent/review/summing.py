@@ -37,7 +37,11 @@ def warnings(comparison: Comparison) -> list[str]:
     """The worst first. Removed rows and columns are left to the headline, where it names each file."""
     named = sum(file.change == "modified" for file in comparison.files) <= _NAMED
     others = [loss for file in comparison.files for loss in file.losses if not loss.collateral]
-    return faults(comparison) + [loss.sentence for loss in others if not (named and loss.what in ("rows", "columns"))]
+    lost = [loss.sentence for loss in others if not (named and loss.what in ("rows", "columns"))]
+    unchecked = [file for file in comparison.files if file.unchecked]
+    return (
+        faults(comparison) + lost + [f"{_name(f.path)} was not checked: {shown(f.unchecked or '')}." for f in unchecked]
+    )
 
 
 def faults(comparison: Comparison, allowed: Collection[str] = ()) -> list[str]:

@@ -10,6 +10,8 @@ _CONTEXT = 3
 # Myers' search takes the square of the edits that it allows, so after this many it starts afresh from the best place
 # so far. The diff is then still right, but may not be the shortest.
 _EDITS_AT_A_TIME = 24
+_LINES_PER_SEARCH = 500  # a piece that needs more searches than its length earns has the rest shown as replaced
+_ANCHOR_LENGTHS = (1, 24)  # where single lines all repeat, as in a column of digits, longer runs seldom do
 _Pair = tuple[int, int]
 
 
@@ -47,18 +49,27 @@ def _stretch(edits: list[tuple[range, range]], old: Sequence[str], new: Sequence
 
 
 def _same(old: Sequence[str], new: Sequence[str]) -> Iterator[_Pair]:
-    """Lines that only one side has are set aside, and lines that each side has once cut the rest into pieces."""
-    in_old, in_new = Counter(old), Counter(new)
-    xs, ys = [x for x, line in enumerate(old) if line in in_new], [y for y, line in enumerate(new) if line in in_old]
-    first, second = [old[x] for x in xs], [new[y] for y in ys]
-    single = {line: y for y, line in enumerate(second) if in_old[line] == in_new[line] == 1}
-    anchors = _rising([(x, single[line]) for x, line in enumerate(first) if line in single])
+    """Lines that only one side has are set aside first, which leaves little of a text that was rewritten."""
+    shared = set(old) & set(new)
+    xs, ys = ([at for at, line in enumerate(side) if line in shared] for side in (old, new))
+    return ((xs[x], ys[y]) for x, y in _anchored([old[x] for x in xs], [new[y] for y in ys], _ANCHOR_LENGTHS))
+
+
+def _anchored(old: list[str], new: list[str], lengths: Sequence[int]) -> Iterator[_Pair]:
+    """A run of lines that each side has once cuts the texts into smaller pieces."""
+    if not lengths or min(len(old), len(new)) < lengths[0]:
+        yield from _search(old, new)
+        return
+    first, second = ([*map(hash, zip(*(side[at:] for at in range(lengths[0])), strict=False))] for side in (old, new))
+    in_old, in_new = Counter(first), Counter(second)
+    single = {run: y for y, run in enumerate(second) if in_old[run] == in_new[run] == 1}
+    anchors = _rising([(x, single[run]) for x, run in enumerate(first) if run in single and old[x] == new[single[run]]])
     x = y = 0
-    for end_x, end_y in [*anchors, (len(xs), len(ys))]:
+    for end_x, end_y in [*anchors, (len(old), len(new))]:
         if end_x > x and end_y > y:
-            yield from ((xs[x + dx], ys[y + dy]) for dx, dy in _search(first[x:end_x], second[y:end_y]))
-        if end_x < len(xs):
-            yield xs[end_x], ys[end_y]
+            yield from ((x + dx, y + dy) for dx, dy in _anchored(old[x:end_x], new[y:end_y], lengths[1:]))
+        if end_x < len(old):
+            yield end_x, end_y
         x, y = end_x + 1, end_y + 1
 
 
@@ -93,7 +104,9 @@ def _search(old: list[str], new: list[str]) -> Iterator[_Pair]:
         tail += 1
     old, new = old[: len(old) - tail], new[: len(new) - tail]
     x = y = 0
-    while x < len(old) and y < len(new):
+    for _ in range(20 + (len(old) + len(new)) // _LINES_PER_SEARCH):
+        if x == len(old) or y == len(new):
+            break
         paths = [_furthest(old, new, x, y)]
         x, y = paths[0].x, paths[0].y
         while before := paths[-1].before:

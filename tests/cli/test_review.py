@@ -38,6 +38,12 @@ def test_unpacking_a_file_that_never_opened_is_no_damage(replay, folder):
     assert replay("python -m zipfile -e a.zip out").json["status"] == "done"
 
 
+def test_rows_taken_from_a_table_may_be_as_uneven_as_they_were(replay, folder):
+    (folder / "a.csv").write_text("name,qty,note\nRope,1,old\nTent,2\nMap,3,new\n")
+    assert replay("head -3 a.csv > b.csv").json["status"] == "done"
+    assert "row 2 has 3 cells, not 2" in replay("printf 'name,qty\\nRope, red,1\\n' > c.csv").json["answer"]
+
+
 def test_each_view_shows_cells_and_moves_also_of_a_run_that_kept_no_findings(replay, program, folder):
     (folder / "o.xlsx").write_bytes(orders())
     for name in ("a.txt", "b\nDone.txt"):

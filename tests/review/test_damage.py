@@ -48,6 +48,7 @@ def test_an_office_file_needs_well_formed_parts_and_all_that_they_link_to():
         in examine("a.docx", data, zipped(parts | {main: parts[main].replace(b"and", b"&")}))["damage"]
     )
     del parts["word/styles.xml"]
+    assert examine("a.docx", zipped(parts), b"text")["damage"]
     assert "word/styles.xml is missing" in examine("a.docx", data, zipped(parts))["damage"]
 
 
@@ -95,6 +96,7 @@ def test_uneven_rows_are_damage(text):
         "sep=;\nname;price\nRope;2,50\n",
         "Operator,Ann\nDate,today\n\nwell,od,flag\nA1,0.3,\n",
         "# made by hand, twice, badly\nname,qty\nRope,1\n",
+        'name, city\nAnn, "Rome, Italy"\n',
         "price\n2,50\n3\n4\n",
         "name,qty\r\r\nRope,1\r\r\nTent,2\r\r\n",
     ],

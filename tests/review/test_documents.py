@@ -84,6 +84,7 @@ def test_a_slide_takes_its_picture_with_it():
 
     finding = examine("a.pptx", deck("Plan", "Costs", "End"), deck("Plan", "End"))
     assert (lost(finding), lost(finding, collateral=False)) == ([], ["slides"])
+    assert changes(finding) == [("removed", 2, "Costs", "")]
 
 
 def test_pictures_are_shown_by_size_and_archives_by_member():

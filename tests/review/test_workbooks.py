@@ -5,6 +5,7 @@ import pytest
 import xlsxwriter
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from openpyxl.comments import Comment
 from openpyxl.styles import Font
 
 from tests.review.samples import ORDERS, edited, examine, lost, orders, workbook
@@ -82,12 +83,19 @@ def test_text_in_a_formula_is_no_reference():
     assert lost(compared(workbook(S=rows), workbook(S=[rows[0], rows[2]]))) == []
 
 
+def test_a_sheet_or_comments_that_are_removed_and_nothing_else_may_have_been_asked_for():
+    assert lost(compared(orders(), edited(orders(), lambda book: book.remove(book["Summary"])))) == []
+    noted = edited(orders(), lambda book: setattr(book["Orders"]["A2"], "comment", Comment("Ask", "Ann")))
+    assert lost(compared(noted, orders()), collateral=False) == ["comments"]
+    assert lost(compared(noted, orders([("Cord", *ORDERS[0][1:]), *ORDERS[1:]]))) == ["comments"]
+
+
 def test_a_trip_through_pandas_loses_the_formulas_and_the_other_sheet():
     frame = pd.read_excel(io.BytesIO(orders()), engine="openpyxl")
     frame["Amount"] = frame["Qty"] * frame["Price"]
     frame[frame["Status"] == "paid"].to_excel(buffer := io.BytesIO(), index=False)
     finding = compared(orders(), buffer.getvalue())
-    assert (lost(finding), lost(finding, collateral=False)) == (["formulas"], ["rows", "sheets"])
+    assert (lost(finding), lost(finding, collateral=False)) == (["formulas", "sheets"], ["rows"])
 
 
 @pytest.mark.filterwarnings("ignore:Sparkline")

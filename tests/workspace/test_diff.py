@@ -1,4 +1,5 @@
 import subprocess
+from random import Random
 
 from hypothesis import given
 from hypothesis import strategies as st
@@ -63,6 +64,12 @@ def test_the_stretches_of_any_two_texts_turn_one_into_the_other(old, new):
         made += [line[1:] for line in stretch.lines if line[0] != "-"]
         at = stretch.old.stop
     assert made + old[at:] == new
+
+
+def test_a_block_taken_from_a_column_of_digits_is_that_block():
+    old = Random(0).choices("0123456789", k=5000)
+    signs = [line[0] for stretch in stretches(old, old[:100] + old[400:4000] + old[4100:]) for line in stretch.lines]
+    assert (signs.count("-"), signs.count("+")) == (400, 0)
 
 
 def test_ten_lines_taken_from_a_long_text_of_repeating_numbers_are_ten_lines_of_diff():

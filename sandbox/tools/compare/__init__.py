@@ -9,7 +9,7 @@ import sys
 import warnings
 from importlib import import_module
 
-from .findings import Damaged, Finding, Format, Locked
+from .findings import Damaged, Finding, Format, Unreadable
 
 
 def main() -> None:
@@ -25,8 +25,8 @@ def main() -> None:
         old, new = None if old_size is None else stream.read(old_size), stream.read(new_size)
         try:
             finding = examine(reader, ending, old, new)
-        except Locked:
-            finding = {"unchecked": "it has a password"}
+        except Unreadable as why:
+            finding = {"unchecked": str(why)}
         except Exception as error:  # such as a library that the user's own image lacks
             finding = {"unchecked": f"comparing it failed with {type(error).__name__}: {error}"[:200]}
         print(json.dumps(finding), flush=True)
@@ -36,11 +36,21 @@ def examine(reader: str, ending: str, old: bytes | None, new: bytes) -> Finding:
     """`reader` is a module of this package. Each is imported only when it is needed, as some take a while."""
     form: Format = import_module(f"{__name__}.{reader}")
     try:
-        before = None if old is None else form.read(old, ending)
-    except Damaged:
-        return {}  # it is no worse than it was, as with JSON that has comments
-    try:
         after = form.read(new, ending)
     except Damaged as damage:
-        return {"damage": str(damage)}
+        # A file that is no worse than it was, such as JSON with comments, is not held against the change.
+        return {"damage": str(damage)} if old is None or _was_better(form, ending, old, new) else {}
+    try:
+        before = None if old is None else form.read(old, ending)
+    except Damaged:
+        return {"notes": ["did not open before the change"]}
     return form.compare(before, after)
+
+
+def _was_better(form: Format, ending: str, old: bytes, new: bytes) -> bool:
+    """Office opens some files that fail our checks, so a binary file that has lost its first bytes counts too."""
+    try:
+        form.read(old, ending)
+    except Damaged:
+        return b"\0" in old and old[:2] != new[:2]
+    return True

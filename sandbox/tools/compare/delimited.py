@@ -3,6 +3,7 @@
 import csv
 import io
 from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, islice
 
@@ -33,10 +34,13 @@ def _parsed(text: str, data: bytes, encoding: str) -> Table:
     csv.field_size_limit(len(text) + 1)
     shared: dict[str, str] = {}  # most cells repeat, and one copy of each halves the memory
     try:
-        rows = [tuple(map(shared.setdefault, row, row)) for row in _reader(text, _separator(text))]
+        separator = _separator(text)
+        rows = [tuple(map(shared.setdefault, row, row)) for row in _reader(text, separator)]
+        # People who type a table put a space between the comma and an opening quote.
+        uneven = _uneven(rows) and _uneven(_reader(text, separator, skip_spaces=True))
     except csv.Error as error:
         raise Damaged(f"does not open as a table ({error})") from error
-    return Table(Grid({at: row for at, row in enumerate(rows) if any(row)}), data, encoding, _uneven(rows))
+    return Table(Grid({at: row for at, row in enumerate(rows) if any(row)}), data, encoding, uneven)
 
 
 def compare(before: Table | None, after: Table) -> Finding:
@@ -54,8 +58,8 @@ def compare(before: Table | None, after: Table) -> Finding:
     return finding
 
 
-def _reader(text: str, separator: str) -> "csv._reader":
-    return csv.reader(io.StringIO(text, newline=""), delimiter=separator)
+def _reader(text: str, separator: str, *, skip_spaces: bool = False) -> Iterator[list[str]]:
+    return csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=skip_spaces)
 
 
 def _separator(text: str) -> str:
@@ -71,7 +75,7 @@ def _separator(text: str) -> str:
     return best if fit(best) else _NO_SEPARATOR
 
 
-def _uneven(rows: list[tuple[str, ...]]) -> list[str]:
+def _uneven(rows: Iterable[Sequence[str]]) -> list[str]:
     """Empty lines part a file into blocks, such as a preamble and a table. Titles and comments are not rows."""
     found, width = [], 0
     for filled, numbered in groupby(enumerate(rows, 1), lambda pair: any(pair[1])):

@@ -1,18 +1,22 @@
 """What changed in the text and the pages of a document, and what it lost on the way."""
 
 import re
+import tempfile
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
-from . import layout
-from .findings import MAX_LISTED, MAX_PREVIEW, Finding, counted, fewer, loss, some
-from .layout import Layout, Runs
+import documents
 
-_READERS = {"doc": layout.of_word, "dot": layout.of_word, "ppt": layout.of_slides, "pdf": layout.of_pdf}
+from .findings import MAX_LISTED, MAX_PREVIEW, Finding, Unreadable, counted, fewer, loss, some
+from .layout import Layout, Runs, of_open_document, of_pdf, of_slides, of_word
+
+_READERS = {"doc": of_word, "dot": of_word, "ppt": of_slides, "pdf": of_pdf, "odt": of_open_document}
 # These sit in the text, so they rightly go when their paragraph does.
 _IN_TEXT = {"tables", "footnotes", "comments", "links", "fields", "tracked changes"}
+# Where the text and the pages are as they were, removing these was the task.
+_REMARKS = _IN_TEXT | {"annotations", "bookmarks", "speaker notes", "headers or footers"}
 _Pair = tuple[int | None, int | None]
 
 
@@ -29,7 +33,7 @@ class Parsed:
 def read(data: bytes, ending: str) -> Parsed:
     found = _READERS[ending[:3]](data)
     unit = {"pdf": "pages", "ppt": "slides"}.get(ending[:3], "")
-    return Parsed(found, _text(data, ending, found), unit)
+    return Parsed(found, _text(data, ending), unit)
 
 
 def compare(before: Parsed | None, after: Parsed) -> Finding:
@@ -47,16 +51,15 @@ def compare(before: Parsed | None, after: Parsed) -> Finding:
     return finding
 
 
-def _text(data: bytes, ending: str, found: Layout) -> list[list[str]]:
-    if ending == "pdf":
-        import io
-
-        from pypdf import PdfReader
-
-        return [
-            [x for x in page.extract_text().splitlines() if x.strip()] for page in PdfReader(io.BytesIO(data)).pages
-        ]
-    return [[*map(_joined, found.paragraphs)], *[[]] * (len(found.pages) - 1)]
+def _text(data: bytes, ending: str) -> list[list[str]]:
+    with tempfile.NamedTemporaryFile(suffix=f".{ending}") as file:
+        file.write(data)
+        file.flush()
+        try:
+            pages = documents.read(file.name, ocr=False).pages
+        except documents.DocumentError as error:
+            raise Unreadable(str(error).replace(file.name, "it").partition(": ")[0]) from error
+    return [[line for line in page.text.split("\n") if line] for page in pages]
 
 
 def _aligned(old: Sequence[str], new: Sequence[str]) -> Iterator[_Pair]:
@@ -111,9 +114,14 @@ def _losses(old: Parsed, new: Parsed, pages: list[_Pair], removed: int) -> Itera
         what = "lines" if new.unit == "pages" else "paragraphs"
         yield loss(what, f"lost {counted(removed, what)}", collateral=False)
     before, after = _things(old, new, pages)
+    shrank, alone = len(new.layout.paragraphs) < len(old.layout.paragraphs), _body(old.layout) == _body(new.layout)
     for what, number in fewer(before, after).items():
-        went_along = (what in _IN_TEXT and removed) or (gone and what in old.layout.things and after[what])
-        yield loss(what, f"lost {counted(number, what)}", collateral=not went_along)
+        went_along = (what in _IN_TEXT and shrank) or (gone and what in old.layout.things and after[what])
+        yield loss(what, f"lost {counted(number, what)}", collateral=not (went_along or (alone and what in _REMARKS)))
+
+
+def _body(layout: Layout) -> tuple[list[str], list[tuple[str, int]]]:
+    return [*map(_joined, layout.paragraphs)], [(page.fingerprint, page.turn) for page in layout.pages]
 
 
 def _things(old: Parsed, new: Parsed, pages: list[_Pair]) -> tuple[Counter[str], Counter[str]]:

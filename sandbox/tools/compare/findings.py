@@ -6,7 +6,8 @@ from contextlib import contextmanager
 from typing import Any, Protocol
 
 Finding = dict[str, Any]
-MAX_LISTED = 100_000  # rows, paragraphs or members; the counts are always whole
+LOCKED = "it has a password"
+MAX_LISTED = 20_000  # rows, paragraphs or members; the counts are always whole
 MAX_PREVIEW = 1000  # of what is all new
 
 
@@ -14,8 +15,8 @@ class Damaged(Exception):  # noqa: N818
     """A file does not open. The message follows its name, as in "is not a PDF"."""
 
 
-class Locked(Exception):  # noqa: N818
-    """A file has a password, so nothing can be said about it."""
+class Unreadable(Exception):  # noqa: N818
+    """A file may well be sound, but nothing can be said about it. The message is why, as in LOCKED."""
 
 
 class Format(Protocol):
@@ -31,7 +32,7 @@ def opening(what: str) -> Iterator[None]:
     """Parsers raise all sorts of errors on bad bytes. Only those that say nothing about the file get through."""
     try:
         yield
-    except (Damaged, Locked, ImportError, MemoryError):
+    except (Damaged, Unreadable, ImportError, MemoryError):
         raise
     except Exception as error:
         reason = " ".join(str(error).split())[:120] or type(error).__name__

@@ -57,7 +57,8 @@ class Matched:
         filled = [row for row in self.rows if any(self.new.rows[row][column] for column in self.added_columns)]
         removed, limit = self.removed_rows, MAX_LISTED if self.old.rows and self.new.rows else MAX_PREVIEW
         rows = [{"change": "removed", "before": at + 1, "values": self.old.rows[at]} for at in removed[:limit]]
-        rows += [self._row(at, edits.get(at, [])) for at in sorted({*edits, *added, *filled})[:limit]]
+        others = sorted({*edits, *added, *filled})
+        rows += [self._row(at, edits.get(at, [])) for at in others[:limit]]
         return {
             "columns": [_name(self.new, column) for column in range(self.new.width)],
             "columns_before": [_name(self.old, column) for column in range(self.old.width)],
@@ -69,6 +70,7 @@ class Matched:
             "rows_removed": sum(row != self.old.header for row in removed),
             "cells_changed": sum(map(len, edits.values())),
             "rows": rows,
+            "rows_left_out": len(removed) + len(others) - len(rows),
         }
 
     def losses(self, where: str = "") -> Iterator[Finding]:

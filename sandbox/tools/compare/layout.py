@@ -3,12 +3,13 @@
 import hashlib
 import io
 import re
+import zipfile
 from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
-from xml.etree.ElementTree import Element
+from xml.etree.ElementTree import Element, fromstring
 
-from .findings import Damaged, Locked, opening
+from .findings import LOCKED, Damaged, Unreadable, opening
 from .package import Package, attribute, link_id, local, shown
 
 Runs = list[tuple[str, str]]  # a paragraph's pieces of text, each with its look
@@ -75,6 +76,14 @@ def of_slides(data: bytes) -> Layout:
     return layout
 
 
+def of_open_document(data: bytes) -> Layout:
+    with opening("an OpenDocument text"), zipfile.ZipFile(io.BytesIO(data)) as archive:
+        if b"encryption-data" in archive.read("META-INF/manifest.xml"):
+            raise Unreadable(LOCKED)
+        tags = Counter(local(element.tag) for element in fromstring(archive.read("content.xml")).iter())
+    return Layout([Page(Counter({"pictures": tags["image"], "text boxes": tags["text-box"]}))])
+
+
 def of_pdf(data: bytes) -> Layout:
     from pypdf import PdfReader
 
@@ -85,7 +94,7 @@ def of_pdf(data: bytes) -> Layout:
     with opening("a PDF"):
         reader = PdfReader(io.BytesIO(data))
         if reader.is_encrypted and not reader.decrypt(""):
-            raise Locked
+            raise Unreadable(LOCKED)
         if not reader.pages:
             raise ValueError("it has no page")
         things = Counter({"form fields": len(reader.get_fields() or ()), "bookmarks": _bookmarks(reader.outline)})

@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 from xml.parsers import expat
 
-from .findings import Damaged, Locked
+from .findings import LOCKED, Damaged, Unreadable
 
 _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
 
@@ -18,7 +18,7 @@ class Package:
     def __init__(self, data: bytes, root: str, what: str) -> None:
         """Checks what Office checks before it offers a repair. `root` is the tag that the main part starts with."""
         if not zipfile.is_zipfile(io.BytesIO(data)):
-            raise Locked() if _ENCRYPTED in data else Damaged(f"is not {what}: it only has the name of one")
+            raise Unreadable(LOCKED) if _ENCRYPTED in data else Damaged(f"is not {what}: it only has the name of one")
         self._zip = zipfile.ZipFile(io.BytesIO(data))
         self._names = {unquote(name).casefold(): name for name in self._zip.namelist() if not name.endswith("/")}
         if len(set(self._zip.namelist())) < len(self._zip.namelist()):

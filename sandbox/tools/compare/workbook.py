@@ -11,8 +11,9 @@ from .matching import Formula
 from .references import Axis, Book, Moves, Place
 from .sheets import Sheet, Workbook
 
-# These sit on cells, so they rightly go when their row or column does.
+# These sit on cells, so they rightly go when their row or column does. Removing them can also be the whole task.
 _ON_CELLS = {"comments", "links", "merged ranges", "conditional formats", "validation rules"}
+_DEFAULT_NAMES = ("Sheet", "Sheet1")
 
 
 @dataclass
@@ -43,15 +44,17 @@ def compare(before: Workbook | None, after: Workbook) -> Finding:
         for name, old in before.names.items()
         if name in after.names and book.judge(old, Place(""), after.names[name], Place("")) == "astray"
     ]
-    losses = [loss("sheets", f"lost the sheet {sheet.name}", collateral=False) for sheet in gone]
-    losses += [found for pair in pairs for found in _losses(pair)]
+    tables = [table for pair in pairs if (table := _table(pair, book))]
+    # One sheet, read by a script and saved as a new workbook over the old, comes back under the library's own name.
+    rebuilt = len(after.sheets) == 1 and any(one.old.name != one.new.name in _DEFAULT_NAMES for one in pairs)
+    losses = [loss("sheets", f"lost the sheet {sheet.name}", collateral=rebuilt) for sheet in gone]
+    losses += [found for pair in pairs for found in _losses(pair, alone=not (tables or new))]
     if astray:
         sentence = f"has {counted(len(astray), 'formulas')} left pointing at the wrong cells ({some(astray)})"
         losses.append(loss("references", sentence, collateral=True))
     for what, number in fewer(before.things, after.things).items():
         with_sheet = what == "named ranges" and bool(gone)
         losses.append(loss(what, f"lost {counted(number, what)}", collateral=not with_sheet))
-    tables = [table for pair in pairs if (table := _table(pair, book))]
     tables += [Matched(EMPTY, sheet.grid).change() | {"sheet": sheet.name, "change": "added"} for sheet in new]
     tables += [Matched(sheet.grid, EMPTY).change() | {"sheet": sheet.name, "change": "removed"} for sheet in gone]
     notes = [note for pair in pairs for note in _notes(pair)]
@@ -103,7 +106,8 @@ def _astray(pair: _Pair, book: Book) -> Iterator[str]:
                 yield f"a chart's {new}"
 
 
-def _losses(pair: _Pair) -> Iterator[Finding]:
+def _losses(pair: _Pair, *, alone: bool) -> Iterator[Finding]:
+    """`alone` is whether no cell of the workbook changed."""
     matched = pair.matched
     yield from matched.losses(pair.where)
     frozen = [
@@ -114,9 +118,9 @@ def _losses(pair: _Pair) -> Iterator[Finding]:
     if frozen:
         sentence = f"has plain values or nothing in place of {counted(len(frozen), 'formulas')}{pair.where}"
         yield loss("formulas", f"{sentence} ({some(frozen)})", collateral=True)
-    shrank = bool(matched.removed_rows or matched.removed_columns)
+    meant = alone or bool(matched.removed_rows or matched.removed_columns)
     for what, number in fewer(pair.old.things, pair.new.things).items():
-        yield loss(what, f"lost {counted(number, what)}{pair.where}", collateral=not (shrank and what in _ON_CELLS))
+        yield loss(what, f"lost {counted(number, what)}{pair.where}", collateral=not (meant and what in _ON_CELLS))
     kept = Counter(at in pair.new.looks for _, was, new, at in matched.cells() if new and was in pair.old.looks)
     if kept[False] > kept[True]:
         sentence = f"lost the formatting of {counted(kept[False], 'cells')}{pair.where}"
