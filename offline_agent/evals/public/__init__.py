@@ -23,7 +23,7 @@ def read_public_set(path: Path) -> list[Task]:
             return []
         patterns = ("tasks.jsonl", "questions.jsonl", "??/questions.jsonl")
         return [task for pattern in patterns for file in sorted(path.glob(pattern)) for task in read_public_set(file)]
-    if path.suffix != ".jsonl":
+    if path.suffix.lower() != ".jsonl":
         return []
     keys = first_keys(path)
     for key, read in _READERS.items():

@@ -16,11 +16,15 @@ def _numbers(*values: Any) -> list[float]:
     return [cell for cell in flat if isinstance(cell, int | float)]
 
 
+def _rounded(value: float, places: int) -> float:
+    """Spreadsheets round a half upwards, and Python to the even digit."""
+    return round(value + 1e-9, places)
+
+
 _FUNCTIONS: dict[str, Callable[..., float]] = {
     "SUM": lambda *values: sum(_numbers(*values)),
     "AVERAGE": lambda *values: sum(_numbers(*values)) / len(_numbers(*values)),
-    # Spreadsheets round a half upwards.
-    "ROUND": lambda value, places: round(value + 1e-9, places),
+    "ROUND": _rounded,
 }
 
 
