@@ -49,7 +49,7 @@ def _beyond_a_patch(changed: Comparison) -> Iterator[str]:
         whole_table = file.kind == "table" and file.change != "modified"
         is_text = file.kind in ("text", "folder", "link") or whole_table
         fits = max(file.size_before or 0, file.size_after or 0) <= MAX_PATCHED
-        if file.damage or not (file.moved_from or (is_text and fits)):
+        if file.damage or not (file.change == "moved" or (is_text and fits)):
             lines += review.lines(file)
     if lines or any(file.moved_from for file in changed.files):
         yield review.summary(changed)

@@ -32,8 +32,9 @@ def lines(file: FileChange, *, tables: bool = True) -> Iterator[Line]:
 
 def _heading(file: FileChange) -> str:
     name = shown(file.path) + "/" * (file.kind == "folder")
-    if file.moved_from:
-        return f"moved {shown(file.moved_from)} -> {name}"
+    name = f"{shown(file.moved_from)} -> {name}" if file.moved_from else name
+    if file.change == "moved":
+        return f"moved {name}"
     parts = list(doings(file))
     if not parts and file.kind != "text" and not file.hunks:
         sizes = [format_size(size) for size in (file.size_before, file.size_after) if size is not None]

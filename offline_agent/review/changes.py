@@ -78,7 +78,7 @@ class Hunk(_Frozen):
 class FileChange(_Frozen):
     path: str
     change: Literal["added", "modified", "deleted", "moved"]
-    moved_from: str | None = None
+    moved_from: str | None = None  # also of a modified file, if it was both moved and edited
     kind: Kind
     size_before: int | None = None
     size_after: int | None = None

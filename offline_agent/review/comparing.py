@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from offline_agent.errors import UserError
 from offline_agent.review import findings
@@ -19,6 +19,13 @@ from offline_agent.sandbox import Sandbox, SandboxSpec, open_sandbox
 from offline_agent.workspace import Change, Entry, Workspace, shown
 
 _STORED_SECONDS = 120
+
+
+class _Sides(NamedTuple):
+    change: Change
+    old: Entry | None
+    new: Entry | None
+    renamed_from: str | None = None  # of a file that was also edited
 
 
 def compare(
@@ -57,7 +64,7 @@ def _compare(
     sides = list(_sides(workspace, before, after))
     subjects = [
         Subject(change.path, form, old if old and old.kind == "file" and old.size else None, new)
-        for change, old, new in sides
+        for change, old, new, _ in sides
         if new and new.kind == "file" and not change.moved_from and (form := format_of(change.path))
         if not (old and old.data == new.data)
     ]
@@ -79,29 +86,35 @@ def _compare(
             return {"notes": ["the time ran out before its lines were compared"]}
         return compare_text(path, old, new, workspace, encoding)
 
-    files = [_described(change, old, new, found.get(change.path, {}), text) for change, old, new in sides]
+    files = [_described(side, found.get(side.change.path, {}), text) for side in sides]
     return Comparison(files=files, complete=complete)
 
 
-def _sides(workspace: Workspace, before: str, after: str) -> Iterator[tuple[Change, Entry | None, Entry | None]]:
+def _sides(workspace: Workspace, before: str, after: str) -> Iterator[_Sides]:
     """Each change with what was at its path and what is there. What moved away was not deleted or overwritten."""
     changes, delta = workspace.changes(after, before), workspace.delta(after, before)
     sources = {change.moved_from for change in changes}
+    deleted = {change.path for change in changes if change.change == "deleted" and change.kind == "file"} - sources
+    renamed = {  # and edited as well
+        new.origin: change.path
+        for change in changes
+        if change.change == "added" and not change.moved_from and (new := delta[change.path][1])
+        if new.kind == "file" and new.origin in deleted and format_of(new.origin) == format_of(change.path)
+    }
     for change in changes:
         old, new = delta[change.path]
         old = None if change.change == "added" or change.path in sources else old
         new = None if change.change == "deleted" else new
-        if old or new:
-            yield change, old, new
+        if new and renamed.get(new.origin) == change.path:
+            yield _Sides(change, delta[new.origin][0], new, new.origin)
+        elif (old or new) and change.path not in renamed:
+            yield _Sides(change, old, new)
 
 
 def _described(
-    change: Change,
-    old: Entry | None,
-    new: Entry | None,
-    finding: Finding,
-    text: Callable[[str, Entry | None, Entry | None], Finding],
+    side: _Sides, finding: Finding, text: Callable[[str, Entry | None, Entry | None], Finding]
 ) -> FileChange:
+    change, old, new, renamed_from = side
     path, name, form = change.path, shown(change.path), format_of(change.path)
     fields: dict[str, Any] = {
         "change": "moved" if change.moved_from else "modified" if old and new else "added" if new else "deleted",
@@ -120,7 +133,7 @@ def _described(
         lines = text(path, old, new)
         notes += lines.get("notes", [])
         fields |= lines | ({"kind": "text"} if "hunks" in lines and not form else {})
-    return FileChange(path=path, moved_from=change.moved_from, **fields | {"notes": notes})
+    return FileChange(path=path, moved_from=change.moved_from or renamed_from, **fields | {"notes": notes})
 
 
 def _shows_lines(fields: dict[str, Any], finding: Finding) -> bool:

@@ -20,10 +20,10 @@ def summary(comparison: Comparison) -> str:
 
 
 def headline(comparison: Comparison) -> str:
-    added, modified, deleted, moved = (
-        [file for file in comparison.files if file.change == change]
-        for change in ("added", "modified", "deleted", "moved")
+    added, modified, deleted = (
+        [file for file in comparison.files if file.change == change] for change in ("added", "modified", "deleted")
     )
+    moved = [file for file in comparison.files if file.moved_from]
     sentences = [_moves(moved)] if moved else []
     sentences += map(_edit, modified) if len(modified) <= _NAMED else [f"Changed {_named(modified)}"]
     if added:

@@ -38,6 +38,7 @@ NINE = {f"{number}.pdf": f"scan {number}" for number in range(9)}
         ("mv 1.pdf 2.pdf", "Renamed 1.pdf to 2.pdf. Warning: 2.pdf was overwritten by a move."),
         ("rm *.pdf; mkdir new", "Added new/. Deleted 9 files."),
         ("sed -i s/two/2/ a.txt", "Changed 1 line in a.txt."),
+        ("mv a.txt b.txt; echo 3 >> b.txt", "Renamed a.txt to b.txt. Added 1 line to b.txt."),
         ("true", "No file changed."),
     ],
 )
