@@ -41,11 +41,11 @@ class LiveRun:
         self.writing = ""
         self.correction = ""
         self.cancelled = False
+        self.error: BaseException | None = None
         self._work, self._approve = work, approve
         self._changed = threading.Condition()
         self._events: list[Event | Approval | Question] = []
         self._reply: tuple[bool, str] | None = None
-        self._error: BaseException | None = None
 
     def events(self, after: int = 0, *, wait: bool = True) -> Iterator[tuple[int, Event | Approval | Question]]:
         """Each event with its number, from 1. The run never waits for a reader, and there may be many."""
@@ -64,8 +64,8 @@ class LiveRun:
         with self._changed:
             if not self._changed.wait_for(lambda: self.state == "ended", timeout):
                 raise TimeoutError("The run has not ended yet.")
-        if self._error:
-            raise self._error
+        if self.error:
+            raise self.error
         assert self.run_id
         return Run(self.run_id)
 
@@ -121,7 +121,7 @@ class LiveRun:
 
     def _end(self, error: BaseException | None) -> None:
         with self._changed:
-            self.state, self.pending, self.writing, self._error = "ended", None, "", error
+            self.state, self.pending, self.writing, self.error = "ended", None, "", error
             self._changed.notify_all()
 
     def _add(self, event: Event | Approval | Question) -> None:

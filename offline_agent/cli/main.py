@@ -48,6 +48,7 @@ def build() -> "typer.Typer":
         setup,
         show,
         trace,
+        ui,
     )
 
     app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -64,7 +65,7 @@ def build() -> "typer.Typer":
         """A small local model does a task on a folder, in a sandbox, and hands back a diff to apply or undo."""
 
     for command in (
-        *(setup.setup, doctor.doctor, run.run, chat.chat, resume.resume, run.replay, batch.batch),
+        *(setup.setup, doctor.doctor, run.run, chat.chat, ui.ui, resume.resume, run.replay, batch.batch),
         *(runs.runs, show.show, report.report, trace.trace),
         *(changes.diff, changes.apply, changes.undo, changes.rollback, runs.delete, runs.gc, bench.bench),
     ):

@@ -1,7 +1,5 @@
 """`offline-agent recipe`."""
 
-import os
-import sys
 from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
@@ -23,7 +21,6 @@ Source = Annotated[str, Argument(metavar="NAME_OR_FILE", help="A name from `reci
 Parameters = Annotated[
     list[str] | None, Option("--param", "-p", metavar="NAME=VALUE", help="A parameter of the recipe. Repeatable.")
 ]
-_KEPT_VARIABLES = ("OFFLINE_AGENT_HOME", "OFFLINE_AGENT_MODELS", "DOCKER_HOST", "DOCKER_CONTEXT")
 
 
 @app.command()
@@ -116,17 +113,13 @@ def schedule(
     """Print a systemd timer or a cron line that runs a recipe and applies it. Options after -- go to `recipe run`."""
     from offline_agent.recipes.loading import known_recipes, load_recipe
     from offline_agent.recipes.running import bound
-    from offline_agent.recipes.schedules import Schedule
+    from offline_agent.recipes.schedules import schedule_of
     from offline_agent.workspace import checked_source
 
     file = load_recipe(source)
     bound(file, by_name(parameters))
-    argv = [sys.executable, "-m", "offline_agent", "recipe", "run", source if source in known_recipes() else file.path]
-    argv += ["-w", checked_source(workspace or Path()), "--apply", "yes"]
-    argv += [word for pair in parameters or () for word in ("-p", pair)] + context.args
-    environment = {name: os.environ[name] for name in _KEPT_VARIABLES if os.environ.get(name)}
-    environment |= {name: os.path.abspath(os.path.expanduser(v)) for name, v in environment.items() if "AGENT" in name}
-    planned = Schedule(file.name, list(map(str, argv)), environment, every, at)
+    recipe, folder = source if source in known_recipes() else str(file.path), checked_source(workspace or Path())
+    planned = schedule_of(file.name, recipe, folder, parameters or (), every, at, context.args)
     if cron:
         print(planned.cron_line())
         say("Add that line with `crontab -e`.", "dim")

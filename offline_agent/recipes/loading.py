@@ -49,17 +49,20 @@ def known_recipes() -> dict[str, Path]:
 
 
 def load_recipe(name_or_file: str | Path) -> RecipeFile:
-    known = known_recipes()
-    path = known.get(str(name_or_file)) or Path(name_or_file)
+    path = known_recipes().get(str(name_or_file)) or Path(name_or_file)
+    return parse(path.resolve(), read_source(path))
+
+
+def read_source(path: Path) -> str:
     try:
         with path.open("rb") as file:
             data = file.read(_MAX_SIZE + 1)
         if len(data) > _MAX_SIZE:
             raise UserError(f"{path} is larger than {format_size(_MAX_SIZE)}, the most for a recipe: give a recipe.")
-        return parse(path.resolve(), TextFile.decode(data).text)
+        return TextFile.decode(data).text
     except (FileNotFoundError, IsADirectoryError, NotADirectoryError):
-        close = "".join(f" Did you mean {name}?" for name in difflib.get_close_matches(str(name_or_file), known, 1))
-        raise UserError(f"There is no recipe {name_or_file}: `offline-agent recipe list` shows them.{close}") from None
+        close = "".join(f" Did you mean {name}?" for name in difflib.get_close_matches(str(path), known_recipes(), 1))
+        raise UserError(f"There is no recipe {path}: `offline-agent recipe list` shows them.{close}") from None
     except OSError as error:
         raise UserError(f"Cannot read {path} ({error.strerror}): check its name and permissions.") from error
     except RefusedError:
@@ -74,13 +77,20 @@ def parse(path: Path, text: str) -> RecipeFile:
     if isinstance(version := table.get("version"), int) and version > VERSION:
         raise UserError(f"{path} is a recipe of version {version}, from a newer offline-agent: upgrade this one.")
     try:
-        recipe = Recipe.model_validate(table)
-        check(recipe)
-    except ValidationError as error:
-        raise _refusal(path, text, *_explained(error)) from None
+        return RecipeFile(path, text, validated(table))
     except MistakeError as mistake:
         raise _refusal(path, text, str(mistake), mistake.place) from None
-    return RecipeFile(path, text, recipe)
+
+
+def validated(table: dict[str, object]) -> Recipe:
+    """Raises MistakeError for the first thing that is wrong."""
+    try:
+        recipe = Recipe.model_validate(table)
+    except ValidationError as error:
+        message, place = _explained(error)
+        raise MistakeError(message, *place) from None
+    check(recipe)
+    return recipe
 
 
 def _explained(error: ValidationError) -> tuple[str, Sequence[str]]:

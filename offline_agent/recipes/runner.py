@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Literal
 
 from offline_agent.agent import prompts
 from offline_agent.agent.runtime.check import Check
@@ -27,6 +27,8 @@ from offline_agent.units import parse_duration
 
 # Hears of a step whose script was mended, with the new script.
 OnRepair = Callable[[str, str], None]
+# Hears of a step by its name when it starts and when it ends, then with its output or the reason.
+OnStep = Callable[[str, Literal["running", "done", "skipped", "failed"], str], None]
 Values = dict[str, Any]
 
 _GOAL_STEPS = 30
@@ -43,6 +45,7 @@ class Runner:
     steps: Stepper
     slot: ModelSlot
     on_repair: OnRepair | None
+    on_step: OnStep
     _mended: dict[str, str] = field(default_factory=dict)
     _evidence: set[Evidence] = field(default_factory=set)
 
@@ -54,14 +57,18 @@ class Runner:
             step = self.recipe.steps[name]
             if skipped := [need for need in step.needs if need not in results]:
                 self.run.emit(Noted(text=f"Skipped {name}, which needs {skipped[0]}."))
+                self.on_step(name, "skipped", f"It needs {skipped[0]}.")
                 continue
             values = {"params": params, "steps": {need: results[need] for need in step.needs}}
+            self.on_step(name, "running", "")
             try:
                 if done := self._step(name, step, values):
                     results[name], text = done
                     # What one step hands to another is not the answer.
                     said = {other: old for other, old in said.items() if other not in step.needs} | {name: text}
+                self.on_step(name, "done" if done else "skipped", done[1] if done else f"{step.when} does not hold.")
             except (_StepError, templates.EvaluationError, questions.NoAnswerError) as error:
+                self.on_step(name, "failed", str(error))
                 return Ending("failed", f"The step {name} failed: {error}")
         if check and not (seen := check.run()).ok:
             return Ending("failed", f"The check does not pass: {seen.text[-2000:]}")

@@ -15,7 +15,7 @@ from offline_agent.engine.slot import ModelSlot
 from offline_agent.recipes.format import MistakeError
 from offline_agent.recipes.loading import RecipeFile
 from offline_agent.recipes.parameters import bind
-from offline_agent.recipes.runner import OnRepair, Runner, Values
+from offline_agent.recipes.runner import OnRepair, OnStep, Runner, Values
 from offline_agent.runs.result import Result
 
 _NOBODY = Person()
@@ -29,6 +29,7 @@ def run_recipe(
     *,
     slot: ModelSlot | None = None,
     on_repair: OnRepair | None = None,
+    on_step: OnStep = lambda *_: None,
     runs_dir: Path | None = None,
 ) -> Result:
     """A model is loaded only once a step needs it. Failing scripts are mended only if there is an `on_repair`."""
@@ -39,7 +40,7 @@ def run_recipe(
     with closing(ModelSlot()) as own:
 
         def work(run: Run, steps: Stepper, check: Check | None) -> Ending:
-            return Runner(file.recipe, run, steps, slot or own, on_repair).work(params, check)
+            return Runner(file.recipe, run, steps, slot or own, on_repair, on_step).work(params, check)
 
         return perform(job, work, person, runs_dir=runs_dir)
 

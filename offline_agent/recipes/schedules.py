@@ -1,15 +1,19 @@
 """A recipe's run as a systemd timer or a cron line. The system keeps the time; nothing of ours stays running."""
 
+import os
 import re
 import shlex
+import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 from offline_agent.errors import UserError
 
 Period = Literal["hour", "day", "weekday", "week", "month"]
 
+_KEPT_VARIABLES = ("OFFLINE_AGENT_HOME", "OFFLINE_AGENT_MODELS", "DOCKER_HOST", "DOCKER_CONTEXT")
 # cron's day, month and weekday, and the same for systemd.
 _DAYS = {
     "hour": ("* * *", "*-*-*"),
@@ -67,6 +71,17 @@ class Schedule:
     @property
     def _assignments(self) -> list[str]:
         return [f"{name}={value}" for name, value in self.environment.items()]
+
+
+def schedule_of(
+    name: str, recipe: str, folder: Path, pairs: Sequence[str], every: Period, at: str, options: Sequence[str] = ()
+) -> Schedule:
+    """Runs the recipe with these NAME=VALUE parameters and applies it, in the home and with the Docker of today."""
+    argv = [sys.executable, "-m", "offline_agent", "recipe", "run", recipe, "-w", str(folder), "--apply", "yes"]
+    argv += [*(word for pair in pairs for word in ("-p", pair)), *options]
+    environment = {key: os.environ[key] for key in _KEPT_VARIABLES if os.environ.get(key)}
+    environment |= {key: os.path.abspath(os.path.expanduser(v)) for key, v in environment.items() if "AGENT" in key}
+    return Schedule(name, argv, environment, every, at)
 
 
 def _quoted(word: str) -> str:

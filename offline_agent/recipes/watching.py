@@ -1,5 +1,6 @@
 """Noticing that files have arrived. It polls, because a share on the network sends no events."""
 
+import threading
 import time
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -34,10 +35,14 @@ class Watcher:
         self._handled, self._last = files, {}
         return sorted(fresh)
 
-    def wait(self) -> list[str]:
-        while not (arrived := self.arrivals(started := time.monotonic())):
-            time.sleep(max(min(self._settle / _LOOKS_TO_SETTLE, 5), (time.monotonic() - started) / _MOST_BUSY))
-        return arrived
+    def wait(self, stopped: threading.Event | None = None) -> list[str]:
+        """The next arrivals, or none once `stopped` is set."""
+        stopped = stopped or threading.Event()
+        while not stopped.is_set():
+            if arrived := self.arrivals(started := time.monotonic()):
+                return arrived
+            stopped.wait(max(min(self._settle / _LOOKS_TO_SETTLE, 5), (time.monotonic() - started) / _MOST_BUSY))
+        return []
 
     def ignore(self, written: Iterable[str]) -> None:
         """What a run has just written is no arrival. What came from elsewhere meanwhile still is."""

@@ -15,12 +15,12 @@ Tables = Mapping[str, Mapping[str, Any]]
 def recipe_text(comment: str, head: Mapping[str, Any], parameters: Tables, steps: Tables) -> str:
     tables = {"parameters": parameters, "steps": steps}
     content = {key: value for key, value in {**head, **tables}.items() if value}
-    return f"# {comment}\n{tomlkit.dumps(_readable(content))}"
+    return f"# {comment}\n{tomlkit.dumps(readable(content))}"
 
 
 def with_script(text: str, step: str, kind: str, code: str) -> str:
     document: Any = tomlkit.parse(text)
-    document["steps"][step][kind] = _readable(code)
+    document["steps"][step][kind] = readable(code)
     return tomlkit.dumps(document)
 
 
@@ -35,10 +35,10 @@ def write(path: Path, text: str) -> None:
         raise UserError(f"Cannot write {path} ({error.strerror}): check its folder's permissions.") from error
 
 
-def _readable(value: Any) -> Any:
+def readable(value: Any) -> Any:
     """A script stands as it is, with no escapes, wherever TOML allows."""
     if isinstance(value, Mapping):
-        return {key: _readable(inner) for key, inner in value.items()}
+        return {key: readable(inner) for key, inner in value.items()}
     if not isinstance(value, str) or re.search(r"'''|'\Z|[\0-\x08\x0b-\x1f\x7f]", value):
         return value
     if "\n" in value:

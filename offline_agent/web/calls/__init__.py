@@ -1,0 +1,1 @@
+"""What the page may ask. Each public function of a module here is `POST /api/MODULE/FUNCTION`, with JSON arguments."""

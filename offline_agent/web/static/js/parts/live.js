@@ -1,0 +1,109 @@
+// Work that waits or is under way: what it is doing, and the ways to answer, correct and stop it.
+
+import { call } from "../api.js";
+import { fill, h, redraw } from "../dom.js";
+import { duration } from "../format.js";
+import { icon } from "../icons.js";
+import { isActive, refresh, store } from "../store.js";
+import { action, notice, spinner } from "./feedback.js";
+import { titleOf } from "./sidebar.js";
+import { commandView } from "./turn.js";
+
+/** An element with `update(ticket)` and `unsent()`. Its parts are redrawn apart, so that streaming text disturbs no typing. */
+export function livePanel(id) {
+  const send = (name, args = () => ({})) => action(() => call(`work/${name}`, { ticket: id, ...args() }).then(refresh));
+  const [status, writing, request, correcting] = [
+    h(".row.wrap"),
+    h("pre.writing", { "aria-hidden": "true" }),
+    h(""),
+    h(""),
+  ];
+  const clock = h("span.muted");
+  const panel = h("section.live", { "aria-label": "Progress" }, status, writing, request, correcting);
+
+  function correct() {
+    const words = h("input.grow", {
+      "aria-label": "What you meant",
+      placeholder: "What did you mean?",
+      required: true,
+    });
+    const onsubmit = action(async () => {
+      await call("work/correct", { ticket: id, words: words.value });
+      fill(correcting);
+      await refresh();
+    });
+    fill(correcting, h("form.row", { onsubmit }, words, h("button.primary", "Send")));
+    words.focus();
+  }
+
+  panel.update = (ticket) => {
+    const queued = ticket.state === "queued";
+    redraw(status, [activity(ticket), ticket.cancelled], ([words]) => [
+      ticket.pending ? icon("ask") : queued ? icon("clock") : spinner(),
+      h("span.grow.strong", { role: "status" }, words),
+      clock,
+      !queued &&
+        !ticket.pending &&
+        ticket.kind !== "recipe" &&
+        h("button.quiet", { onclick: correct, "data-key": "correct" }, icon("pencil"), "Correct it"),
+      h(
+        "button",
+        { onclick: send("cancel"), disabled: ticket.cancelled, "data-key": "stop" },
+        icon(queued ? "close" : "stop"),
+        queued ? "Cancel" : "Stop",
+      ),
+    ]);
+    fill(clock, ticket.began && !ticket.pending && duration(Date.now() / 1000 - ticket.began));
+    redraw(writing, ticket.writing, (text) => h("span", text));
+    writing.hidden = !ticket.writing;
+    redraw(request, ticket.pending, (pending) => pending && (pending.command ? approval : question)(pending, send));
+    panel.classList.toggle("asking", Boolean(ticket.pending));
+  };
+  panel.unsent = () => correcting.querySelector("input")?.value;
+  return panel;
+}
+
+function activity(ticket) {
+  if (ticket.cancelled) return "Stopping after the step at hand";
+  if (ticket.pending) return ticket.pending.command ? "May it do this?" : "It has a question";
+  if (ticket.state === "queued") {
+    const ahead = store.tickets.filter(isActive).findIndex((other) => other.id === ticket.id);
+    return `${ticket.run ? `“${titleOf(ticket)}” is waiting` : "Waiting"} in the queue${ahead > 0 ? `, behind ${ahead}` : ""}`;
+  }
+  if (!ticket.has_copy) return "Making a private copy of the folder";
+  return ticket.correction ? "Taking in your correction" : "Working on a private copy";
+}
+
+function question({ id, text }, send) {
+  const reply = h("input.grow", { "aria-label": "Your answer", placeholder: "Your answer", required: true });
+  const onsubmit = send("answer", () => ({ id, text: reply.value }));
+  return h("form.stack", { onsubmit }, h("p.answer-text", text), h(".row", reply, h("button.primary", "Answer")));
+}
+
+function approval({ id, command, risky }, send) {
+  const advice = h("input.grow", { "aria-label": "What to do instead", placeholder: "Or say what to do instead" });
+  const allow = h(
+    "button.primary",
+    { type: "button", onclick: send("approve", () => ({ id })) },
+    icon("check"),
+    "Allow",
+  );
+  return h(
+    "form.stack",
+    { onsubmit: send("refuse", () => ({ id, advice: advice.value })) },
+    h("code", command.name),
+    commandView(command),
+    risky && notice("warn", "This acts outside the sandbox, and cannot be undone."),
+    h(".row.wrap", allow, h("button", "Refuse"), advice),
+  );
+}
+
+/** Work that could not start, with the reason. */
+export function failure(ticket) {
+  const retry = action(async () => {
+    const again = await call("work/retry", { ticket: ticket.id });
+    await refresh();
+    if (!ticket.run) location.replace(`#/queued/${again}`);
+  });
+  return notice(ticket.cancelled ? "info" : "bad", ticket.error, h("button", { onclick: retry }, "Try again"));
+}
