@@ -10,7 +10,7 @@ from offline_agent.cli.terminal import err, interactive, out, plain, read_line, 
 from offline_agent.cli.view import show_changes, show_command, show_event, show_verdict
 from offline_agent.commands import Command
 from offline_agent.commands.ask import AskUser
-from offline_agent.review import Comparison
+from offline_agent.review import Comparison, headline
 from offline_agent.runs.events import Event, Planned, Resumed, Started, Writing
 from offline_agent.runs.result import Result
 from offline_agent.workspace import Patch
@@ -95,6 +95,8 @@ class Viewer(Person):
         if changed.files:
             show_changes(changed, rest=f"offline-agent diff {result.run_id}")
             err.print()
+            if (sentences := headline(changed)) not in result.answer:
+                say(sentences)
         (err if self._as_json else out).print(plain(result.answer, "bold"))
         show_verdict(result)
 

@@ -3,7 +3,7 @@
 from offline_agent.review.account import Line, choices, lines, shares, told, worst_first
 from offline_agent.review.changes import Comparison, FileChange, Loss, RowChange, TableChange
 from offline_agent.review.comparing import compare, compare_stored, comparing_stored
-from offline_agent.review.summing import faults, refusal, summary
+from offline_agent.review.summing import faults, headline, refusal, summary
 
 __all__ = [
     "Comparison",
@@ -17,6 +17,7 @@ __all__ = [
     "compare_stored",
     "comparing_stored",
     "faults",
+    "headline",
     "lines",
     "refusal",
     "shares",

@@ -1,5 +1,6 @@
 """A comparison as lines of text, for the terminal, a page and the model."""
 
+from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice, zip_longest
@@ -74,14 +75,17 @@ def worst_first(comparison: Comparison) -> list[FileChange]:
 def shares(comparison: Comparison, limit: int, *, each: int = 4) -> Iterator[Line]:
     """About `limit` lines. A long change leaves room for the other files."""
     files = worst_first(comparison)
-    for position, file in enumerate(files):
+    accounts = [list(islice(lines(file), limit + 1)) for file in files[:limit]]
+    rooms = range(each, max(each, limit) + 1)
+    fitting = bisect_right(rooms, limit, key=lambda room: sum(min(room, len(account)) for account in accounts))
+    room, left = rooms[max(0, fitting - 1)], len(files)
+    for account in accounts:
+        yield from account[:room] + [Line("more", "[more]")] * (len(account) > room)
+        limit, left = limit - min(room, len(account)), left - 1
         if limit <= 0:
-            yield Line("more", f"[{len(files) - position:,} more files]")
-            return
-        room = max(each, limit // (len(files) - position))
-        taken = list(islice(lines(file), room + 1))
-        yield from taken[:room] + [Line("more", "[more]")] * (len(taken) > room)
-        limit -= len(taken)
+            break
+    if left:
+        yield Line("more", f"[{left:,} more files]")
 
 
 def told(comparison: Comparison, limit: int) -> str:

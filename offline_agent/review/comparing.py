@@ -139,7 +139,7 @@ def _described(
 def _shows_lines(fields: dict[str, Any], finding: Finding) -> bool:
     """A table is shown by its lines where no cell shows the change, as when only the separator or the quotes did."""
     if fields["kind"] == "table":
-        told = ("rows", "removed_columns", "rows_reordered", "columns_reordered")
+        told = ("rows", "added_columns", "removed_columns", "rows_reordered", "columns_reordered")
         return not any(table[key] for table in finding.get("tables", []) for key in told)
     return fields["kind"] in ("text", "binary")
 

@@ -50,7 +50,12 @@ def test_each_view_shows_cells_and_moves_also_of_a_run_that_kept_no_findings(rep
         (folder / name).write_text(name)
     called = replay(in_orders("s['D2'] = '<b>13'"), "mkdir 2024; mv *.txt 2024; echo new > c.md", options=())
     cell, summary = "~row 2 (Rope): Price 12 -> <b>13", "Moved 2 files into 2024/. Changed 1 cell in o.xlsx."
-    assert cell in called.err and "moved a.txt -> 2024/a.txt" in called.err and "\nDone.txt" not in called.err
+    assert (
+        summary in called.err
+        and cell in called.err
+        and "moved a.txt -> 2024/a.txt" in called.err
+        and "\nDone.txt" not in called.err
+    )
     remove_tree(RunStore().find("last").checkpoints / "findings")
     assert cell in program("diff", "last", "--no-patch").out.splitlines()
     piped = program("diff", "last").out

@@ -39,6 +39,12 @@ def test_setting_a_paragraph_as_a_whole_loses_its_bold_or_spreads_it():
     assert lost(examine("a.docx", old, word(["*Lease"], CONTRACT[0], ["*Notice", text[6:]]))) == []
 
 
+def test_a_document_made_plain_has_lost_its_formatting_unless_the_bold_words_went():
+    old = word(["*Draft", " of the lease"], "Signed")
+    assert lost(examine("a.docx", old, word("Draft of the lease", "Signed"))) == ["formatting"]
+    assert lost(examine("a.docx", old, word("Copy of the lease", "Signed"))) == []
+
+
 def test_making_words_bold_is_noted_and_loses_nothing():
     finding = examine("a.docx", word("Pay now please"), word(["Pay ", "*now", " please"]))
     assert (finding["losses"], finding["notes"]) == ([], ["formatting changed in 1 paragraph"])

@@ -64,6 +64,15 @@ def test_rows_sorted_with_their_formulas_as_text_are_caught():
     assert lost(compared(orders(), edited(orders(), swap))) == ["references"]
 
 
+def test_a_running_total_may_be_sorted_but_a_total_row_may_not():
+    def ledger(amounts):
+        return workbook(S=[["Sum", "So far"], *([one, f"=SUM(A$2:A{at})"] for at, one in enumerate(amounts, 2))])
+
+    assert lost(compared(ledger([30, 10, 20]), ledger([10, 20, 30]))) == []
+    rows = [["Item", "Sum"], ["Zinc", 1], ["Axe", 2], ["Total", "=SUM(B2:B3)"]]
+    assert lost(compared(workbook(S=rows), workbook(S=[rows[0], *sorted(rows[1:])]))) == ["references"]
+
+
 def test_a_formula_that_is_edited_on_purpose_is_a_changed_cell():
     finding = compared(orders(), edited(orders(), lambda book: book["Orders"].cell(6, 5, "=SUM(E2:E4)")))
     assert finding["losses"] == []

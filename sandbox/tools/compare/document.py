@@ -116,7 +116,7 @@ def _losses(old: Parsed, new: Parsed, pages: list[_Pair], removed: int) -> Itera
     before, after = _things(old, new, pages)
     shrank, alone = len(new.layout.paragraphs) < len(old.layout.paragraphs), _body(old.layout) == _body(new.layout)
     for what, number in fewer(before, after).items():
-        went_along = (what in _IN_TEXT and shrank) or (gone and what in old.layout.things and after[what])
+        went_along = (what in _IN_TEXT and shrank) or (gone and (what == "links" or 0 < new.layout.things[what]))
         yield loss(what, f"lost {counted(number, what)}", collateral=not (went_along or (alone and what in _REMARKS)))
 
 
@@ -138,7 +138,10 @@ def _lost_looks(old: Layout, new: Layout) -> Iterator[Finding]:
         for before, after in pairs
         if _joined(before) != _joined(after) and _is_flattened(_word_looks(before), _word_looks(after))
     ]
-    had_looks = any(look for before, _ in pairs for _, look in before) or (old.styled > 1 and len(pairs) > 1)
+    # The one bold word of a document may rightly have been replaced or removed.
+    marked = [(_word_looks(before), _word_looks(after)) for before, after in pairs if any(look for _, look in before)]
+    stayed = any("" not in before[word] for before, after in marked for word in before.keys() & after.keys())
+    had_looks = stayed or len(marked) > 2 or (old.styled > 1 and len(pairs) > 1)
     if had_looks and not (new.styled or any(look for runs in new.paragraphs for _, look in runs)):
         yield loss("formatting", "lost all its formatting", collateral=True)
     elif flattened:

@@ -54,7 +54,8 @@ class Matched:
         """The fields of a `TableChange`."""
         edits = {row: cells for row in self.rows if (cells := self._edits(row, follows))}
         added = [row for row in self.new.rows if row not in self.rows]
-        filled = [row for row in self.rows if any(self.new.rows[row][column] for column in self.added_columns)]
+        filled = {row for row in self.rows if any(self.new.rows[row][column] for column in self.added_columns)}
+        filled -= {self.new.header}  # that cell is the column's name
         removed, limit = self.removed_rows, MAX_LISTED if self.old.rows and self.new.rows else MAX_PREVIEW
         rows = [{"change": "removed", "before": at + 1, "values": self.old.rows[at]} for at in removed[:limit]]
         others = sorted({*edits, *added, *filled})

@@ -132,18 +132,25 @@ def _look(properties: Element) -> str:
 def _pdf_page(page: Any) -> Page:
     contents = page.get_contents()
     seen = hashlib.sha256(contents.get_data() if contents is not None else b"")
-    things = Counter({"annotations": len(page["/Annots"]) if "/Annots" in page else 0})
-    pending, known = [page], set()
+    kinds = (_resolved(link).get("/Subtype") for link in _resolved(page.get("/Annots")))
+    things = Counter("links" if kind == "/Link" else "annotations" for kind in kinds if kind not in (None, "/Popup"))
+    pending = [page]
+    known: dict[int, Any] = {}
     while pending:
-        holder = pending.pop()
-        resources = holder["/Resources"] if "/Resources" in holder else {}  # noqa: SIM401, `get` leaves a link unresolved
-        for link in resources["/XObject"].values() if "/XObject" in resources else ():
-            if id(drawn := link.get_object()) not in known:
-                known.add(id(drawn))
+        resources = _resolved(pending.pop().get("/Resources"))
+        for link in _resolved(resources.get("/XObject")).values():
+            if id(drawn := _resolved(link)) not in known:
+                known[id(drawn)] = drawn
                 pending.append(drawn)
                 things["pictures"] += drawn.get("/Subtype") == "/Image"
                 seen.update(getattr(drawn, "_data", b""))  # as stored, since decoding a scan is slow
     return Page(things, seen.hexdigest(), page.rotation % 360)
+
+
+def _resolved(value: Any) -> Any:
+    """A PDF may give any value as a link to it, and a link may lead nowhere."""
+    found = value.get_object() if value is not None else None
+    return found if isinstance(found, dict | list) else {}
 
 
 def _bookmarks(outline: list[Any]) -> int:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 Row = Sequence[str]
 Pairs = dict[int, int]  # new position -> old position
 _HEADER_WITHIN = 30
+_MAX_TRIED = 20  # leaving out each column in turn takes the square of their number
 
 
 class Formula(str):
@@ -73,6 +74,7 @@ def match_rows(old: Grid, new: Grid, columns: Pairs) -> Pairs:
             pairs |= _by_key(*(_only(rows, steady) for rows in _unpaired(olds, news, pairs)))
         pairs |= _by_rare_values(olds, news, pairs)
         pairs |= _by_place(olds, news, pairs)
+        pairs |= _by_all_but_one(olds, news, pairs, len(columns))
     return dict(sorted(pairs.items()))
 
 
@@ -155,6 +157,19 @@ def _by_place(olds: Mapping[int, Row], news: Mapping[int, Row], pairs: Pairs) ->
                 found[at] = candidate
                 taken.add(candidate)
             last = candidate
+    return found
+
+
+def _by_all_but_one(olds: Mapping[int, Row], news: Mapping[int, Row], pairs: Pairs, width: int) -> Pairs:
+    """Rows that differ only in a column of few values, such as a status, which cannot be what tells rows apart."""
+    found: Pairs = {}
+    for column in range(width if 2 < width <= _MAX_TRIED else 0):
+        left, arrived = _unpaired(olds, news, pairs | found)
+        if not (left and arrived):
+            break
+        if 2 * len({row[column] for row in olds.values()}) <= len(olds):
+            others = [other for other in range(width) if other != column]
+            found |= _by_key(_only(left, others), _only(arrived, others))
     return found
 
 

@@ -64,13 +64,16 @@ class Axis:
 
     def _as_sorted(self, old: tuple[int, int], new: tuple[int, int], was_at: int | None, is_at: int | None) -> bool:
         """In a spreadsheet program, a sorted formula keeps its distances, and the other formulas their places."""
-        if was_at is not None and is_at is not None and was_at != is_at:
-            steps = [after - before for before, after in zip(old, new, strict=True)]
-            return all(
-                step == is_at - was_at or (not step and end != was_at) for step, end in zip(steps, old, strict=True)
-            )
-        covers_itself = is_at is not None and new[0] <= is_at <= new[1]
-        return old == new and not (self._removed or self._added or covers_itself)
+        in_place = old == new and not (self._removed or self._added)
+        if was_at is None or is_at is None:
+            return in_place
+        if new[0] <= is_at <= new[1] and not old[0] <= was_at <= old[1]:
+            return False  # a total that was sorted in among its own rows
+        if new == (old[0], is_at) and old[1] == was_at:
+            return True  # a running total
+        if was_at == is_at:
+            return in_place
+        return new[0] - old[0] == new[1] - old[1] == is_at - was_at or (in_place and was_at not in old)
 
 
 @dataclass(frozen=True)
