@@ -43,7 +43,7 @@ def _show(changed: Comparison) -> None:
 
 
 def _beyond_a_patch(changed: Comparison) -> Iterator[str]:
-    lines: list[review.Line] = []
+    lines: list[review.AccountLine] = []
     for file in changed.files:
         # A patch has the lines of a table too, but a changed one is easier to read by its cells.
         whole_table = file.kind == "table" and file.change != "modified"

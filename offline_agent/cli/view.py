@@ -128,7 +128,7 @@ def diff_line(line: str) -> Text:
     return plain(line.removesuffix("\r"), "bold" if header else _DIFF_STYLES.get(line[:1], ""))
 
 
-def account_line(line: review.Line) -> Text:
+def account_line(line: review.AccountLine) -> Text:
     return plain(line.text, _ACCOUNT_STYLES.get(line.kind) or _DIFF_STYLES.get(line.text[:1], ""))
 
 

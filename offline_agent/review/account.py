@@ -17,14 +17,14 @@ _AROUND = 40  # characters that are shown before a change in a long paragraph
 _TOLD_LINE = 160
 
 
-class Line(NamedTuple):
+class AccountLine(NamedTuple):
     kind: Literal["header", "warning", "note", "added", "removed", "changed", "same", "more"]
     text: str
 
 
-def lines(file: FileChange, *, tables: bool = True) -> Iterator[Line]:
+def lines(file: FileChange, *, tables: bool = True) -> Iterator[AccountLine]:
     """Its heading, then what is wrong with it, then its changes. No line holds a line end."""
-    yield Line("header", _heading(file))
+    yield AccountLine("header", _heading(file))
     yield from _remarks(file)
     for table in file.tables if tables else ():
         yield from _table(table)
@@ -43,26 +43,26 @@ def _heading(file: FileChange) -> str:
     return f"{file.change} {name}" + f": {', '.join(parts)}" * bool(parts)
 
 
-def _remarks(file: FileChange) -> Iterator[Line]:
+def _remarks(file: FileChange) -> Iterator[AccountLine]:
     losses = [loss for loss in file.losses if loss.collateral or loss.what not in ("rows", "columns")]
     unchecked = file.unchecked and f"Not checked: {shown(file.unchecked)}."
     for text in filter(None, [file.damage, *(loss.sentence for loss in losses), unchecked]):
-        yield Line("warning", f"! {text}")
-    yield from (Line("note", f"  {shown(note)}") for note in file.notes)
+        yield AccountLine("warning", f"! {text}")
+    yield from (AccountLine("note", f"  {shown(note)}") for note in file.notes)
 
 
-def _details(file: FileChange) -> Iterator[Line]:
+def _details(file: FileChange) -> Iterator[AccountLine]:
     page = None
     for paragraph in file.paragraphs:
         if paragraph.page != page:
             page = paragraph.page
-            yield Line("note", f"@ {'slide' if file.kind == 'slides' else 'page'} {page}")
+            yield AccountLine("note", f"@ {'slide' if file.kind == 'slides' else 'page'} {page}")
         yield from _paragraph(paragraph)
     for member in file.members:
         yield _signed(member.change, f"{member.name} ({format_size(member.size)})")
     for hunk in file.hunks:
         if file.change == "modified":
-            yield Line("note", f"@ line {hunk.after}")
+            yield AccountLine("note", f"@ line {hunk.after}")
         for line in hunk.lines:
             yield _signed("added" if line[0] == "+" else "removed" if line[0] == "-" else "same", line[1:])
 
@@ -72,7 +72,7 @@ def worst_first(comparison: Comparison) -> list[FileChange]:
     return sorted(comparison.files, key=lambda file: not (file.damage or any(one.collateral for one in file.losses)))
 
 
-def shares(comparison: Comparison, limit: int, *, each: int = 4) -> Iterator[Line]:
+def shares(comparison: Comparison, limit: int, *, each: int = 4) -> Iterator[AccountLine]:
     """About `limit` lines. A long change leaves room for the other files."""
     files = worst_first(comparison)
     accounts = [list(islice(lines(file), limit + 1)) for file in files[:limit]]
@@ -80,12 +80,12 @@ def shares(comparison: Comparison, limit: int, *, each: int = 4) -> Iterator[Lin
     fitting = bisect_right(rooms, limit, key=lambda room: sum(min(room, len(account)) for account in accounts))
     room, left = rooms[max(0, fitting - 1)], len(files)
     for account in accounts:
-        yield from account[:room] + [Line("more", "[more]")] * (len(account) > room)
+        yield from account[:room] + [AccountLine("more", "[more]")] * (len(account) > room)
         limit, left = limit - min(room, len(account)), left - 1
         if limit <= 0:
             break
     if left:
-        yield Line("more", f"[{left:,} more files]")
+        yield AccountLine("more", f"[{left:,} more files]")
 
 
 def told(comparison: Comparison, limit: int) -> str:
@@ -108,19 +108,19 @@ def choices(workspace: Workspace, checkpoint: str) -> Iterator[Patch]:
         yield replace(patch, text="\n".join(texts) + "\n") if texts else patch
 
 
-def _table(table: TableChange) -> Iterator[Line]:
+def _table(table: TableChange) -> Iterator[AccountLine]:
     if table.sheet is not None:
         state = f" ({table.change})" * (table.change != "modified")
-        yield Line("note", f"@ sheet {shown(table.sheet)}{state}")
+        yield AccountLine("note", f"@ sheet {shown(table.sheet)}{state}")
     if table.change == "modified":
         yield from (_signed("removed", f"column {name}") for name in table.removed_columns)
         yield from (_signed("added", f"column {name}") for name in table.added_columns)
     yield from map(_row, table.rows)
     if table.rows_left_out:
-        yield Line("more", f"[{table.rows_left_out:,} more rows]")
+        yield AccountLine("more", f"[{table.rows_left_out:,} more rows]")
 
 
-def _row(row: RowChange) -> Line:
+def _row(row: RowChange) -> AccountLine:
     if row.change != "changed":
         return _signed(row.change, f"row {row.after or row.before}: {' | '.join(row.values).rstrip(' |')}")
     edited = {cell.after for cell in row.cells}
@@ -129,7 +129,7 @@ def _row(row: RowChange) -> Line:
     return _signed("changed", f"row {row.after}{label}: {'; '.join(cells)}")
 
 
-def _paragraph(paragraph: ParagraphChange) -> Iterator[Line]:
+def _paragraph(paragraph: ParagraphChange) -> Iterator[AccountLine]:
     """A long paragraph starts shortly before its change, which a line that is cut short would otherwise hide."""
     shared = next((at for at, (a, b) in enumerate(zip_longest(paragraph.before, paragraph.after)) if a != b), 0)
     start = paragraph.before.rfind(" ", 0, shared - _AROUND) + 1 if shared > 2 * _AROUND else 0
@@ -139,6 +139,6 @@ def _paragraph(paragraph: ParagraphChange) -> Iterator[Line]:
         yield _signed("added", "..." * bool(start) + paragraph.after[start:])
 
 
-def _signed(kind: Literal["added", "removed", "changed", "same"], text: str) -> Line:
+def _signed(kind: Literal["added", "removed", "changed", "same"], text: str) -> AccountLine:
     sign = {"added": "+", "removed": "-", "changed": "~", "same": " "}[kind]
-    return Line(kind, sign + "\t".join(map(shown, text.split("\t"))))
+    return AccountLine(kind, sign + "\t".join(map(shown, text.split("\t"))))

@@ -6,26 +6,26 @@ from itertools import islice
 from typing import NamedTuple
 
 from offline_agent import review
-from offline_agent.review import Comparison, Line, RowChange, TableChange
+from offline_agent.review import AccountLine, Comparison, RowChange, TableChange
 
 _MAX_LINES, _LEAST_LINES, _MAX_COLUMNS = 3000, 10, 50
 
 
-class GridRow(NamedTuple):
+class HtmlRow(NamedTuple):
     change: str
     label: str
     cells: list[tuple[str | None, str]]  # the old value, if it changed, and the new one
 
 
-class Grid(NamedTuple):
+class HtmlTable(NamedTuple):
     caption: str
     names: list[str]
-    rows: list[GridRow]
+    rows: list[HtmlRow]
 
 
 class Section(NamedTuple):
-    lines: list[Line]
-    grids: list[Grid]
+    lines: list[AccountLine]
+    grids: list[HtmlTable]
 
 
 @dataclass
@@ -60,20 +60,20 @@ def lay_out_changes(comparison: Comparison) -> ChangesPage:
     return page
 
 
-def _grids(table: TableChange, limit: int) -> Iterator[Grid]:
+def _grids(table: TableChange, limit: int) -> Iterator[HtmlTable]:
     """Removed rows go by themselves, since they have the old columns."""
     removed = [row for row in table.rows if row.change == "removed"][:limit]
     others = [row for row in table.rows if row.change != "removed"][:limit]
     where = f"Sheet {table.sheet}" if table.sheet else ""
     if removed:
         caption = f"{where}: removed rows" if where else "Removed rows"
-        yield Grid(caption, table.columns_before[:_MAX_COLUMNS], [*map(_row, removed)])
+        yield HtmlTable(caption, table.columns_before[:_MAX_COLUMNS], [*map(_row, removed)])
     if others:
-        yield Grid(where, table.columns[:_MAX_COLUMNS], [*map(_row, others)])
+        yield HtmlTable(where, table.columns[:_MAX_COLUMNS], [*map(_row, others)])
 
 
-def _row(row: RowChange) -> GridRow:
+def _row(row: RowChange) -> HtmlRow:
     old = {cell.position: cell.before for cell in row.cells}
     sign = {"added": "+", "removed": "-", "changed": ""}[row.change]
     cells = [(old.get(position), value) for position, value in enumerate(row.values[:_MAX_COLUMNS])]
-    return GridRow(row.change, f"{sign}{row.after or row.before}", cells)
+    return HtmlRow(row.change, f"{sign}{row.after or row.before}", cells)

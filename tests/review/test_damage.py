@@ -94,6 +94,7 @@ def test_uneven_rows_are_damage(text):
         'name,city\n"Smith, Ann","Rome\nItaly"\n',
         "Sales 2024\n\nname;price\nRope;2,50\nTent;3\n\nExported today\n",
         "sep=;\nname;price\nRope;2,50\n",
+        "sep=,\nname,qty,price\nRope,1,2\n",
         "Operator,Ann\nDate,today\n\nwell,od,flag\nA1,0.3,\n",
         "# made by hand, twice, badly\nname,qty\nRope,1\n",
         'name, city\nAnn, "Rome, Italy"\n',

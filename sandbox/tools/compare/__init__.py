@@ -9,7 +9,7 @@ import sys
 import warnings
 from importlib import import_module
 
-from .findings import Damaged, Finding, Format, Unreadable
+from .findings import Damaged, Finding, FormatReader, Unreadable
 
 
 def main() -> None:
@@ -34,7 +34,7 @@ def main() -> None:
 
 def examine(reader: str, ending: str, old: bytes | None, new: bytes) -> Finding:
     """`reader` is a module of this package. Each is imported only when it is needed, as some take a while."""
-    form: Format = import_module(f"{__name__}.{reader}")
+    form: FormatReader = import_module(f"{__name__}.{reader}")
     try:
         after = form.read(new, ending)
     except Damaged as damage:
@@ -47,7 +47,7 @@ def examine(reader: str, ending: str, old: bytes | None, new: bytes) -> Finding:
     return form.compare(before, after)
 
 
-def _was_better(form: Format, ending: str, old: bytes, new: bytes) -> bool:
+def _was_better(form: FormatReader, ending: str, old: bytes, new: bytes) -> bool:
     """Office opens some files that fail our checks, so a binary file that has lost its first bytes counts too."""
     try:
         form.read(old, ending)

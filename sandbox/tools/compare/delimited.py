@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, islice
 
-from .findings import Damaged, Finding
+from .findings import Damaged, Finding, counted
 from .grids import EMPTY, Matched
-from .matching import Grid
+from .matching import CellRows
 from .plain import text_of
 
 _SEPARATORS = "\t;|,"  # the less likely inside a value, the earlier
@@ -18,19 +18,19 @@ _SAMPLE_ROWS = 200
 
 
 @dataclass(frozen=True)
-class Table:
-    grid: Grid
+class DelimitedFile:
+    grid: CellRows
     data: bytes
     encoding: str
     uneven: list[str]  # what is wrong with each row that does not fit its header
 
 
-def read(data: bytes, ending: str) -> Table:
+def read(data: bytes, ending: str) -> DelimitedFile:
     decoded = text_of(data)
     return _parsed(decoded.text, data, decoded.encoding)
 
 
-def _parsed(text: str, data: bytes, encoding: str) -> Table:
+def _parsed(text: str, data: bytes, encoding: str) -> DelimitedFile:
     csv.field_size_limit(len(text) + 1)
     shared: dict[str, str] = {}  # most cells repeat, and one copy of each halves the memory
     try:
@@ -40,10 +40,10 @@ def _parsed(text: str, data: bytes, encoding: str) -> Table:
         uneven = _uneven(rows) and _uneven(_reader(text, separator, skip_spaces=True))
     except csv.Error as error:
         raise Damaged(f"does not open as a table ({error})") from error
-    return Table(Grid({at: row for at, row in enumerate(rows) if any(row)}), data, encoding, uneven)
+    return DelimitedFile(CellRows({at: row for at, row in enumerate(rows) if any(row)}), data, encoding, uneven)
 
 
-def compare(before: Table | None, after: Table) -> Finding:
+def compare(before: DelimitedFile | None, after: DelimitedFile) -> Finding:
     if before and before.encoding != after.encoding and "utf" not in before.encoding + after.encoding:
         # With fewer rows to go by, another code page may be guessed for the same bytes.
         after = _parsed(after.data.decode(before.encoding, "replace"), after.data, before.encoding)
@@ -79,12 +79,14 @@ def _uneven(rows: Iterable[Sequence[str]]) -> list[str]:
     """Empty lines part a file into blocks, such as a preamble and a table. Titles and comments are not rows."""
     found, width = [], 0
     for filled, numbered in groupby(enumerate(rows, 1), lambda pair: any(pair[1])):
-        block = [(number, len(row)) for number, row in numbered if filled and not row[0].startswith("#")]
+        block = [(number, len(row)) for number, row in numbered if filled and not row[0].startswith(("#", "sep="))]
         start = next((at for at, (_, cells) in enumerate(block) if cells > 1), len(block))
         if not (block := block[start:]):
             continue
         if len(block) == 1 and block[0][1] <= width:
             continue  # a footer
         width = block[0][1] if len(block) > 1 or not width else width
-        found += [f"row {number} has {cells} cells, not {width}" for number, cells in block if cells != width]
+        found += [
+            f"row {number} has {counted(cells, 'cells')}, not {width}" for number, cells in block if cells != width
+        ]
     return found

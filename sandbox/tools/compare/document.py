@@ -10,7 +10,7 @@ from difflib import SequenceMatcher
 import documents
 
 from .findings import MAX_LISTED, MAX_PREVIEW, Finding, Unreadable, counted, fewer, loss, some
-from .layout import Layout, Runs, of_open_document, of_pdf, of_slides, of_word
+from .makeup import Makeup, Runs, of_open_document, of_pdf, of_slides, of_word
 
 _READERS = {"doc": of_word, "dot": of_word, "ppt": of_slides, "pdf": of_pdf, "odt": of_open_document}
 # These sit in the text, so they rightly go when their paragraph does.
@@ -21,24 +21,24 @@ _Pair = tuple[int | None, int | None]
 
 
 @dataclass(frozen=True)
-class Parsed:
-    layout: Layout
+class PagedText:
+    makeup: Makeup
     pages: list[list[str]]  # the paragraphs of each, or of a PDF its lines
     unit: str  # "pages", "slides", or "" where the pages depend on the program that shows it
 
     def key(self, page: int) -> Hashable:
-        return tuple(self.pages[page]) or self.layout.pages[page].fingerprint
+        return tuple(self.pages[page]) or self.makeup.pages[page].fingerprint
 
 
-def read(data: bytes, ending: str) -> Parsed:
+def read(data: bytes, ending: str) -> PagedText:
     found = _READERS[ending[:3]](data)
     unit = {"pdf": "pages", "ppt": "slides"}.get(ending[:3], "")
-    return Parsed(found, _text(data, ending), unit)
+    return PagedText(found, _text(data, ending), unit)
 
 
-def compare(before: Parsed | None, after: Parsed) -> Finding:
-    old = before or Parsed(Layout(), [], after.unit)
-    pages = _paired_pages(old, after) if before and after.unit else [(0, 0)] if before else []
+def compare(before: PagedText | None, after: PagedText) -> Finding:
+    old = before or PagedText(Makeup(), [], after.unit)
+    pages: list[_Pair] = _paired_pages(old, after) if before and after.unit else [(0, 0)] if before else []
     pages = pages or [(None, page) for page in range(len(after.pages))]
     paragraphs = [change for pair in pages for change in _page_changes(old, after, *pair)]
     finding: Finding = {"paragraphs": paragraphs[: MAX_LISTED if before else MAX_PREVIEW]}
@@ -46,7 +46,7 @@ def compare(before: Parsed | None, after: Parsed) -> Finding:
         finding |= {"pages_before": before and len(before.pages), "pages_after": len(after.pages)}
     if before:
         removed = sum(change["change"] == "removed" for change in paragraphs)
-        finding["losses"] = [*_losses(before, after, pages, removed), *_lost_looks(before.layout, after.layout)]
+        finding["losses"] = [*_losses(before, after, pages, removed), *_lost_looks(before.makeup, after.makeup)]
         finding["notes"] = list(_notes(before, after, pages))
     return finding
 
@@ -83,7 +83,7 @@ def _are_alike(first: str, second: str) -> bool:
     return 2 * len(one & other) >= max(len(one), len(other))
 
 
-def _paired_pages(old: Parsed, new: Parsed) -> list[_Pair]:
+def _paired_pages(old: PagedText, new: PagedText) -> list[_Pair]:
     """Equal pages pair up wherever they are, so that a page that moved is not lost."""
     places: dict[Hashable, list[int]] = {}
     for page in reversed(range(len(old.pages))):
@@ -96,7 +96,7 @@ def _paired_pages(old: Parsed, new: Parsed) -> list[_Pair]:
     return [*((was, page) for page, was in same.items()), *edited]
 
 
-def _page_changes(old: Parsed, new: Parsed, was: int | None, now: int | None) -> Iterator[Finding]:
+def _page_changes(old: PagedText, new: PagedText, was: int | None, now: int | None) -> Iterator[Finding]:
     before, after = [] if was is None else old.pages[was], [] if now is None else new.pages[now]
     page = ((was or 0) if now is None else now) + 1 if new.unit else None
     for x, y in _aligned(before, after):
@@ -106,7 +106,7 @@ def _page_changes(old: Parsed, new: Parsed, was: int | None, now: int | None) ->
             yield {"change": change, "page": page, "before": first, "after": second}
 
 
-def _losses(old: Parsed, new: Parsed, pages: list[_Pair], removed: int) -> Iterator[Finding]:
+def _losses(old: PagedText, new: PagedText, pages: list[_Pair], removed: int) -> Iterator[Finding]:
     gone = sorted(was + 1 for was, now in pages if was is not None and now is None)
     if gone:
         yield loss(new.unit, f"lost {counted(len(gone), new.unit)} ({some([*map(str, gone)])})", collateral=False)
@@ -114,23 +114,23 @@ def _losses(old: Parsed, new: Parsed, pages: list[_Pair], removed: int) -> Itera
         what = "lines" if new.unit == "pages" else "paragraphs"
         yield loss(what, f"lost {counted(removed, what)}", collateral=False)
     before, after = _things(old, new, pages)
-    shrank, alone = len(new.layout.paragraphs) < len(old.layout.paragraphs), _body(old.layout) == _body(new.layout)
+    shrank, alone = len(new.makeup.paragraphs) < len(old.makeup.paragraphs), _body(old.makeup) == _body(new.makeup)
     for what, number in fewer(before, after).items():
-        went_along = (what in _IN_TEXT and shrank) or (gone and (what == "links" or 0 < new.layout.things[what]))
+        went_along = (what in _IN_TEXT and shrank) or (gone and (what == "links" or new.makeup.things[what] > 0))
         yield loss(what, f"lost {counted(number, what)}", collateral=not (went_along or (alone and what in _REMARKS)))
 
 
-def _body(layout: Layout) -> tuple[list[str], list[tuple[str, int]]]:
-    return [*map(_joined, layout.paragraphs)], [(page.fingerprint, page.turn) for page in layout.pages]
+def _body(makeup: Makeup) -> tuple[list[str], list[tuple[str, int]]]:
+    return [*map(_joined, makeup.paragraphs)], [(page.fingerprint, page.turn) for page in makeup.pages]
 
 
-def _things(old: Parsed, new: Parsed, pages: list[_Pair]) -> tuple[Counter[str], Counter[str]]:
+def _things(old: PagedText, new: PagedText, pages: list[_Pair]) -> tuple[Counter[str], Counter[str]]:
     """Before and after, leaving out what was on a page that is gone."""
-    kept = (old.layout.pages[was].things for was, now in pages if was is not None and now is not None)
-    return sum(kept, old.layout.things), sum((page.things for page in new.layout.pages), new.layout.things)
+    kept = (old.makeup.pages[was].things for was, now in pages if was is not None and now is not None)
+    return sum(kept, old.makeup.things), sum((page.things for page in new.makeup.pages), new.makeup.things)
 
 
-def _lost_looks(old: Layout, new: Layout) -> Iterator[Finding]:
+def _lost_looks(old: Makeup, new: Makeup) -> Iterator[Finding]:
     """Setting a paragraph's text as a whole, as scripts do, gives all its words the same look."""
     pairs = _paired_paragraphs(old, new)
     flattened = [
@@ -149,7 +149,7 @@ def _lost_looks(old: Layout, new: Layout) -> Iterator[Finding]:
         yield loss("formatting", f"lost the formatting of words that did not change, in {where}", collateral=True)
 
 
-def _paired_paragraphs(old: Layout, new: Layout) -> list[tuple[Runs, Runs]]:
+def _paired_paragraphs(old: Makeup, new: Makeup) -> list[tuple[Runs, Runs]]:
     pairs = _aligned([*map(_joined, old.paragraphs)], [*map(_joined, new.paragraphs)])
     return [(old.paragraphs[x], new.paragraphs[y]) for x, y in pairs if x is not None and y is not None]
 
@@ -172,15 +172,15 @@ def _is_flattened(before: dict[str, set[str]], after: dict[str, set[str]]) -> bo
     return len(now) == 1 and 2 * len(shared) >= len(before) and any(not before[word] & now for word in shared)
 
 
-def _notes(old: Parsed, new: Parsed, pages: list[_Pair]) -> Iterator[str]:
+def _notes(old: PagedText, new: PagedText, pages: list[_Pair]) -> Iterator[str]:
     kept = sorted((now, was) for was, now in pages if was is not None and now is not None)
     if (order := [was for _, was in kept]) != sorted(order):
         yield f"{new.unit} reordered: {some([str(was + 1) for was in order], 20)}"
-    if turned := [str(now + 1) for now, was in kept if old.layout.pages[was].turn != new.layout.pages[now].turn]:
+    if turned := [str(now + 1) for now, was in kept if old.makeup.pages[was].turn != new.makeup.pages[now].turn]:
         yield f"{counted(len(turned), 'pages')} turned ({some(turned)})"
     before, after = _things(old, new, pages)
     yield from (f"{counted(number, what)} added" for what, number in fewer(after, before).items())
-    pairs = _paired_paragraphs(old.layout, new.layout)
+    pairs = _paired_paragraphs(old.makeup, new.makeup)
     if restyled := sum(_joined(a) == _joined(b) and _word_looks(a) != _word_looks(b) for a, b in pairs):
         yield f"formatting changed in {counted(restyled, 'paragraphs')}"
     texts = [(_joined(before), _joined(after)) for before, after in pairs]

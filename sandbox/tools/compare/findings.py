@@ -19,7 +19,7 @@ class Unreadable(Exception):  # noqa: N818
     """A file may well be sound, but nothing can be said about it. The message is why, as in LOCKED."""
 
 
-class Format(Protocol):
+class FormatReader(Protocol):
     def read(self, data: bytes, ending: str) -> Any:
         """Raises Damaged."""
 

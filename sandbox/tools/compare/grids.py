@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from .findings import MAX_LISTED, MAX_PREVIEW, Finding, counted, loss, some
-from .matching import Formula, Grid, Pairs, is_in_order, match_columns, match_rows
+from .matching import CellRows, Formula, Pairs, is_in_order, match_columns, match_rows
 
-EMPTY = Grid({})
+EMPTY = CellRows({})
 # Whether a formula is the old one, spelled for where things are now. It gets both, each with its row and column.
 Follows = Callable[[Formula, tuple[int, int], Formula, tuple[int, int]], bool]
 
@@ -20,8 +20,8 @@ def letters(column: int) -> str:
 class Matched:
     """A table before and after, with its columns and rows paired."""
 
-    old: Grid
-    new: Grid
+    old: CellRows
+    new: CellRows
 
     @cached_property
     def columns(self) -> Pairs:
@@ -109,5 +109,5 @@ class Matched:
         return place | {"before": before, "after": self.new.rows[row][column]}
 
 
-def _name(grid: Grid, column: int) -> str:
+def _name(grid: CellRows, column: int) -> str:
     return grid.names[column] or letters(column)

@@ -18,7 +18,7 @@ class Formula(str):
 
 
 @dataclass
-class Grid:
+class CellRows:
     rows: dict[int, Row]  # by position from 0, without the empty ones
     width: int = field(init=False)
     header: int = field(init=False)  # the first row that is nearly as full as any near the top
@@ -44,7 +44,7 @@ class Grid:
         return {_masked(row[column]) for row in self.rows.values()} - {""}
 
 
-def match_columns(old: Grid, new: Grid) -> Pairs:
+def match_columns(old: CellRows, new: CellRows) -> Pairs:
     """By name, then by what they hold, then by their place."""
     olds, news = old.filled_columns(), new.filled_columns()
     pairs = _by_key({at: old.names[at] for at in olds if old.names[at]}, {at: new.names[at] for at in news})
@@ -61,7 +61,7 @@ def match_columns(old: Grid, new: Grid) -> Pairs:
     return dict(sorted(pairs.items()))
 
 
-def match_rows(old: Grid, new: Grid, columns: Pairs) -> Pairs:
+def match_rows(old: CellRows, new: CellRows, columns: Pairs) -> Pairs:
     """Equal rows first, wherever they are. Then rows that were edited."""
     if not columns:
         return {}

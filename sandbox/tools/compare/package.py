@@ -14,7 +14,7 @@ from .findings import LOCKED, Damaged, Unreadable
 _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
 
 
-class Package:
+class CheckedPackage:
     def __init__(self, data: bytes, root: str, what: str) -> None:
         """Checks what Office checks before it offers a repair. `root` is the tag that the main part starts with."""
         if not zipfile.is_zipfile(io.BytesIO(data)):

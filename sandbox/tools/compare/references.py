@@ -27,7 +27,7 @@ class Reference(NamedTuple):
     columns: Span
 
 
-class Place(NamedTuple):
+class FormulaSite(NamedTuple):
     """Where a formula is. One outside the cells, as in a chart, has no row or column."""
 
     sheet: str
@@ -77,7 +77,7 @@ class Axis:
 
 
 @dataclass(frozen=True)
-class Moves:
+class SheetMoves:
     """What became of a sheet."""
 
     name: str  # the one that it has now, in lower case
@@ -85,17 +85,17 @@ class Moves:
     columns: Axis
 
 
-class Book:
+class BookMoves:
     """What became of each sheet, by its old name in lower case. A sheet that is gone has None."""
 
-    def __init__(self, sheets: Mapping[str, Moves | None], names: Iterable[str]) -> None:
+    def __init__(self, sheets: Mapping[str, SheetMoves | None], names: Iterable[str]) -> None:
         self._sheets, self._names = sheets, set(names)
         self._settled = all(
             moves and moves.name == name and not (moves.rows.moved or moves.columns.moved)
             for name, moves in sheets.items()
         )
 
-    def judge(self, old: str, was: Place, new: str, now: Place) -> Verdict:
+    def judge(self, old: str, was: FormulaSite, new: str, now: FormulaSite) -> Verdict:
         if self._settled and old == new:
             return "follows"
         if new.count("#REF!") > old.count("#REF!"):
@@ -108,12 +108,12 @@ class Book:
         verdicts = {self._judge_one(before, was, after, now) for before, after in zip(olds, news, strict=True)}
         return "astray" if "astray" in verdicts else "edited" if "edited" in verdicts else "follows"
 
-    def _judge_one(self, old: Reference, was: Place, new: Reference, now: Place) -> Verdict:
+    def _judge_one(self, old: Reference, was: FormulaSite, new: Reference, now: FormulaSite) -> Verdict:
         moves = self._sheets.get(old.sheet)
         if not moves or moves.name != new.sheet:
             return "follows" if old == new else "edited"
         if old.sheet != was.sheet:
-            was = now = Place("")
+            was = now = FormulaSite("")
         verdicts = {
             moves.rows.judge(old.rows, new.rows, was.row, now.row),
             moves.columns.judge(old.columns, new.columns, was.column, now.column),

@@ -10,8 +10,8 @@ from typing import Any
 import openpyxl
 
 from .findings import opening
-from .matching import Formula, Grid
-from .package import Package, link_id, local, shown
+from .matching import CellRows, Formula
+from .package import CheckedPackage, link_id, local, shown
 
 _WHAT = "an Excel workbook"
 # A sheet's own XML can be huge, so these are counted by their tags, with no tree. In text, "<" is always escaped.
@@ -29,9 +29,9 @@ _BY_LINK = {"pivotTable": "pivot tables", "table": "tables", "slicer": "slicers"
 
 
 @dataclass
-class Sheet:
+class SheetContent:
     name: str
-    grid: Grid
+    grid: CellRows
     looks: dict[tuple[int, int], str]  # of the cells that are not plain
     things: Counter[str]
     charted: list[str]  # the ranges that its charts show
@@ -39,14 +39,14 @@ class Sheet:
 
 @dataclass
 class Workbook:
-    sheets: list[Sheet] = field(default_factory=list)
+    sheets: list[SheetContent] = field(default_factory=list)
     names: dict[str, str] = field(default_factory=dict)  # of ranges
     things: Counter[str] = field(default_factory=Counter)  # that belong to no sheet
 
 
 def read(data: bytes) -> Workbook:
     with opening(_WHAT):
-        package = Package(data, "workbook", _WHAT)
+        package = CheckedPackage(data, "workbook", _WHAT)
         cells = openpyxl.load_workbook(io.BytesIO(data), read_only=True, keep_links=False)
         book, links = Workbook(), package.links(package.main)
         for element in package.xml(package.main).iter():
@@ -63,7 +63,7 @@ def read(data: bytes) -> Workbook:
     return book
 
 
-def _sheet(name: str, cells: Any, package: Package, part: str) -> Sheet:
+def _sheet(name: str, cells: Any, package: CheckedPackage, part: str) -> SheetContent:
     things = Counter(_BY_TAG[tag] for tag in _TAG.findall(package.read(part)))
     charted = []
     for kind, target in package.links(part).values():
@@ -76,10 +76,10 @@ def _sheet(name: str, cells: Any, package: Package, part: str) -> Sheet:
             for chart in package.linked(target, "chart"):
                 charted += [element.text or "" for element in package.xml(chart).iter() if local(element.tag) == "f"]
     rows, looks = _cells(cells) if hasattr(cells, "iter_rows") else ({}, {})  # a chart may be a sheet of its own
-    return Sheet(name, Grid(rows), looks, things, charted)
+    return SheetContent(name, CellRows(rows), looks, things, charted)
 
 
-def _drawn(package: Package, part: str) -> Counter[str]:
+def _drawn(package: CheckedPackage, part: str) -> Counter[str]:
     things = Counter({"charts": len(package.linked(part, "chart", "chartEx"))})
     for element in shown(package.xml(part)):
         if local(element.tag) == "pic":

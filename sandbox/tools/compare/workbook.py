@@ -8,8 +8,8 @@ from . import sheets
 from .findings import Finding, counted, fewer, loss, some
 from .grids import EMPTY, Matched, letters
 from .matching import Formula
-from .references import Axis, Book, Moves, Place
-from .sheets import Sheet, Workbook
+from .references import Axis, BookMoves, FormulaSite, SheetMoves
+from .sheets import SheetContent, Workbook
 
 # These sit on cells, so they rightly go when their row or column does. Removing them can also be the whole task.
 _ON_CELLS = {"comments", "links", "merged ranges", "conditional formats", "validation rules"}
@@ -18,8 +18,8 @@ _DEFAULT_NAMES = ("Sheet", "Sheet1")
 
 @dataclass
 class _Pair:
-    old: Sheet
-    new: Sheet
+    old: SheetContent
+    new: SheetContent
     matched: Matched
 
     @property
@@ -37,12 +37,12 @@ def compare(before: Workbook | None, after: Workbook) -> Finding:
     gone = [sheet for sheet in before.sheets if all(pair.old is not sheet for pair in pairs)]
     new = [sheet for sheet in after.sheets if all(pair.new is not sheet for pair in pairs)]
     moves = {pair.old.name.casefold(): _moves(pair) for pair in pairs}
-    book = Book({sheet.name.casefold(): None for sheet in gone} | moves, [s.name.casefold() for s in after.sheets])
+    book = BookMoves({sheet.name.casefold(): None for sheet in gone} | moves, [s.name.casefold() for s in after.sheets])
     astray = [place for pair in pairs for place in _astray(pair, book)]
     astray += [
         f"the name {name}"
         for name, old in before.names.items()
-        if name in after.names and book.judge(old, Place(""), after.names[name], Place("")) == "astray"
+        if name in after.names and book.judge(old, FormulaSite(""), after.names[name], FormulaSite("")) == "astray"
     ]
     tables = [table for pair in pairs if (table := _table(pair, book))]
     # One sheet, read by a script and saved as a new workbook over the old, comes back under the library's own name.
@@ -64,7 +64,7 @@ def compare(before: Workbook | None, after: Workbook) -> Finding:
     return {"tables": tables, "losses": losses, "notes": notes}
 
 
-def _paired(olds: list[Sheet], news: list[Sheet]) -> list[_Pair]:
+def _paired(olds: list[SheetContent], news: list[SheetContent]) -> list[_Pair]:
     """By name. A sheet that went and one that came are the same if they have mostly the same headings."""
     pairs, left = [], [sheet for sheet in news if all(sheet.name != old.name for old in olds)]
     for old in olds:
@@ -76,16 +76,18 @@ def _paired(olds: list[Sheet], news: list[Sheet]) -> list[_Pair]:
     return pairs
 
 
-def _moves(pair: _Pair) -> Moves:
+def _moves(pair: _Pair) -> SheetMoves:
     matched = pair.matched
     rows = Axis(matched.rows, matched.removed_rows, matched.new.rows.keys() - matched.rows.keys())
-    return Moves(pair.new.name.casefold(), rows, Axis(matched.columns, matched.removed_columns, matched.added_columns))
+    return SheetMoves(
+        pair.new.name.casefold(), rows, Axis(matched.columns, matched.removed_columns, matched.added_columns)
+    )
 
 
-def _table(pair: _Pair, book: Book) -> Finding | None:
+def _table(pair: _Pair, book: BookMoves) -> Finding | None:
     was, now = pair.old.name.casefold(), pair.new.name.casefold()
     change = pair.matched.change(
-        lambda old, source, new, at: book.judge(old, Place(was, *source), new, Place(now, *at)) == "follows"
+        lambda old, source, new, at: book.judge(old, FormulaSite(was, *source), new, FormulaSite(now, *at)) == "follows"
     )
     renamed = pair.old.name if pair.old.name != pair.new.name else None
     if renamed or any(value for key, value in change.items() if key not in ("columns", "columns_before")):
@@ -93,16 +95,16 @@ def _table(pair: _Pair, book: Book) -> Finding | None:
     return None
 
 
-def _astray(pair: _Pair, book: Book) -> Iterator[str]:
+def _astray(pair: _Pair, book: BookMoves) -> Iterator[str]:
     was, now = pair.old.name.casefold(), pair.new.name.casefold()
     for old, source, new, (row, column) in pair.matched.cells():
         if isinstance(old, Formula) and isinstance(new, Formula):
-            verdict = book.judge(old, Place(was, *source), new, Place(now, row, column))
+            verdict = book.judge(old, FormulaSite(was, *source), new, FormulaSite(now, row, column))
             if verdict == "astray":
                 yield f"{pair.new.name}!{letters(column)}{row + 1} {new}"
     if len(pair.old.charted) == len(pair.new.charted):
         for old, new in zip(pair.old.charted, pair.new.charted, strict=True):
-            if book.judge(old, Place(""), new, Place("")) == "astray":
+            if book.judge(old, FormulaSite(""), new, FormulaSite("")) == "astray":
                 yield f"a chart's {new}"
 
 

@@ -10,7 +10,7 @@ from typing import Any
 from xml.etree.ElementTree import Element, fromstring
 
 from .findings import LOCKED, Damaged, Unreadable, opening
-from .package import Package, attribute, link_id, local, shown
+from .package import CheckedPackage, attribute, link_id, local, shown
 
 Runs = list[tuple[str, str]]  # a paragraph's pieces of text, each with its look
 _THINGS = {
@@ -37,7 +37,7 @@ _JOINED = re.compile(rb"%%EOF\s*%PDF-\d")
 
 
 @dataclass
-class Page:
+class PageMakeup:
     """A page, a slide, or all of a Word file."""
 
     things: Counter[str]
@@ -46,45 +46,45 @@ class Page:
 
 
 @dataclass
-class Layout:
-    pages: list[Page] = field(default_factory=list)
+class Makeup:
+    pages: list[PageMakeup] = field(default_factory=list)
     things: Counter[str] = field(default_factory=Counter)  # that are on no page
     paragraphs: list[Runs] = field(default_factory=list)
     styled: int = 0  # paragraphs with a style or a numbering of their own
 
 
-def of_word(data: bytes) -> Layout:
+def of_word(data: bytes) -> Makeup:
     with opening("a Word document"):
-        package = Package(data, "document", "a Word document")
-        layout = Layout()
-        _add(package.xml(package.main), layout)
+        package = CheckedPackage(data, "document", "a Word document")
+        makeup = Makeup()
+        _add(package.xml(package.main), makeup)
         for part in package.linked(package.main, "header", "footer"):
             inside = list(shown(package.xml(part)))
-            layout.things["headers or footers"] += any(local(element.tag) in ("t", "pic") for element in inside)
-        layout.things["macros"] = len(package.linked(package.main, "vbaProject"))
-    return layout
+            makeup.things["headers or footers"] += any(local(element.tag) in ("t", "pic") for element in inside)
+        makeup.things["macros"] = len(package.linked(package.main, "vbaProject"))
+    return makeup
 
 
-def of_slides(data: bytes) -> Layout:
+def of_slides(data: bytes) -> Makeup:
     with opening("a PowerPoint file"):
-        package = Package(data, "presentation", "a PowerPoint file")
-        layout, links = Layout(), package.links(package.main)
+        package = CheckedPackage(data, "presentation", "a PowerPoint file")
+        makeup, links = Makeup(), package.links(package.main)
         for element in package.xml(package.main).iter():
             if local(element.tag) == "sldId" and link_id(element):
-                _add(package.xml(part := links[link_id(element)][1]), layout)
-                layout.pages[-1].things["speaker notes"] = len(package.linked(part, "notesSlide"))
-    return layout
+                _add(package.xml(part := links[link_id(element)][1]), makeup)
+                makeup.pages[-1].things["speaker notes"] = len(package.linked(part, "notesSlide"))
+    return makeup
 
 
-def of_open_document(data: bytes) -> Layout:
+def of_open_document(data: bytes) -> Makeup:
     with opening("an OpenDocument text"), zipfile.ZipFile(io.BytesIO(data)) as archive:
         if b"encryption-data" in archive.read("META-INF/manifest.xml"):
             raise Unreadable(LOCKED)
         tags = Counter(local(element.tag) for element in fromstring(archive.read("content.xml")).iter())
-    return Layout([Page(Counter({"pictures": tags["image"], "text boxes": tags["text-box"]}))])
+    return Makeup([PageMakeup(Counter({"pictures": tags["image"], "text boxes": tags["text-box"]}))])
 
 
-def of_pdf(data: bytes) -> Layout:
+def of_pdf(data: bytes) -> Makeup:
     from pypdf import PdfReader
 
     if b"%PDF-" not in data[:1024]:
@@ -98,16 +98,18 @@ def of_pdf(data: bytes) -> Layout:
         if not reader.pages:
             raise ValueError("it has no page")
         things = Counter({"form fields": len(reader.get_fields() or ()), "bookmarks": _bookmarks(reader.outline)})
-        return Layout([_pdf_page(page) for page in reader.pages], things)
+        return Makeup([_pdf_page(page) for page in reader.pages], things)
 
 
-def _add(root: Element, layout: Layout) -> None:
+def _add(root: Element, makeup: Makeup) -> None:
     elements = list(shown(root))
-    layout.pages.append(Page(Counter(_THINGS[tag] for element in elements if (tag := local(element.tag)) in _THINGS)))
-    layout.styled += sum(local(element.tag) in ("pStyle", "numPr") for element in elements)
+    makeup.pages.append(
+        PageMakeup(Counter(_THINGS[tag] for element in elements if (tag := local(element.tag)) in _THINGS))
+    )
+    makeup.styled += sum(local(element.tag) in ("pStyle", "numPr") for element in elements)
     for element in elements:
         if local(element.tag) == "p" and (runs := _runs(element)):
-            layout.paragraphs.append(runs)
+            makeup.paragraphs.append(runs)
 
 
 def _runs(parent: Element) -> Runs:
@@ -129,7 +131,7 @@ def _look(properties: Element) -> str:
     return str(sorted(on.items())) if on else ""
 
 
-def _pdf_page(page: Any) -> Page:
+def _pdf_page(page: Any) -> PageMakeup:
     contents = page.get_contents()
     seen = hashlib.sha256(contents.get_data() if contents is not None else b"")
     kinds = (_resolved(link).get("/Subtype") for link in _resolved(page.get("/Annots")))
@@ -144,7 +146,7 @@ def _pdf_page(page: Any) -> Page:
                 pending.append(drawn)
                 things["pictures"] += drawn.get("/Subtype") == "/Image"
                 seen.update(getattr(drawn, "_data", b""))  # as stored, since decoding a scan is slow
-    return Page(things, seen.hexdigest(), page.rotation % 360)
+    return PageMakeup(things, seen.hexdigest(), page.rotation % 360)
 
 
 def _resolved(value: Any) -> Any:
