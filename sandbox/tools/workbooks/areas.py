@@ -45,7 +45,7 @@ class Corner(NamedTuple):
     def at(self, axis: Axis, line: int) -> "Corner":
         if not self.line(axis):
             return self
-        return self._replace(row=line) if axis == "row" else self._replace(column=line)
+        return Corner(line, *self[1:]) if axis == "row" else Corner(self.row, line, *self[2:])
 
     def __str__(self) -> str:
         column = "$" * self.column_fixed + letter(self.column) if self.column else ""

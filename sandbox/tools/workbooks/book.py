@@ -157,8 +157,9 @@ class Book:
 
     def sheets_of(self, word: Token, home: str | None) -> list[Sheet]:
         """The sheets that a reference on sheet `home` reads. A link to another workbook reads none."""
-        names = [sheet.name.casefold() for sheet in self.sheets]
-        ends = [name.casefold() for name in word.sheets or [home or ""]]
+        if not word.prefix:
+            return [sheet for sheet in self.sheets if sheet.name == home]
+        names, ends = [sheet.name.casefold() for sheet in self.sheets], [name.casefold() for name in word.sheets]
         if not all(end in names for end in ends):
             return []
         first, last = sorted((names.index(ends[0]), names.index(ends[-1])))

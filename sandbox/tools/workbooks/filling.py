@@ -25,8 +25,7 @@ def fill(table: Table, values: Mapping[tuple[int, int], Any]) -> None:
     named.match_headings(book)
     # One column at a time, since a later formula may use one that has just been overwritten.
     for column, rows in sorted(computed.items()):
-        if any(other.touched for other in book.sheets):
-            recalculate(book)
+        recalculate(book)
         for row in rows:
             if not same(sheet.value(row, column), stored(book, values[row, column])):
                 write(book, sheet.cell(row, column), values[row, column])

@@ -22,16 +22,19 @@ def recalculate(book: Book) -> None:
 
     Where that is beyond the evaluator, the cell is left with no result: a stale one would pass for true.
     """
-    _Calculation(book).run()
+    changed = any(sheet.touched or sheet.shifted for sheet in book.sheets)
+    if changed or any(cell.value is None for sheet in book.sheets for cell in sheet.formulas()):
+        _Calculation(book).run()
     for sheet in book.sheets:
         sheet.touched.clear()
+        sheet.shifted = False
 
 
 class _Calculation:
     def __init__(self, book: Book) -> None:
         self._book, self._evaluator = book, Evaluator(book)
         self._changed = {cell for sheet in book.sheets for cell in sheet.touched}
-        self._any_change = bool(self._changed) or any(sheet.moved for sheet in book.sheets)
+        self._any_change = bool(self._changed) or any(sheet.shifted for sheet in book.sheets)
         self._formulas = [cell for sheet in book.sheets for cell in sheet.formulas()]
         self._unknown: set[Cell] = set()
         self._ranges: dict[Range, tuple[bool, bool]] = {}
@@ -47,8 +50,6 @@ class _Calculation:
         self._settled = self._changed - set(self._formulas)
 
     def run(self) -> None:
-        if not self._any_change and all(cell.value is not None for cell in self._formulas):
-            return
         # Depth first, with a stack of our own, since a running balance is a chain as long as its table.
         stack: list[tuple[Cell, list[Range] | None]] = [(cell, None) for cell in reversed(self._formulas)]
         begun: set[Cell] = set()
@@ -69,7 +70,7 @@ class _Calculation:
 
     def _reads(self, word: Token, cell: Cell) -> list[Range]:
         if word.kind == "call":
-            moved = word.function in _BY_PLACE and any(sheet.moved for sheet in self._book.sheets)
+            moved = word.function in _BY_PLACE and any(sheet.shifted for sheet in self._book.sheets)
             if moved or (word.function in _ANYWHERE and self._any_change):
                 self._changed.add(cell)
         elif word.text == ":" and self._any_change:  # It reads all that lies between two references.

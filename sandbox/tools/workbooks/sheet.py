@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from datetime import datetime
 from itertools import groupby
 
+from openpyxl.utils import column_index_from_string
 from openpyxl.utils.datetime import to_excel
 from openpyxl.utils.escape import unescape
 
-from .areas import Area, Corner, address
+from .areas import Area, address
 from .package import Element, WorkbookError, add, make, tag
 from .tokens import copied
 
@@ -151,8 +152,8 @@ class Sheet:
         """Cells that were written to, and what they held before."""
         self.results: dict[Cell, Value] = {}
         """Formulas whose saved result changed, and what it was before."""
-        self.moved = False
-        """Whether rows or columns have moved."""
+        self.moved = self.shifted = False
+        """Whether rows or columns have moved at all, and since the last calculation."""
         self._out_of_order = False
         self.protected = any(lock.get("sheet") in ("1", "true") for lock in root.iterfind("{*}sheetProtection"))
         self._blocks: list[tuple[Area, str]] | None = None
@@ -162,7 +163,8 @@ class Sheet:
             row, column = int(line.get("r", row + 1)), 0
             self.rows[row] = line
             for element in line.iterchildren("{*}c"):
-                column = Corner.parse(element.get("r")).column if element.get("r") else column + 1
+                letters = element.get("r", "").rstrip("0123456789")
+                column = column_index_from_string(letters) if letters else column + 1
                 self.cells[row, column] = self._read(Cell(self, row, column, element))
         for members in self.shared.values():
             first = next(member for member in members if member.formula)
@@ -233,7 +235,8 @@ class Sheet:
         return self._blocks
 
     def replace_cells(self, cells: dict[tuple[int, int], Cell]) -> None:
-        self.cells, self.moved, self._blocks = cells, True, None
+        self.cells, self._blocks = cells, None
+        self.moved = self.shifted = True
 
     def release(self, cell: Cell) -> None:
         if cell.element.get("t") == "s" and cell.value is not None:

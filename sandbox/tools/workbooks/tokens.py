@@ -59,7 +59,7 @@ class Place(NamedTuple):
     """The index of the call's token."""
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=100_000)
 def tokens(formula: str) -> tuple[Token, ...]:
     found = []
     for match in _TOKEN.finditer(formula):
