@@ -168,7 +168,7 @@ class Book:
     def table_of(self, word: Token, sheet: Sheet | None = None, row: int = 0, column: int = 0) -> NamedTable | None:
         """The named table that a word means, in a formula at that place."""
         name = field_parts(word)[0] if word.kind == "field" else word.text
-        if "[" in word.prefix:
+        if "[" in word.prefix or word.kind not in ("field", "name"):
             return None
         if not name:
             return next((t for t in self.tables if t.sheet is sheet and t.area.holds(row, column)), None)

@@ -71,7 +71,7 @@ def set_where(path: File, column: str, value: Any, where: Where = None, sheet: s
             constant = table.typed(line, _literal(value))
             for cell in cells:
                 write(book, cell, constant)
-        book.summary = f"Set {table.heading(line)} in {counted(len(cells), 'row')} of {table.sheet.name}."
+        book.summary = f"Set {table.headings[line]} in {counted(len(cells), 'row')} of {table.sheet.name}."
 
 
 def _literal(value: Any) -> Any:
@@ -89,12 +89,14 @@ def _set_by_formula(table: Table, cells: list[Cell], first: str) -> None:
     book, evaluator, top = table.book, Evaluator(table.book), table.rows[0]
     own = [w.area for w in tokens(first) if w.corners and book.sheets_of(w, table.sheet.name) == [table.sheet]]
     circular = any(area.holds(top, cell.column) for area in own for cell in cells[:1])
+    # Raising the prices leaves a missing one missing, unless the formula has a case for that.
+    decides = any(word.kind == "call" and word.function.startswith("IF") for word in tokens(first))
     results = {}
     for cell in cells:
         formula = copied(first, "row", cell.row - top)
         if not circular or cell.formula:
             _put_formula(book, cell, _around(formula, cell))
-        elif cell.filled or "IF" in formula:  # Raising the prices leaves a missing one missing.
+        elif cell.filled or decides:
             try:
                 results[cell] = evaluator.result(Cell(cell.sheet, cell.row, cell.column, cell.element, None, formula))
             except BeyondError:
@@ -184,7 +186,7 @@ def format_cells(
     if bold is None and not rgb and not number_format:
         raise WorkbookError("Say how to format the cells: with bold, fill or number_format.")
     with editing_table(path, sheet) as table:
-        styles, columns = table.book.styles, [table.column(column)] if column else sorted(table.columns.values())
+        styles, columns = table.book.styles, [table.column(column)] if column else table.columns
         whole = [*table.body, *table.totals] if column else [table.header or table.top]
         rows = whole if where is None else [int(where)] if str(where).isdecimal() else rows_where(table, where)
         for cell in [table.sheet.cell(row, line) for row in rows for line in columns]:

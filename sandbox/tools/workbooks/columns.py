@@ -24,7 +24,7 @@ def add_column(
     """
     with editing_table(path, sheet) as table:
         refuse_taken(table, heading)
-        columns = sorted(table.columns.values())
+        columns = table.columns
         at = _place_after(table, columns, after)
         several = hasattr(value, "__iter__") and not isinstance(value, str)
         values = [typed(one, None) for one in (value if several else [value] * len(table.body))]
@@ -62,8 +62,8 @@ def remove_column(path: File, column: str, sheet: str | None = None) -> None:
     """Remove a column, unless a formula or chart that stays needs it."""
     with editing_table(path, sheet) as table:
         line = table.column(column)
-        table.book.summary = f"Removed the column {table.heading(line)!r} from {table.sheet.name}."
-        reorder_columns(table, sorted(set(table.columns.values()) - {line}))
+        table.book.summary = f"Removed the column {table.headings[line]!r} from {table.sheet.name}."
+        reorder_columns(table, sorted(set(table.columns) - {line}))
 
 
 def rename_column(path: File, column: str, heading: str, sheet: str | None = None) -> None:
@@ -72,15 +72,15 @@ def rename_column(path: File, column: str, heading: str, sheet: str | None = Non
         if table.header is None:
             raise WorkbookError(f"{table.sheet.name} has no row of headings.")
         refuse_taken(table, heading, line)
-        table.book.summary = f"Renamed the column {table.heading(line)!r} of {table.sheet.name} to {heading!r}."
+        table.book.summary = f"Renamed the column {table.headings[line]!r} of {table.sheet.name} to {heading!r}."
         set_heading(table, line, heading)
 
 
 def move_column(path: File, column: str, after: str | int | None = None, sheet: str | None = None) -> None:
     """Move a column to after another, or to the end. `after=0` is the start."""
     with editing_table(path, sheet) as table:
-        line, columns = table.column(column), sorted(table.columns.values())
+        line, columns = table.column(column), table.columns
         at = _place_after(table, columns, after)
         before, rest = ([other for other in part if other != line] for part in (columns[:at], columns[at:]))
         to = reorder_columns(table, [*before, line, *rest])[len(before)]
-        table.book.summary = f"Moved {table.heading(to)!r} to column {letter(to)} of {table.sheet.name}."
+        table.book.summary = f"Moved {table.headings[to]!r} to column {letter(to)} of {table.sheet.name}."

@@ -72,7 +72,7 @@ def _matching(table: Table, condition: Any) -> set[int]:
     rows = {row for row, hit in zip(table.body, hits, strict=True) if hit == (test == word)}
     if not rows:
         there = listed(list(dict.fromkeys(spelled(value)[:40] for value in values)), 12) or "no values"
-        said = " ".join([table.heading(column), str(condition[1]), *map(repr, condition[2:])])
+        said = " ".join([table.headings[column], str(condition[1]), *map(repr, condition[2:])])
         raise WorkbookError(f"No row of {table.sheet.name} has {said}: that column has {there}.")
     return rows
 
@@ -86,7 +86,7 @@ def _compared(table: Table, column: int, values: list[Any], sign: str, wanted: A
     holds = usual_kind(values)
     target = spelled(wanted) if holds == "text" else typed(wanted, holds, table.holds(column)[1].strip("@"))
     if sign != "=" and holds and kind(target) != holds:
-        raise WorkbookError(f"{table.heading(column)} holds {holds}s, which cannot be compared with {wanted!r}.")
+        raise WorkbookError(f"{table.headings[column]} holds {holds}s, which cannot be compared with {wanted!r}.")
     if isinstance(target, datetime) and target.time() == time():  # A day stands for the whole of it.
         values = [datetime.combine(v.date(), time()) if isinstance(v, datetime) else v for v in values]
     limit = sort_key(target)

@@ -99,6 +99,8 @@ def refresh_charts(book: Book, changed: set[Sheet]) -> None:
 
 
 def _refresh(cache: Element, sheet: Sheet, area: Area) -> None:
+    if not sheet.moved and not any(area.holds(cell.row, cell.column) for cell in (*sheet.edited, *sheet.results)):
+        return
     numeric = tag(cache) == "numCache"
     values = {
         row - area.top + column - area.left: cell.value

@@ -53,7 +53,7 @@ def settle(table: Table) -> None:
 def finished(book: Book) -> bytes:
     named.match_headings(book)
     recalculate(book)
-    changed = {sheet for sheet in book.sheets if sheet.moved or sheet.edited or any(sheet.results.values())}
+    changed = {sheet for sheet in book.sheets if sheet.moved or sheet.edited or set(sheet.results.values()) - {None}}
     formulas = [cell for sheet in book.sheets for cell in sheet.formulas()]
     new = [cell for cell in formulas if cell in cell.sheet.edited or cell.sheet.results.get(cell) is not None]
     if dropped := [cell for cell in new if cell.value is None]:
@@ -63,7 +63,7 @@ def finished(book: Book) -> bytes:
         book.notes.append(f"{_some(failing)} the result {failing[0].value}.")
     if any(sheet.moved for sheet in changed) and book.package.links(book.part, "vbaProject"):
         book.notes.append("The macros are as they were: check any that name cells.")
-    if changed:
+    if any(sheet.moved or sheet.lost_formula for sheet in changed):
         book.forget_calculation_order()
     drawings.refresh_charts(book, changed)
     named.refresh_pivots(book, changed)

@@ -37,11 +37,11 @@ def set_heading(table: Table, column: int, heading: str) -> None:
     if not str(heading).strip():
         raise WorkbookError("A column needs a heading.")
     write(table.book, table.sheet.cell(table.header, column), str(heading))
-    table.columns = {str(heading) if at == column else name: at for name, at in table.columns.items()}
+    table.headings[column] = str(heading)
 
 
 def refuse_taken(table: Table, heading: str, own: int | None = None) -> None:
-    if any(folded(name) == folded(heading) and at != own for name, at in table.columns.items()):
+    if any(folded(name) == folded(heading) and at != own for at, name in table.headings.items()):
         raise WorkbookError(f"{table.sheet.name} already has a column {heading!r}: use set_where to change its values.")
 
 
@@ -63,4 +63,4 @@ def suit_column(table: Table, column: int, values: Sequence[Any], code: str | No
 def fit_column(table: Table, column: int) -> None:
     values = table.values(column)
     lengths = [len(f"{value:,.2f}") + 1 if kind(value) == "number" else len(spelled(value)) for value in values]
-    widen(table.sheet, column, max([len(table.heading(column)), *lengths]))
+    widen(table.sheet, column, max([len(table.headings[column]), *lengths]))

@@ -13,6 +13,9 @@ from .references import Follower
 from .sheet import Sheet, escaped
 from .tokens import Token, field_name, rewritten, tokens
 
+_UNNAMED = "\ue000"
+"""Starts the name of a new column until it gets its heading. No real name has this character."""
+
 
 def follow(follower: Follower) -> None:
     book, sheet, moves = follower.book, follower.sheet, follower.moves
@@ -51,7 +54,7 @@ def _follow_table(table: NamedTable, moves: Moves) -> None:
         columns = {moves.to(line): column for line, column in enumerate(table.columns, old.left)}
         entries, free = table.root.find("{*}tableColumns"), max(int(c.get("id")) for c in table.columns) + 1
         for number, line in enumerate(moves.new, free):
-            columns[line] = make(entries, "tableColumn", id=str(number), name=f"\ue000{number}")  # until it is headed
+            columns[line] = make(entries, "tableColumn", id=str(number), name=f"{_UNNAMED}{number}")
         entries[:] = [columns[line] for line in range(new.left, new.right + 1)]
         entries.set("count", str(len(entries)))
     table.root.set("ref", str(new) if not new.single else f"{new}:{new}")
@@ -104,8 +107,10 @@ def match_headings(book: Book) -> None:
         for line, column in enumerate(table.columns, area.left):
             old, cell = unescape(column.get("name")), sheet.cells.get((area.top, line))
             if table.body.top == area.top:
-                column.set("name", escaped(old.replace("\ue000", "Column")))
-            elif cell in sheet.edited and cell and cell.value != old:
+                column.set("name", escaped(old.replace(_UNNAMED, "Column")))
+            elif old.startswith(_UNNAMED) and cell not in sheet.edited:
+                raise WorkbookError(f"The named table {table.name} would get an empty column: move it aside first.")
+            elif cell and cell in sheet.edited and cell.value != old:
                 new = "" if cell.value is None else str(cell.value)
                 others = [sheet.value(area.top, n) for n in range(area.left, area.right + 1) if n != line]
                 if not new or cell.formula or new.casefold() in (str(other).casefold() for other in others):

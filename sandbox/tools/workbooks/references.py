@@ -66,6 +66,8 @@ class Follower:
             new = self._renumber(words, where, index, old) or moves.span(old, self._grows(word, cell))
         if axis == "row" and moves.straddles(word.area):
             new = min(old[0], new[0]), max(old[1], new[1])  # The cells beside the table have stayed.
+        elif moves.straddles(word.area) and old[0] > moves.last and new != old:
+            raise TornError("of which only the rows beside the table would move")
         if cell and (old[1] - old[0] != new[1] - new[0] or not moves.rigid(old) or moves.straddles(word.area)):
             cell.sheet.touched.add(cell)
         if len(self.book.sheets_of(word, home)) > 1 and new != old:
@@ -99,7 +101,7 @@ class Follower:
         """A name follows by itself, but a column of it may be picked by number, or be removed."""
         word, axis = words[index], self.moves.axis
         at = (cell.sheet, cell.row, cell.column) if cell else ()
-        if cell:
+        if cell and self._names_sheet(word, cell):
             cell.sheet.touched.add(cell)
         if (table := self.book.table_of(word, *at)) and table.sheet is self.sheet:
             parts = field_parts(word)[1] if word.kind == "field" else []
@@ -114,6 +116,14 @@ class Follower:
             meant = tokens(self.book.meaning(word, home) or "")
             if len(meant) == 1 and meant[0].kind == "cells" and self._concerns(meant[0], home):
                 self._renumber(words, where, index, meant[0].area.span(axis))
+
+    def _names_sheet(self, name: Token, cell: Cell) -> bool:
+        for word in self.book.words(name.prefix + name.text, cell.sheet.name):
+            if word.kind == "cells" and self.sheet in self.book.sheets_of(word, cell.sheet.name):
+                return True
+            if (table := self.book.table_of(word, cell.sheet, cell.row, cell.column)) and table.sheet is self.sheet:
+                return True
+        return False
 
     def _renumber(self, words: list[Token], where: list[Place], index: int, old: Span) -> Span | None:
         """Keep the 3 of `VLOOKUP(x, A:D, 3)` on the same column. Returns the range's new span, if it is such."""

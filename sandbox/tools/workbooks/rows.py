@@ -7,7 +7,7 @@ from typing import Any
 
 from . import named
 from .areas import Area, letter
-from .book import listed
+from .book import Book, listed
 from .conditions import Where, rows_where, sort_key
 from .editing import File, counted, editing_table
 from .filling import fill
@@ -15,9 +15,10 @@ from .layout import widen
 from .moves import Moves
 from .package import WorkbookError
 from .rearrange import rearrange
+from .recalculate import recalculate
 from .reorder import reorder_rows
 from .table import Table
-from .values import comparable, kind, plain, refuse_if_fixed
+from .values import comparable, kind, plain, refuse_if_fixed, same
 
 _TOTALS = {"sum": "Total", "average": "Average", "min": "Minimum", "max": "Maximum", "count": "Count"}
 
@@ -27,18 +28,22 @@ def add_row(
 ) -> None:
     """Add a record, as `{heading: value}` or a list, at the end or after a row. Formulas are filled down into it."""
     with editing_table(path, sheet) as table:
-        columns = sorted(table.columns.values())
+        columns = table.columns
         if isinstance(values, Mapping):
             given = {table.column(heading): value for heading, value in values.items()}
         elif isinstance(values, str) or len(values) > len(columns):
-            raise WorkbookError(f"Give a value for each of {listed(list(table.columns)) or 'no columns'}, or fewer.")
+            raise WorkbookError(
+                f"Give a value for each of {listed(list(table.headings.values())) or 'no columns'}, or fewer."
+            )
         else:
             given = dict(zip(columns, values, strict=False))
         given = {
             column: table.typed(column, value) for column, value in given.items() if plain(value) not in (None, "")
         }
         if not given:
-            raise WorkbookError(f"The new row has no values: {table.sheet.name} has {listed(list(table.columns))}.")
+            raise WorkbookError(
+                f"The new row has no values: {table.sheet.name} has {listed(list(table.headings.values()))}."
+            )
         at = len(table.body) if after is None else _place_after(table, after)
         row = _spare(table) if after is None else None
         row = row or reorder_rows(table, [*table.body[:at], None, *table.body[at:]])[at]
@@ -50,9 +55,7 @@ def _spare(table: Table) -> int | None:
     """The first of the rows at the end that a template keeps ready, with formulas but no values."""
     spare = None
     for row in reversed(table.body):
-        if any(
-            table.sheet.value(row, c) is not None and not table.sheet.formula(row, c) for c in table.columns.values()
-        ):
+        if any(table.sheet.value(row, c) is not None and not table.sheet.formula(row, c) for c in table.columns):
             return spare
         spare = row
     return None
@@ -89,12 +92,12 @@ def sort_rows(path: File, by: str | Sequence[str], descending: bool = False, she
         columns = [table.column(name) for name in ([by] if isinstance(by, str) else by)]
         order = list(table.body)
         for column in reversed(columns):
-            values = dict(zip(table.body, comparable(table.values(column)), strict=True))
-            order.sort(key=lambda row: sort_key(values[row]), reverse=bool(descending))
-            order.sort(key=lambda row: sort_key(values[row])[0])
+            keys = dict(zip(table.body, map(sort_key, comparable(table.values(column))), strict=True))
+            order.sort(key=keys.__getitem__, reverse=bool(descending))
+            order.sort(key={row: key[0] for row, key in keys.items()}.__getitem__)  # Kinds keep their order.
         order.sort(key=lambda row: bisect_left(table.totals, row))
         reorder_rows(table, order)
-        how = ", ".join(map(table.heading, columns)) + ", descending" * bool(descending)
+        how = ", ".join(table.headings[column] for column in columns) + ", descending" * bool(descending)
         table.book.summary = f"Sorted {counted(len(order), 'row')} of {table.sheet.name} by {how}."
 
 
@@ -110,13 +113,14 @@ def add_totals(
     with editing_table(path, sheet) as table:
         book, own = table.book, table.sheet
         lines = [table.column(name) for name in ([columns] if isinstance(columns, str) else columns or ())]
-        lines = lines or [line for line in table.columns.values() if table.holds(line)[0] == "number"]
+        lines = lines or [line for line in table.columns if table.holds(line)[0] == "number"]
         unfit = [line for line in lines if function != "count" and table.holds(line)[0] not in ("number", "date")]
         if unfit or not lines:
-            what = f"{table.heading(unfit[0])} holds text" if unfit else f"{own.name} has no column of numbers"
+            what = f"{table.headings[unfit[0]]} holds text" if unfit else f"{own.name} has no column of numbers"
             raise WorkbookError(f"{what}, which a spreadsheet cannot add up.")
         call = "COUNTA" if function == "count" else function.upper()
-        row = _row_of_totals(table, call) or _new_totals_row(table, lines, _TOTALS[function])
+        there = _row_of_totals(table, call)
+        row = there or _new_totals_row(table, lines, _TOTALS[function])
         for line in lines:
             cell = own.cell(row, line)
             refuse_if_fixed(book, cell)
@@ -128,7 +132,20 @@ def add_totals(
             named.set_total(book, own, row, line)
             if own.column_look(line) is not None:
                 widen(own, line, len(f"{sum(abs(v) for v in table.values(line) if kind(v) == 'number'):,.2f}"))
-        book.summary = f"Put the {function} of {', '.join(map(table.heading, lines))} in row {row} of {own.name}."
+        if not there:
+            _refuse_counting_twice(book)
+        book.summary = (
+            f"Put the {function} of {', '.join(table.headings[line] for line in lines)} in row {row} of {own.name}."
+        )
+
+
+def _refuse_counting_twice(book: Book) -> None:
+    """A formula over a whole column, such as `=SUM(B:B)`, would take the new total for one more record."""
+    before = {cell: cell.value for sheet in book.sheets for cell in sheet.formulas() if cell.value is not None}
+    recalculate(book)
+    for cell, value in before.items():
+        if cell.value is not None and not same(value, cell.value):
+            raise WorkbookError(f"The formula in {cell} would count the new row as data: narrow its range first.")
 
 
 def _records(table: Table, column: int) -> str:
@@ -141,7 +158,7 @@ def _records(table: Table, column: int) -> str:
 def _row_of_totals(table: Table, call: str) -> int | None:
     subtotalled = any(table.rows[0] < row < table.rows[1] for row in table.totals)
     for row in table.closing[subtotalled:]:
-        written = [formula.upper() for line in table.columns.values() if (formula := table.sheet.formula(row, line))]
+        written = [formula.upper() for line in table.columns if (formula := table.sheet.formula(row, line))]
         if any(f.startswith(f"{call}(") for f in written) or (call == "SUM" and all("SUBTOTAL" in f for f in written)):
             return row
     return None
@@ -158,6 +175,6 @@ def _new_totals_row(table: Table, lines: list[int], label: str) -> int:
     for line in range(area.left, area.right + 1):
         above = sheet.cells.get((row - 1, line))
         sheet.cell(row, line).style = book.styles.with_bold(above.style if above else 0)
-    if free := [line for line in sorted(table.columns.values()) if line not in lines]:
+    if free := [line for line in table.columns if line not in lines]:
         sheet.cell(row, free[0]).put(label)
     return row

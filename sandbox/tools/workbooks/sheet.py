@@ -131,6 +131,7 @@ class Cell:
         self.unshare()
         self.sheet.release(self)
         self.sheet.touched.add(self)
+        self.sheet.lost_formula |= self.formula is not None
         self.sheet.edited.setdefault(self, self.value)
         del self.element[:]
         for attribute in ("t", "cm", "vm"):
@@ -154,7 +155,7 @@ class Sheet:
         """Formulas whose saved result changed, and what it was before."""
         self.moved = self.shifted = False
         """Whether rows or columns have moved at all, and since the last calculation."""
-        self._out_of_order = False
+        self.lost_formula = self._out_of_order = False
         self.protected = any(lock.get("sheet") in ("1", "true") for lock in root.iterfind("{*}sheetProtection"))
         self._blocks: list[tuple[Area, str]] | None = None
         self._strings, self._epoch = strings, epoch

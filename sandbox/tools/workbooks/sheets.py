@@ -149,7 +149,7 @@ def _users(book: Book, own: Sheet) -> Iterator[str]:
 
 def _needs(book: Book, own: Sheet, formula: str, home: str | None) -> bool:
     def needs(word: Token) -> bool:
-        table = book.table_of(word) if word.kind in ("field", "name") else None
+        table = book.table_of(word)
         spelled_out = word.kind == "text" and f"{own.name}!".casefold() in word.text.replace("'", "").casefold()
         return (
             bool(word.prefix and own in book.sheets_of(word, home)) or spelled_out or bool(table and table.sheet is own)

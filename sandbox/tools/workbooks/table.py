@@ -31,7 +31,7 @@ class Table:
             shape = self._shape({column for _, column in self._filled} - self.aside)
         self.top = shape.start + 1
         self.header = self.top if shape.has_header else None
-        self.columns = {name: at + 1 for name, at in shape.columns.items()}
+        self.headings = {at + 1: name for name, at in shape.columns.items()}
         self.body = [row + 1 for row in shape.body]
         self.totals = sorted(row + 1 for row in shape.totals)
         """Subtotals between the records, and totals below them."""
@@ -45,6 +45,10 @@ class Table:
         }
 
     @property
+    def columns(self) -> list[int]:
+        return sorted(self.headings)
+
+    @property
     def rows(self) -> Span:
         """From the first record to the last. A table with none has an empty row for the first to go in."""
         first = self.body[0] if self.body else (self.header or self.top - 1) + 1
@@ -53,7 +57,7 @@ class Table:
     @property
     def area(self) -> Area:
         """The records."""
-        columns = self.columns.values()
+        columns = self.columns
         return Area(self.rows[0], min(columns, default=1), self.rows[1], max(columns, default=1))
 
     @property
@@ -63,14 +67,13 @@ class Table:
     def column(self, name: str) -> int:
         """By heading, or else by letter."""
         for spelling in (str, folded, lambda text: re.sub(r"[\W_]", "", folded(text)) or text):
-            if len(found := [at for own, at in self.columns.items() if spelling(own) == spelling(name)]) == 1:
+            if len(found := [at for at, own in self.headings.items() if spelling(own) == spelling(name)]) == 1:
                 return found[0]
-        if re.fullmatch(r"[A-Za-z]{1,2}", str(name)) and Corner.parse(name).column in self.columns.values():
+        if re.fullmatch(r"[A-Za-z]{1,2}", str(name)) and Corner.parse(name).column in self.columns:
             return Corner.parse(name).column
-        raise WorkbookError(f"{self.sheet.name} has no column {name!r}: it has {listed(list(self.columns)) or 'none'}.")
-
-    def heading(self, column: int) -> str:
-        return next((name for name, at in self.columns.items() if at == column), letter(column))
+        raise WorkbookError(
+            f"{self.sheet.name} has no column {name!r}: it has {listed(list(self.headings.values())) or 'none'}."
+        )
 
     def values(self, column: int) -> list[Any]:
         """One for each record. A label that is merged down the column applies to each row."""
@@ -141,7 +144,7 @@ class Table:
         """After an empty row, words over the columns of numbers are the headings of another table."""
         gaps = [at for at, (a, b) in enumerate(pairwise(self.body), 1) if b > a + 1]
         sample = self.body[: min([*gaps, _SAMPLE])]
-        numeric = [c for c in self.columns.values() if usual_kind([self.sheet.value(r, c) for r in sample]) == "number"]
+        numeric = [c for c in self.columns if usual_kind([self.sheet.value(r, c) for r in sample]) == "number"]
         ends = {t.area.bottom for t in self.book.tables if t.sheet is self.sheet and t.area.meets(self.area)}
         for at in gaps:
             headings = [[self.sheet.value(row, column) for column in numeric] for row in self.body[at : at + 2]]
@@ -154,7 +157,7 @@ class Table:
 
     def _set_summaries_apart(self) -> None:
         """Formulas tell more than values can: a row that sums up those above it is no record, whatever its label."""
-        columns = set(self.columns.values())
+        columns = set(self.columns)
         cells = [cell for cell in self.sheet.formulas() if cell.column in columns and cell.row >= self.rows[0]]
         found = {cell.row for cell in cells if ":" in str(cell.formula) and self._sums_up(cell)}
         named = [t for t in self.book.tables if t.sheet is self.sheet and t.area.meets(self.area)]

@@ -154,7 +154,9 @@ def test_a_second_table_below_is_not_mixed_in():
     simple([*PLAIN, [], ["city", "people"], ["Rome", 0]])
     w.sort_rows(BOOK, "n")
     w.add_totals(BOOK)
+    w.add_column(BOOK, "new", 1, after="k")
     assert column(BOOK, "A") == ["k", "b", "c", "a", "Total", None, "city", "Rome"]
+    assert column(BOOK, "B") == ["new", 1, 1, 1, None, None, "people", 0]
 
 
 def test_a_table_can_be_emptied_and_filled_again():
@@ -181,6 +183,12 @@ def test_totals_go_into_the_row_that_is_there():
         ["Total", "=SUM(D4:D8)", None, "=SUM(F4:F8)"],
         ["Average", None, "=AVERAGE(E4:E8)", None],
     ]
+
+
+def test_a_total_that_another_formula_would_count_is_refused():
+    simple(PLAIN, Summary=[["=SUM(Data!B:B)"]])
+    with pytest.raises(w.WorkbookError, match="Summary!A1 would count the new row"):
+        w.add_totals(BOOK)
 
 
 def test_replacing_keeps_fonts_and_other_words(capsys):
@@ -241,3 +249,10 @@ def test_a_changed_frame_is_written_back_with_its_formulas():
     ]
     assert cells("shop.xlsx", results=True)[3][5] == "=A1"
     assert column("shop.xlsx", "B", "Summary", results=True) == [550, 160, 110, 14, 550]
+
+
+def test_records_that_are_all_new_still_take_after_the_old_ones():
+    simple([], Orders=[["k", "n", "twice"], ["a", 1, "=B2*2"], ["b", 2, "=B3*2"], ["Total", None, "=SUM(C2:C3)"]])
+    w.remove_sheet(BOOK, "Data")
+    written_back(BOOK, headings=["n", "k", "twice"], sources=[0, 1, 2], origins=[None], rows=[["z", 5, None]])
+    assert cells(BOOK) == [["n", "k", "twice"], ["z", 5, "=B2*2"], ["Total", None, "=SUM(C2:C2)"]]
