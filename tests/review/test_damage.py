@@ -52,6 +52,12 @@ def test_an_office_file_needs_well_formed_parts_and_all_that_they_link_to():
     assert "word/styles.xml is missing" in examine("a.docx", data, zipped(parts))["damage"]
 
 
+def test_a_link_to_a_missing_part_that_holds_no_content_is_no_damage():
+    parts = unzipped(word("Dear Ann,"))
+    del parts["word/webSettings.xml"]
+    assert "damage" not in examine("a.docx", None, zipped(parts))
+
+
 def test_a_file_of_another_format_under_the_name_is_damage():
     assert examine("a.docx", None, orders())["damage"]
     assert examine("a.jpg", None, picture())["damage"] == "is a PNG picture with the name of a JPEG one"

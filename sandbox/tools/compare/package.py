@@ -11,6 +11,11 @@ from xml.parsers import expat
 
 from .findings import LOCKED, Damaged, Unreadable
 
+_NEEDED = {
+    *("styles", "numbering", "header", "footer", "footnotes", "comments", "image", "chart", "drawing"),
+    *("worksheet", "sharedStrings", "table", "slide", "slideLayout", "slideMaster"),
+}
+_NO_TARGET = "null"  # as Word spells it
 _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
 
 
@@ -65,10 +70,11 @@ class CheckedPackage:
             else:
                 while stream.read(1 << 20):
                     pass
-        if part.endswith(".rels"):
+        # LibreOffice leaves links to missing parts in a Word file's glossary, which is no part of its content.
+        if part.endswith(".rels") and "/glossary/" not in part:
             folder, name = posixpath.split(part.removesuffix(".rels"))
-            for _, target in self.links(posixpath.join(posixpath.dirname(folder), name)).values():
-                if target not in self._names and posixpath.basename(target) != "null":  # Word's own "no target"
+            for kind, target in self.links(posixpath.join(posixpath.dirname(folder), name)).values():
+                if kind in _NEEDED and target not in self._names and posixpath.basename(target) != _NO_TARGET:
                     raise ValueError(f"its part {target} is missing")
 
 
