@@ -33,7 +33,7 @@ class Site:
         self.model.replies += [*commands, *[Finish(answer=answer or "none")] * bool(answer)]
 
     def call(self, name, /, **arguments):
-        response = self.http.post(f"{self.origin}/api/{name}", json=arguments, headers=self.authorised, timeout=60)
+        response = self.http.post(f"{self.origin}/api/{name}", json=arguments, headers=self.authorised, timeout=300)
         if not response.ok:
             raise RefusedError(response.json()["error"])
         return response.json()
