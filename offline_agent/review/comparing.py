@@ -38,14 +38,14 @@ def compare(
     return _compare(workspace, lambda: sandbox, before, after, time.monotonic() + timeout, encoding)
 
 
-def compare_stored(workspace: Workspace, after: str | None) -> Comparison:
-    """All that a run which has ended changed up to a checkpoint. None is its start."""
-    with comparing_stored(workspace) as between:
+def compare_stored(workspace: Workspace, after: str | None, *, lines: bool = True) -> Comparison:
+    """All that a run which has ended changed up to a checkpoint. None is its start. Without `lines`, no hunks."""
+    with comparing_stored(workspace, lines=lines) as between:
         return between(workspace.base, after or workspace.base)
 
 
 @contextmanager
-def comparing_stored(workspace: Workspace) -> Iterator[Callable[[str, str], Comparison]]:
+def comparing_stored(workspace: Workspace, *, lines: bool = True) -> Iterator[Callable[[str, str], Comparison]]:
     """Compares checkpoints of a run that has ended. A sandbox is opened only for what was never looked into."""
     deadline = time.monotonic() + _STORED_SECONDS
     with ExitStack() as stack:
@@ -55,11 +55,17 @@ def comparing_stored(workspace: Workspace) -> Iterator[Callable[[str, str], Comp
             empty = Path(stack.enter_context(tempfile.TemporaryDirectory(dir=workspace.state)))
             return stack.enter_context(open_sandbox(SandboxSpec(), empty))
 
-        yield lambda before, after: _compare(workspace, sandbox, before, after, deadline, None)
+        yield lambda before, after: _compare(workspace, sandbox, before, after, deadline, None, lines)
 
 
 def _compare(
-    workspace: Workspace, sandbox: Callable[[], Sandbox], before: str, after: str, deadline: float, encoding: str | None
+    workspace: Workspace,
+    sandbox: Callable[[], Sandbox],
+    before: str,
+    after: str,
+    deadline: float,
+    encoding: str | None,
+    lines: bool = True,
 ) -> Comparison:
     sides = list(_sides(workspace, before, after))
     subjects = [
@@ -86,7 +92,7 @@ def _compare(
             return {"notes": ["the time ran out before its lines were compared"]}
         return compare_text(path, old, new, workspace, encoding)
 
-    files = [_described(side, found.get(side.change.path, {}), text) for side in sides]
+    files = [_described(side, found.get(side.change.path, {}), text if lines else lambda *_: {}) for side in sides]
     return Comparison(files=files, complete=complete)
 
 

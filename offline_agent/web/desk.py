@@ -13,8 +13,7 @@ from offline_agent.sandbox import SandboxSpec, prove
 from offline_agent.web.errands import Errand, Errands
 from offline_agent.web.listing import RunListing
 from offline_agent.web.previews import Previews
-from offline_agent.web.recent import Recent
-from offline_agent.web.reviewing import Reviewed
+from offline_agent.web.reviewing import Reviews
 from offline_agent.web.tickets import Tickets
 from offline_agent.web.watches import Watches
 from offline_agent.workspace import checked_source
@@ -35,7 +34,7 @@ class Desk:
         self.tickets = Tickets(settings.job_for)
         self.watches = Watches(self.tickets, settings.exclude)
         self.errands, self.runs, self.previews = Errands(), RunListing(), Previews(settings.sandbox)
-        self.reviews: Recent[Reviewed] = Recent(3)
+        self.reviews = Reviews()
         self.folders: list[str] = [str(settings.folder)] if settings.folder else []  # those chosen, the latest first
 
     def take_up_stored_work(self) -> None:

@@ -42,7 +42,7 @@ def _delimited(path: Path, _: int) -> Lines:
 
 def _workbook(path: Path, part: int) -> Lines:
     from compare import sheets
-    from compare.matching import Formula, Grid
+    from compare.matching import CellRows, Formula
     from python_calamine import CalamineWorkbook
 
     book = CalamineWorkbook.from_path(path)
@@ -54,7 +54,7 @@ def _workbook(path: Path, part: int) -> Lines:
             row += [""] * (len(cells) - len(row))
             for column, cell in enumerate(cells):
                 row[column] = [row[column], cell] if isinstance(cell, Formula) else row[column]
-    grid = Grid({at: row for at, row in sorted(rows.items()) if any(row)})
+    grid = CellRows({at: row for at, row in sorted(rows.items()) if any(row)})
     return _sheet(book.sheet_names, grid.rows, grid.header)
 
 

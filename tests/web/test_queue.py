@@ -4,6 +4,8 @@ import pytest
 
 from offline_agent.commands import WriteFile
 from offline_agent.commands.ask import AskUser
+from offline_agent.runs.events import Considered, Recalled, Understood
+from offline_agent.runs.store import RunStore
 from offline_agent.web.shelf import Shelf
 from offline_agent.web.tickets import Wish
 from tests.web.site import RefusedError, eventually, serving
@@ -79,3 +81,15 @@ def test_a_damaged_run_is_listed_and_can_be_deleted(site, home):
     assert site.call("runs/history", folder=site.folder)["items"][0]["status"] == "damaged"
     site.call("runs/delete", run=run)
     assert site.call("runs/history")["total"] == 0
+
+
+def test_a_run_is_told_with_its_latest_understanding_and_only_the_sources_that_it_kept(site):
+    run = site.run(A, goal="wrte a")
+    found = [
+        Considered(id=n, kind="passage", source=f"{n}.pdf", text="x", score=1, kept=n == 1, why="") for n in (1, 2)
+    ]
+    for text in ("Delete a.txt", "Write a.txt"):
+        RunStore().find(run).append(Understood(text=text, contract={}))
+    RunStore().find(run).append(Recalled(query="a", candidates=found, seconds=0))
+    [turn] = site.call("runs/read", run=run)["turns"]
+    assert (turn["goals"], turn["understood"], list(turn["sources"])) == (["wrte a"], "Write a.txt", ["1"])

@@ -58,6 +58,16 @@ def test_many_changes_are_paged_and_any_of_them_can_be_left_out(site, folder):
     assert carry_out(site, run, "undo") == {} and len(list(folder.glob("*.jpeg"))) == len(os.listdir(folder)) == 120
 
 
+def test_among_very_many_changes_a_text_is_compared_when_it_is_opened(site, folder, monkeypatch):
+    monkeypatch.setattr("offline_agent.web.reviewing._FEW_CHANGES", 0)
+    (folder / "old.txt").write_text("one\n")
+    edit = "import os\nos.rename('old.txt', 'new.txt')\nopen('new.txt', 'a').write('two\\n')"
+    run = site.run(Python(code=edit), WriteFile(path="other.txt", content="x\n"))
+    pairs = site.call("review/pairs", run=run, path="new.txt")["items"]
+    assert [pair["sides"] for pair in pairs] == [[["one"], ["one"]], [None, ["two"]]]
+    assert carry_out(site, run, "apply", ["new.txt"], all_but=False) == {} and os.listdir(folder) == ["new.txt"]
+
+
 def test_each_kind_of_file_has_a_preview_and_a_broken_one_a_reason(site, folder):
     book = openpyxl.Workbook()
     book.create_sheet("Sums").append(["total", "=1+1"])

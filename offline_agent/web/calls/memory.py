@@ -54,7 +54,7 @@ def index(desk: Desk, folder: str | None, documents: str) -> None:
         from offline_agent.memory.search import open_searcher
 
         with _opened(desk, folder, create=True) as store, open_searcher(store) as searcher:
-            done = index_documents(store, root, errand.progress)
+            done = index_documents(store, root, errand.progress, desk.settings.sandbox.kind)
             searcher.index.fill(errand.progress)
         errand.results.append(f"{done.read} read, {done.unchanged} unchanged, {len(done.skipped)} skipped.")
         for path, why in done.skipped[:_MOST_SKIPPED]:
@@ -82,6 +82,6 @@ def _shown(entry: Entry) -> dict[str, Any]:
         "id": entry.id,
         "kind": entry.kind,
         "text": entry.text,
-        "source": entry.source,
+        "source": entry.located(entry.source),
         "everywhere": not entry.scope,
     }

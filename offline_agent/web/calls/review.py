@@ -9,44 +9,44 @@ from offline_agent.errors import UserError
 from offline_agent.review import FileChange
 from offline_agent.review.summing import doings, headline, warnings
 from offline_agent.runs.store import RunStore
-from offline_agent.web import grid
 from offline_agent.web.desk import Desk
 from offline_agent.web.paging import page_of
 from offline_agent.web.pairs import pairs_of, worded
 from offline_agent.web.previews import PAGE
-from offline_agent.web.reviewing import Reviewed
-from offline_agent.workspace import Workspace, shown
+from offline_agent.web.reviewing import Standing
+from offline_agent.workspace import shown
 
 _FILES, _MOST_WARNINGS = 50, 5
 
 
 def overview(desk: Desk, run: str) -> dict[str, Any]:
-    reviewed = _opened(desk, run)
-    flags = [f"{shown(path)} will run by itself: {why}." for path, why in reviewed.flags.items()]
-    warned = flags + warnings(reviewed.comparison)
+    standing = _opened(desk, run)
+    compared = standing.compared
+    flags = [f"{shown(path)} will run by itself: {why}." for path, why in compared.flags.items()]
+    warned = flags + warnings(compared.comparison)
     return {
-        "headline": headline(reviewed.comparison),
+        "headline": headline(compared.comparison),
         "warnings": warned[:_MOST_WARNINGS],
         "more_warnings": max(0, len(warned) - _MOST_WARNINGS),
-        "total": len(reviewed.files),
-        "moved": sum(file.change == "moved" for file in reviewed.files.values()),
-        "applied": len(reviewed.applied()),
-        "undoable": reviewed.workspace.applied is not None,
+        "total": len(compared.files),
+        "moved": sum(file.change == "moved" for file in compared.files.values()),
+        "applied": len(standing.applied),
+        "undoable": bool(standing.placed),
     }
 
 
 def files(desk: Desk, run: str, moved: bool, page: NonNegativeInt = 0) -> dict[str, Any]:
-    reviewed = _opened(desk, run)
-    found = page_of([file for file in reviewed.files.values() if (file.change == "moved") == moved], page, _FILES)
-    applied = reviewed.applied()
-    clashing = set() if moved else reviewed.changed_meanwhile([file.path for file in found["items"]])
+    standing = _opened(desk, run)
+    compared = standing.compared
+    found = page_of([file for file in compared.files.values() if (file.change == "moved") == moved], page, _FILES)
+    clashing = set() if moved else standing.changed_meanwhile([file.path for file in found["items"]])
 
     def line(file: FileChange) -> dict[str, Any]:
         return file.model_dump(include={"path", "change", "moved_from", "kind"}) | {
             "doings": ", ".join(doings(file)),
-            "applied": file.path in applied,
+            "applied": file.path in standing.applied,
             "clashes": file.path in clashing,
-            "alarming": bool(file.damage or file.path in reviewed.flags or any(one.collateral for one in file.losses)),
+            "alarming": bool(file.damage or file.path in compared.flags or any(one.collateral for one in file.losses)),
         }
 
     return found | {"items": [line(file) for file in found["items"]]}
@@ -54,7 +54,7 @@ def files(desk: Desk, run: str, moved: bool, page: NonNegativeInt = 0) -> dict[s
 
 def file(desk: Desk, run: str, path: str) -> dict[str, Any]:
     """All but its long lists."""
-    change = _opened(desk, run).file(path)
+    change = _opened(desk, run).compared.file(path)
     return change.model_dump(exclude={"hunks", "paragraphs", "members", "tables"}) | {
         "tables": [table.model_dump(exclude={"rows"}) | {"listed": len(table.rows)} for table in change.tables],
         "has_pairs": bool(change.hunks or change.paragraphs or change.members),
@@ -62,50 +62,48 @@ def file(desk: Desk, run: str, path: str) -> dict[str, Any]:
 
 
 def pairs(desk: Desk, run: str, path: str, page: NonNegativeInt = 0) -> dict[str, Any]:
-    return page_of(pairs_of(_opened(desk, run).file(path)), page, PAGE, worded)
+    return page_of(pairs_of(_opened(desk, run).compared.file(path)), page, PAGE, worded)
 
 
 def rows(
     desk: Desk, run: str, path: str, table: NonNegativeInt, whole: bool, page: NonNegativeInt = 0
 ) -> dict[str, Any]:
-    reviewed = _opened(desk, run)
-    if table >= len(tables := reviewed.file(path).tables):
-        raise UserError(f"{path} has no such sheet: reload the page.")
-    change = tables[table]
+    compared = _opened(desk, run).compared
+    marks = compared.table(path, table)
     if not whole:
-        return page_of(grid.in_order(change), page, PAGE, lambda pair: grid.marked(change, pair[1]))
-    source = reviewed.source(path, 1)
+        return page_of(marks.changed, page, PAGE, marks.marked)
+    source, name = compared.source(path, 1), marks.table.sheet
     names = desk.previews.page(source, 0, 0).get("sheets", [])
-    sheet = desk.previews.page(source, names.index(change.sheet) if change.sheet in names else 0, page)
+    sheet = desk.previews.page(source, names.index(name) if name in names else 0, page)
     if sheet["kind"] != "sheet":
         raise UserError(f"The whole sheet cannot be shown. {sheet['why']}")
-    last = (page + 1) * PAGE >= sheet["total"]
-    return sheet | {"items": grid.merged(change, sheet["items"], first=not page, last=last)}
+    return sheet | {"items": marks.merged(sheet["items"], first=not page, last=(page + 1) * PAGE >= sheet["total"])}
 
 
 def preview(
     desk: Desk, run: str, path: str, side: Literal[0, 1], sheet: NonNegativeInt = 0, page: NonNegativeInt = 0
 ) -> dict[str, Any]:
-    return desk.previews.page(_opened(desk, run).source(path, side), sheet, page)
+    return desk.previews.page(_opened(desk, run).compared.source(path, side), sheet, page)
 
 
 def carry_out(
     desk: Desk, run: str, checkpoint: str, do: Literal["apply", "undo"], paths: list[str], all_but: bool
 ) -> dict[str, str]:
     """On `paths`, or on all but those. Returns what was left alone, with the reasons."""
-    reviewed, named = _opened(desk, run), set(paths)
-    if checkpoint != reviewed.checkpoint:
+    compared, named = _opened(desk, run).compared, set(paths)
+    if checkpoint != compared.checkpoint:
         raise UserError("The run has gone on since this was shown: look at its changes again.")
-    chosen = [path for path in reviewed.files if (path in named) != all_but]
-    if not chosen:
+    if not (chosen := [file for path, file in compared.files.items() if (path in named) != all_but]):
         raise UserError("No file is ticked: tick those that you want.")
     act = Run(run).apply if do == "apply" else Run(run).undo
-    return act() if len(chosen) == len(reviewed.files) else act(*chosen)
+    if len(chosen) == len(compared.files):
+        return act()
+    # A file that was renamed and edited is one line on the screen, and two paths to the store.
+    old_names = [file.moved_from for file in chosen if file.moved_from and file.change != "moved"]
+    return act(*(file.path for file in chosen), *old_names)
 
 
-def _opened(desk: Desk, run: str) -> Reviewed:
+def _opened(desk: Desk, run: str) -> Standing:
     folder = RunStore().find(run)
     desk.chosen(folder.started().workspace)
-    workspace = Workspace.open(folder.checkpoints)
-    checkpoint = folder.history().checkpoint or workspace.base
-    return desk.reviews.get((folder.id, checkpoint), lambda: Reviewed(workspace, checkpoint, Run(folder.id).changes()))
+    return desk.reviews.open(folder)

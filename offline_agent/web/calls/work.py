@@ -90,7 +90,6 @@ def _shown(ticket: Ticket) -> dict[str, Any]:
         "id": ticket.id,
         "state": live.state,
         "run": live.run_id,
-        "has_copy": next(live.events(wait=False), None) is not None,
         "began": ticket.began,
         "cancelled": live.cancelled,
         "pending": request,

@@ -70,7 +70,7 @@ function activity(ticket) {
     const ahead = store.tickets.filter(isActive).findIndex((other) => other.id === ticket.id);
     return `${ticket.run ? `“${titleOf(ticket)}” is waiting` : "Waiting"} in the queue${ahead > 0 ? `, behind ${ahead}` : ""}`;
   }
-  if (!ticket.has_copy) return "Making a private copy of the folder";
+  if (!ticket.run) return "Making a private copy of the folder";
   return ticket.correction ? "Taking in your correction" : "Working on a private copy";
 }
 

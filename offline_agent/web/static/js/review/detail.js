@@ -34,6 +34,7 @@ export function fileDetail(run, path, told) {
     const losses = file.losses.filter((loss) => !["rows", "columns"].includes(loss.what));
     const worries = [file.damage, ...losses.map((loss) => loss.sentence)].filter(Boolean);
     const remarks = [
+      file.moved_from && notice("info", h("span", `It was named ${oneLine(file.moved_from)}.`)),
       worries.filter((worry) => !told.includes(worry)).map((worry) => notice("warn", worry)),
       file.unchecked && notice("warn", `It was not looked into: ${file.unchecked}.`),
       file.notes.length > 0 &&
@@ -103,6 +104,15 @@ function sheets(run, { path, tables }, whole) {
     fill(
       content,
       h(".chips.tally", tally(table)),
+      h(
+        ".alerts",
+        table.rows_left_out > 0 &&
+          table.change === "modified" &&
+          notice(
+            "warn",
+            `${count(table.rows_left_out, "more row")} changed too, and ${table.rows_left_out > 1 ? "are" : "is"} neither listed nor marked. The counts above are whole.`,
+          ),
+      ),
       paged((page) => call("review/rows", { run, path, table: at, whole: whole && !gone, page }), draw, "Rows"),
     );
   };
