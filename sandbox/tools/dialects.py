@@ -2,10 +2,11 @@
 
 import re
 import sqlite3
-import statistics
 from collections.abc import Callable
 from datetime import datetime, timedelta
 from typing import Any
+
+from aggregates import add_statistics
 
 _PARTS = ("year", "month", "day", "hour", "minute")
 _FORMATS = {"YYYY": "%Y", "Month": "%B", "MM": "%m", "DD": "%d", "HH24": "%H", "MI": "%M", "%i": "%M"}
@@ -16,6 +17,8 @@ _REWRITES = {
     r"([\w.]+)::date\b": r"date(\1)",
     r"\bCAST\(([\w.]+) AS DATE\)": r"date(\1)",  # SQLite would keep only the year
     r"\bDATEDIFF\(\s*day\s*,([^,()]+),([^,()]+)\)": r"DATEDIFF(\2,\1)",
+    r"\b(PERCENTILE_(?:CONT|DISC))\s*\(([^()]+)\)\s*WITHIN\s+GROUP\s*\(\s*ORDER\s+BY\s+((?:[^()]|\([^()]*\))+?)"
+    r"(?:\s+ASC)?\s*\)": r"\1(\3, \2)",
     r"\b(LEFT|RIGHT)\(": r"\1_PART(",
 }
 
@@ -46,7 +49,7 @@ def add_functions(connection: sqlite3.Connection) -> None:
     }
     for name, function in functions.items():
         connection.create_function(name, -1, lambda *given, f=function: None if None in given else f(*given))
-    connection.create_aggregate("median", 1, _Median)
+    add_statistics(connection)
 
 
 def _truncated(part: str, time: datetime) -> str:
@@ -57,15 +60,3 @@ def _truncated(part: str, time: datetime) -> str:
 
 def _formatted(time: str, form: str) -> str:
     return datetime.fromisoformat(time).strftime(re.sub("|".join(_FORMATS), lambda found: _FORMATS[found[0]], form))
-
-
-class _Median:
-    def __init__(self) -> None:
-        self._values: list[float] = []
-
-    def step(self, value: Any) -> None:
-        if value is not None:
-            self._values.append(value)
-
-    def finalize(self) -> Any:
-        return statistics.median(self._values) if self._values else None

@@ -4,8 +4,11 @@ General parsers take almost anything for a date and pick an order unasked; this 
 """
 
 import re
-from dataclasses import dataclass
+from contextlib import suppress
 from datetime import datetime, timedelta, timezone
+from typing import NamedTuple
+
+from .numerals import FOOTNOTE
 
 UTC = timezone(timedelta(0))  # datetime.UTC needs Python 3.11.
 _MONTH_NAMES = (
@@ -42,40 +45,48 @@ _PATTERNS = [
         r"(?P<year>\d{4})[年-] ?(?P<month>\d\d?|[a-z]{3})[月-] ?(?P<day>\d\d?)日?",
     )
 ]
+_ISO = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}(?:[T ][0-9]{2}:[0-9]{2}(?::[0-9]{2})?)?")
 _DATE_FORMATS = (
     "%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y", "%d-%m-%Y", "%m-%d-%Y", "%d.%m.%y",
     "%d/%m/%y", "%m/%d/%y", "%d %b %Y", "%d-%b-%Y", "%d-%b-%y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y",
     "%Y%m%d",
 )  # fmt: skip
 _TIME_FORMATS = ("", " %H:%M", " %H:%M:%S", "T%H:%M:%S", "T%H:%M:%SZ", " %I:%M %p", " %I:%M:%S %p")
+_CODES = {"Y": "yyyy", "y": "yy", "m": "mm", "d": "dd", "b": "mmm", "B": "mmmm"}
+_CODES |= {"H": "hh", "I": "h", "M": "mm", "S": "ss", "p": "AM/PM"}
 
 
-@dataclass(frozen=True, slots=True)
-class Stamp:
+class Stamp(NamedTuple):
     day_first: datetime | None
     month_first: datetime | None
     mark: str = ""
     """What parts the day from the month, in a spelling where they could be taken for each other."""
+    short_year: bool = False
+    """The year has two digits, and is read as 20xx here."""
 
 
 def parse(text: str) -> Stamp | None:
-    text = " ".join(text.lower().split())
+    if _ISO.fullmatch(text):
+        with suppress(ValueError):
+            return Stamp(moment := datetime.fromisoformat(text), moment)
+    text = " ".join(FOOTNOTE.sub("", text[:80]).lower().split())
     match = next(filter(None, (pattern.fullmatch(text) for pattern in _PATTERNS)), None)
     if not match:
         return None
     parts = match.groupdict()
+    short = len(parts["year"]) == 2
     if "a" in parts:
         first, second = int(parts["a"]), int(parts["b"])
-        stamp = Stamp(_build(match, second, first), _build(match, first, second), parts["mark"])
+        stamp = Stamp(_build(match, second, first), _build(match, first, second), parts["mark"], short)
     else:
         month = int(parts["month"]) if parts["month"].isdecimal() else _MONTHS.get(parts["month"], 0)
-        moment = _build(match, month, int(parts["day"]))
-        stamp = Stamp(moment, moment)
+        named = _build(match, month, int(parts["day"]))
+        stamp = Stamp(named, named, "", short)
     return stamp if stamp.day_first or stamp.month_first else None
 
 
 def parse_number(text: str) -> Stamp | None:
-    """20240131, or a spreadsheet's count of days. Only a column's name can show that these are dates."""
+    """20240131, or a spreadsheet's count of days. Only the rest of its column can show that this is a date."""
     if re.fullmatch(r"(19|20)\d{6}", text):
         return parse(f"{text[:4]}-{text[4:6]}-{text[6:]}")
     if re.fullmatch(r"[2-5]\d{4}([.,]\d+)?", text):
@@ -87,7 +98,7 @@ def parse_number(text: str) -> Stamp | None:
 def _build(match: re.Match[str], month: int, day: int) -> datetime | None:
     year, hour = int(match["year"]), int(match["hour"] or 0)
     if len(match["year"]) == 2:
-        year += 2000 if year < 69 else 1900
+        year += 2000
     if match["half"]:
         hour = hour % 12 + 12 * (match["half"] == "p")
     micro = int((match["fraction"] or "").ljust(6, "0")[:6])
@@ -126,3 +137,8 @@ def spell(value: datetime, form: str | None = None) -> str:
         return value.strftime(form)
     whole_day = value.tzinfo is None and value.time() == datetime.min.time()
     return value.date().isoformat() if whole_day else value.isoformat(" ")
+
+
+def number_format(form: str | None) -> str:
+    """A strftime format as a spreadsheet writes it."""
+    return re.sub("%(.)|[TZ]", lambda code: _CODES[code[1]] if code[1] else f'"{code[0]}"', form or "%Y-%m-%d")

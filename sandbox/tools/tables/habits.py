@@ -50,7 +50,11 @@ def _with_patterns(method: Method) -> Method:
     def replace(self: Any, pat: Any, *given: Any, **options: Any) -> Any:
         if isinstance(pat, str) and _LOOKS_LIKE_A_PATTERN.search(pat) and not self.contains(pat, regex=False).any():
             options.setdefault("regex", True)
-        return method(self, pat, *given, **options)
+        replaced = method(self, pat, *given, **options)
+        if replaced.dtype == self._orig.dtype and not re.search(r"^\s+$|\\s", str(pat)):
+            # A cell without the pattern stays the very object that was read, and so keeps its spelling.
+            return self._orig.where(replaced == self._orig, replaced)
+        return replaced
 
     return replace
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from .reader import read_bytes
-from .source import TableError, decode
+from .files import read_bytes
+from .source import TableError, read_text
 
 _ACCESS = re.compile(
     r'(?P<ip>\S+) \S+ (?P<user>\S+) \[(?P<time>[^\] ]+)[^\]]*\] "(?P<method>\S+) ?(?P<path>[^" ]*)[^"]*" '
@@ -39,7 +39,7 @@ _FIELDS = 12
 def read_log(path: str | os.PathLike[str]) -> pd.DataFrame:
     """A row for each line that has a time. Times are as written, whatever their zone."""
     name = Path(path).name
-    lines = [line for line in decode(read_bytes(Path(path)), name).content.splitlines() if line.strip()]
+    lines = [line for line in read_text(read_bytes(Path(path)), name).decoded.text.splitlines() if line.strip()]
     rows = [row for line in lines if (row := _row(line))]
     # An indented line goes on from the one before, as in a traceback.
     if not rows or len(rows) < sum(not line[0].isspace() for line in lines) * 0.6:

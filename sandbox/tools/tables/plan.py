@@ -1,193 +1,137 @@
-"""Working out how a changed frame maps onto the file that it was read from."""
+"""Working out how a changed frame maps onto the file that it was read from. No other row of the file is lost."""
 
-from collections import defaultdict, deque
-from collections.abc import Callable
-from dataclasses import dataclass
-from datetime import datetime
-from itertools import pairwise
+from collections import deque
+from collections.abc import Iterator, Sequence
+from itertools import repeat
+from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from . import dates, numerals
+from .matching import Stack, match
 from .reader import Table
-from .source import Kind, Line, New, Row, cell_at
+from .source import Line, New, TableError
+from .spelling import Speller
+from .tracing import Traced, kept, trace
 
-_EXAMPLES = 50
-
-
-@dataclass(frozen=True)
-class Data:
-    """A frame as plain Python values, with None for every kind of blank."""
-
-    names: list[str]
-    rows: list[Row]
-    labels: list[Any]
-
-    @classmethod
-    def of(cls, frame: pd.DataFrame) -> "Data":
-        columns = [[_plain(value) for value in column.tolist()] for _, column in frame.items()]
-        return cls(
-            [str(name) for name in frame.columns],
-            list(map(list, zip(*columns, strict=True))),
-            list(frame.index),
-        )
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, str | int | list | dict):
-        return value
-    if pd.isna(value) is True:
-        return None
-    if isinstance(value, pd.Timestamp):
-        return value.to_pydatetime(warn=False)
-    if isinstance(value, float):
-        return float(f"{value:.15g}")  # 0.1 + 0.2 is 0.3, as in a spreadsheet.
-    return _plain(value.item()) if hasattr(value, "item") and not value.ndim else str(value)
-
-
-def spelled(value: Any, decimal: str = ".", examples: tuple[str, ...] = (), form: str | None = None) -> New:
-    if isinstance(value, datetime):
-        return New(value, dates.spell(value, form))
-    if isinstance(value, bool):
-        like = next((text for text in examples if text.lower() in ("true", "false")), "True")
-        return New(
-            value,
-            str(value).lower() if like.islower() else str(value).upper() if like.isupper() else str(value),
-        )
-    if isinstance(value, int | float):
-        return New(value, numerals.spell(value, decimal, examples))
-    return New(value, "" if value is None else str(value))
+_BLANK = New(None, "")
 
 
 class Plan:
-    """The lines of `table`'s file with `new` in place of its data."""
+    """`table`'s file with `frame` in place of its records. Cells that came from `others` keep their spelling too."""
 
-    def __init__(self, table: Table, new: Data, keep_spelling: bool) -> None:
-        self._table, self._shape, self._new, self._keep = table, table.shape, new, keep_spelling
-        self._old = Data.of(table.frame)
+    def __init__(self, table: Table, frame: pd.DataFrame, others: Sequence[Table], keep_spelling: bool) -> None:
+        self._table, self._shape = table, table.shape
+        self._match = found = match(frame, Stack([table]), in_place=True)
+        fresh = [Traced.fresh(str(name), values) for name, values in frame.items()]
+        self._columns = trace(frame, others, found)[0] if keep_spelling else fresh
+        self._old_names = [found.columns[at].name if at in found.columns else None for at in range(frame.shape[1])]
+        self.headings = [column.name for column in self._columns]
+        self.sources = [None if name is None else table.shape.columns[name] for name in self._old_names]
+        """The grid's column for each of the frame's."""
+        self.origins: list[int | None] = [None if row < 0 else table.shape.body[row] for row in found.rows.tolist()]
+        """The grid's row for each of the frame's."""
+        self._kept = [
+            kept(found, at, column) & (column.cells == np.append(table.cells[name], None)[found.rows])
+            if name is not None and keep_spelling
+            else np.zeros(len(frame), bool)
+            for at, (name, column) in enumerate(zip(self._old_names, self._columns, strict=True))
+        ]
         self._places = list(table.shape.columns.values())
-        self._sources = self._match_columns()
-        self._spellers = [self._speller(source) for source in self._sources]
-        self._width = max(map(len, table.grid.rows[self._shape.start :][:1]), default=0)
-        self._margins = sorted(set(range(self._width)) - set(self._places))
+        width = max(map(len, table.grid.rows[self._shape.start :][:1]), default=0)
+        self._margins = sorted(set(range(width)) - set(self._places))
 
-    def lines(self) -> list[Line]:
-        shape, matches = self._shape, self._match_rows()
-        lines = [Line(number) for number in range(shape.start)]
+    @property
+    def changes_nothing(self) -> bool:
+        in_order = self.origins == self._shape.body and self.headings == list(self._shape.columns)
+        return in_order and all(cells.all() for cells in self._kept)
+
+    def records(self) -> Iterator[list[int | New]]:
+        """A number stands for that cell of the record's origin."""
+        return map(list, zip(*map(self._cells, range(len(self._columns))), strict=True))
+
+    def lines(self) -> Iterator[Line]:
+        shape, rows = self._shape, self._match.rows
+        yield from (self._other(number, 0, 0) for number in range(shape.start))
         if shape.has_header or not shape.body:
-            lines.append(self._header())
-        body, end = set(shape.body), shape.body[-1] + 1 if shape.body else shape.start + shape.has_header
-        between = deque(n for n in range(shape.start + shape.has_header, end) if n not in body)
-        found = [match for match in matches if match is not None]
-        if any(a > b for a, b in pairwise(found)):
-            between.clear()  # Blank rows, subtotals and repeated headers have no place in a new order.
+            yield self._header()
+        first = shape.start + shape.has_header
+        end = shape.body[-1] + 1 if shape.body else first
+        between = deque(np.setdiff1d(np.arange(first, end), shape.body).tolist())
+        reordered = bool((np.diff(rows[rows >= 0]) < 0).any())
+        if reordered and any(number in shape.totals and number > shape.body[0] for number in between):
+            name = Path(self._table.path).name
+            raise TableError(f"{name} has subtotals, which another order would make wrong: write a new file.")
         section = 0
-        for position, match in enumerate(matches):
-            while between and match is not None and between[0] < shape.body[match]:
-                lines.append(self._other(between.popleft(), section, position))
-                section = position if lines[-1].kind == "total" else section
-            lines.append(self._record(self._new.rows[position], match))
-        for number in range(end, len(self._table.grid.rows)):
-            lines.append(self._other(number, section, len(matches)))
-            section = 0 if lines[-1].kind == "total" else section
-        return lines
+        for position, (origin, cells) in enumerate(zip(self.origins, self.records(), strict=False)):
+            # In a new order, blank rows and comments stay where they are.
+            here = shape.body[min(position, len(shape.body) - 1)] if reordered else origin or first
+            while between and between[0] < max(here, shape.body[0]):
+                yield self._other(number := between.popleft(), section, position)
+                section = position if number in shape.totals else section
+            yield self._line(origin, cells)
+        for number in [*between, *range(end, len(self._table.grid.rows))]:
+            yield self._other(number, section, len(rows))
+            section = len(rows) if number in shape.totals else section
 
-    def _match_columns(self) -> list[int | None]:
-        """For each new column, the old one: by name, or by its values when it was renamed."""
-        old, new = self._old, self._new
-        gone = {at: {_key(row[at]) for row in old.rows} for at, name in enumerate(old.names) if name not in new.names}
-        sources: list[int | None] = []
-        for at, name in enumerate(new.names):
-            if name in old.names:
-                sources.append(old.names.index(name))
-                continue
-            values = {_key(row[at]) for row in new.rows}
-            alike = [source for source, known in gone.items() if 2 * len(values & known) > len(values)]
-            sources.append(at if at in alike else next(iter(alike), None))
-        return sources
+    def _speller(self, column: Traced) -> Speller:
+        return Speller(column, self._table.layout.decimal)
 
-    def _match_rows(self) -> list[int | None]:
-        """For each new row, the old one. Index labels are only a hint, since scripts reset them."""
-        shared = [(at, source) for at, source in enumerate(self._sources) if source is not None]
-        old = [tuple(_key(row[source]) for _, source in shared) for row in self._old.rows]
-        new = [tuple(_key(row[at]) for at, _ in shared) for row in self._new.rows]
-        equal: dict[tuple[Any, ...], deque[int]] = defaultdict(deque)
-        holders: dict[tuple[int, Any], list[int]] = defaultdict(list)
-        for number, row in enumerate(old):
-            equal[row].append(number)
-            for cell in enumerate(row):
-                holders[cell].append(number)
-        matches: list[int | None] = []
-        for row, label in zip(new, self._new.labels, strict=True):
-            labelled = [label] if type(label) is int and 0 <= label < len(old) else []
-            if labelled and old[label] == row:
-                matches.append(label)
-            elif equal.get(row):
-                matches.append(equal[row][0])
-                equal[row].rotate(-1)
-            else:
-                rarest = sorted(filter(None, map(holders.get, enumerate(row))), key=len)[:3]
-                candidates = labelled + [number for numbers in rarest for number in numbers[:3]]
-                scores = {n: sum(a == b for a, b in zip(old[n], row, strict=True)) for n in candidates}
-                best = max(scores, key=scores.__getitem__, default=None)
-                near = best is not None and (best in labelled or 2 * scores[best] >= len(row))
-                matches.append(best if near else None)
-        return matches
-
-    def _speller(self, source: int | None) -> Callable[[Any], New]:
-        if source is None or not self._keep:
-            return lambda value: spelled(value, self._table.layout.decimal)
-        rows, pairs = self._table.grid.rows, []
-        for number, row in zip(self._shape.body, self._old.rows, strict=True):
-            cell = cell_at(rows[number], self._places[source])
-            if isinstance(cell, str) and isinstance(row[source], int | float | datetime):
-                pairs.append((cell, row[source]))
-                if len(pairs) == _EXAMPLES:
-                    break
-        form = dates.find_format([pair for pair in pairs if isinstance(pair[1], datetime)])
-        examples = tuple(text for text, value in pairs if not isinstance(value, datetime))
-        decimal = self._table.decimals[self._old.names[source]]
-        return lambda value: spelled(value, decimal, examples, form)
+    def _cells(self, at: int) -> Iterator[int | New]:
+        source, keeps, speller = self.sources[at] or 0, self._kept[at], self._speller(self._columns[at])
+        if keeps.all():
+            return repeat(source, len(keeps))
+        cells = speller.safe_cells() if self._table.layout.format == "delimited" else speller.cells()
+        return (source if keep else cell for keep, cell in zip(keeps.tolist(), cells, strict=True))
 
     def _header(self) -> Line:
-        cells = [
-            self._places[source] if source is not None and name == self._old.names[source] else New(name, name)
-            for name, source in zip(self._new.names, self._sources, strict=True)
+        cells: list[int | New] = [
+            source if source is not None and name == old else New(name, name)
+            for name, old, source in zip(self.headings, self._old_names, self.sources, strict=True)
         ]
         return self._line(self._shape.start if self._shape.has_header else None, cells)
 
-    def _record(self, row: Row, match: int | None) -> Line:
-        old = self._old.rows[match] if match is not None and self._keep else None
-        cells = [
-            self._places[source] if old and source is not None and old[source] == value else spell(value)
-            for value, source, spell in zip(row, self._sources, self._spellers, strict=True)
-        ]
-        return self._line(None if match is None else self._shape.body[match], cells, "record")
-
     def _other(self, number: int, first: int, last: int) -> Line:
-        """A row that is not data. A total is taken again, over the new rows from `first` to `last`."""
-        if number not in self._shape.totals:
+        """A row that is no record. A total is taken again, over the new rows from `first` to `last`."""
+        shape = self._shape
+        cells: list[int | New] = [_BLANK if source is None else source for source in self.sources]
+        if number in shape.totals:
+            of_all = number < shape.body[0] or (number == max(shape.totals) and not self._is_subtotal(number))
+            for at, source in enumerate(self.sources):
+                unchanged = self.origins == shape.body and self._kept[at].all()
+                if source in shape.totals[number] and not unchanged:
+                    cells[at] = self._sum(self._columns[at], slice(None) if of_all else slice(first, last), cells[at])
+        elif number not in shape.aligned:
             return Line(number)
-        grand = number == max(self._shape.totals) and number > self._shape.body[-1]
-        cells: list[int | New] = []
-        for at, source in enumerate(self._sources):
-            cells.append(New(None, "") if source is None else self._places[source])
-            if source is not None and self._places[source] in self._shape.totals[number]:
-                values = [row[at] for row in self._new.rows]
-                if values != [row[source] for row in self._old.rows]:
-                    parts = values if grand else values[first:last]
-                    cells[-1] = self._spellers[at](_plain(sum(v for v in parts if isinstance(v, int | float))))
-        return self._line(number, cells, "total")
+        elif number < shape.start and (self.sources != self._places or self.headings != self._old_names):
+            cells = list(self._group_labels())
+        return self._line(number, cells)
 
-    def _line(self, origin: int | None, cells: list[int | New], kind: Kind = "other") -> Line:
+    def _is_subtotal(self, number: int) -> bool:
+        return number < self._shape.body[-1] or (len(self._shape.totals) > 1 and number - 1 == self._shape.body[-1])
+
+    def _sum(self, column: Traced, part: slice, old: int | New) -> int | New:
+        if column.values.dtype.kind not in "ifO":
+            return old
+        total: Any = pd.to_numeric(column.values.iloc[part], errors="coerce").sum()
+        single = Traced.fresh(column.name, pd.Series([round(float(total), 9)]))
+        single.like = column.like
+        return next(self._speller(single).cells())
+
+    def _group_labels(self) -> Iterator[New]:
+        """The upper row of a header in two, with each label over the first of its columns."""
+        last = ""
+        for source, name, old in zip(self.sources, self.headings, self._old_names, strict=True):
+            label = self._shape.groups.get(source, "") if source is not None and name == old else ""
+            yield New(label, label) if label != last else _BLANK
+            last = label
+
+    def _line(self, origin: int | None, cells: list[int | New]) -> Line:
+        if origin is not None and cells == self._places:
+            return Line(origin)
         for margin in self._margins:
             # A trailing separator stays at the end when columns are added.
             trailing = margin > max(self._places, default=0)
-            cells.insert(len(cells) if trailing else margin, New(None, "") if origin is None else margin)
-        unchanged = len(cells) == len(self._places) + len(self._margins) and cells == list(range(len(cells)))
-        return Line(origin, None if unchanged and origin is not None else cells, kind)
-
-
-def _key(value: Any) -> Any:
-    return repr(value) if isinstance(value, list | dict) else value
+            cells.insert(len(cells) if trailing else margin, _BLANK if origin is None else margin)
+        return Line(origin, cells)

@@ -1,31 +1,29 @@
 """From a file to a DataFrame."""
 
 import gc
-import gzip
 import os
 import re
-import tarfile
-import zipfile
-import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import IO, Literal
+from typing import Any, Literal, Self
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from . import delimited, records
+from . import delimited, preamble, records
 from . import shape as shapes
-from .columns import Column, Hints, sole
-from .source import Grid, TableError, cell_at, decode
+from .columns import read_column
+from .files import plain_name, read_bytes
+from .misfits import Hints, Reading, sole
+from .source import Grid, Row, TableError, read_text
 
-_MAX_MIB = 32  # Every cell is a Python object for a while, and a command has 1 GiB.
 ALL_SHEETS = "*"  # which no sheet may be called. They come as one table, with a column that names each row's.
-Format = Literal["delimited", "xlsx", "json"]
-
-sheets_read: dict[str, list[str | None]] = {}
-"""By real path, what this process has read, latest last."""
+Format = Literal["delimited", "xlsx", "json", "xls", "ods"]
+READ_FROM = "read_from"  # In a frame's attrs, its keys in `tables_read`. pandas drops it where frames are combined.
+_MAX_CELLS = 10_000_000
+_REMEMBERED_BYTES = 48 << 20
 
 
 @dataclass(frozen=True)
@@ -45,127 +43,156 @@ class Layout:
     columns: dict[str, str]
     """Each column's dtype."""
     notes: list[str]
-    """What was left out, changed or not decided, a sentence each."""
+    """Each guess, and what was left out or reads as blank, a sentence each."""
+    fields: dict[str, str] = field(default_factory=dict)
+    """The keys and values above and below the table, as they are written."""
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self  # pandas copies a frame's attrs in every operation.
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Table:
+    path: str
+    data: bytes
     grid: Grid
+    """Without its records, whose rows are empty: `cells` holds them in far less memory."""
     shape: shapes.Shape
     frame: pd.DataFrame
+    cells: dict[str, NDArray[Any]]
+    """Each column as it is spelled."""
+    readings: dict[str, Reading]
     layout: Layout
-    decimals: dict[str, str]
-    """Each column's decimal mark."""
+
+
+sheets_read: dict[str, list[str | None]] = {}
+"""By real path, what this process has read, latest last. Such a file is changed in place, and not written anew."""
+tables_read: dict[tuple[str, str | None], Table] = {}
+"""By real path and sheet, the latest tables. Values that are written get their spelling from these."""
 
 
 def read_table(path: str | os.PathLike[str], sheet: str | int | None = None) -> pd.DataFrame:
-    """The table in a csv, tsv, txt, xlsx, JSON or JSON Lines file, gzipped or not, with its columns typed."""
+    """The table in a csv, tsv, txt, xlsx, xls, ods, JSON or JSON Lines file, gzipped or not, with its columns typed."""
     if sheet == ALL_SHEETS:
-        frames = {name: load(Path(path), name).frame for name in load(Path(path), None).layout.sheets}
-        return pd.concat([frame.assign(sheet=name) for name, frame in frames.items()], ignore_index=True)
-    table = load(Path(path), sheet)
-    sheets_read.setdefault(os.path.realpath(path), []).append(table.grid.sheet)
-    table.frame.attrs["layout"] = table.layout
-    return table.frame
+        from .several import read_sheets
+
+        return read_sheets(Path(path))
+    return handed_out(load(Path(path), sheet))
 
 
-def load(path: Path, sheet: str | int | None) -> Table:
+def handed_out(table: Table) -> pd.DataFrame:
+    """A frame that the caller may change. The table is remembered."""
+    key = table.path, table.grid.sheet
+    sheets_read.setdefault(table.path, []).append(table.grid.sheet)
+    tables_read.pop(key, None)
+    tables_read[key] = table
+    # A script that goes through many large files must not run out of memory on those that it is done with.
+    spare = _REMEMBERED_BYTES - sum(len(other.data) for other in tables_read.values())
+    while spare < 0 and len(tables_read) > 1:
+        spare += len(tables_read.pop(next(iter(tables_read))).data)
+    frame = table.frame.copy(deep=False)
+    frame.attrs = {"layout": table.layout, READ_FROM: (key,)}
+    return frame
+
+
+def load(path: Path, sheet: str | int | None, hints: dict[str, Hints] | None = None) -> Table:
+    """`hints` are what other files say about its columns."""
+    data, real = read_bytes(path), os.path.realpath(path)
+    known = None if hints or isinstance(sheet, int) else tables_read.get((real, sheet))
+    if known and known.data == data:
+        return known
     collecting = gc.isenabled()
     gc.disable()  # Otherwise it walks all the rows so far, again and again, and finds nothing.
     try:
-        return _table(*_grid(read_bytes(path), plain_name(path), sheet))
+        return _table(real, data, *_grid(data, plain_name(path), sheet), hints or {})
     finally:
         if collecting:
             gc.enable()
 
 
-def plain_name(path: Path) -> str:
-    return re.sub(r"(?i)\.gz$", "", path.name)
-
-
-def is_gzip(path: Path) -> bool:
-    with path.open("rb") as file:
-        return file.read(2) == b"\x1f\x8b"
-
-
-def read_bytes(path: Path) -> bytes:
-    try:
-        with _opened(path) as file:
-            data: bytes = file.read((_MAX_MIB << 20) + 1)
-    except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile, tarfile.TarError) as error:
-        raise TableError(f"{path.name} is cut off or damaged ({error}).") from error
-    if len(data) > _MAX_MIB << 20:
-        raise TableError(f"{path.name} holds over {_MAX_MIB} MiB: use pandas.read_csv with chunksize=100000.")
-    return data
-
-
-@contextmanager
-def _opened(path: Path) -> Iterator[IO[bytes] | gzip.GzipFile]:
-    """A path may go on into an archive, as in export.zip/2024/sales.csv."""
-    archive = next((parent for parent in path.parents if parent.is_file()), None)
-    if archive is None:
-        with gzip.open(path) if is_gzip(path) else path.open("rb") as file:
-            yield file
-    elif zipfile.is_zipfile(archive):
-        with zipfile.ZipFile(archive) as opened, opened.open(str(path.relative_to(archive))) as member:
-            yield member
-    else:
-        with tarfile.open(archive) as tar:
-            found = (tar.extractfile(member) for member in tar if archive / member.name == path)
-            if (inside := next(found, None)) is None:
-                raise FileNotFoundError(path)
-            yield inside
-
-
 def _grid(data: bytes, name: str, sheet: str | int | None) -> tuple[Format, Grid]:
     """The content decides: plenty of files named .xls are text."""
-    if data.startswith(b"PK\x03\x04"):
+    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         from . import workbook  # openpyxl is slow to import.
 
-        return "xlsx", workbook.read(data, name, sheet)
-    if data.startswith(b"\xd0\xcf\x11\xe0"):
-        raise TableError(f"{name} is an old or password-protected workbook: it has to be saved as xlsx first.")
-    text = decode(data, name)
+        form: Format = "xls" if data[0] == 0xD0 else "ods" if b"opendocument" in data[:100] else "xlsx"
+        form = "ods" if form == "xlsx" and name.lower().endswith(".ods") else form
+        return form, (workbook.read if form == "xlsx" else workbook.read_other)(data, name, sheet)
+    text = read_text(data, name)
+    if re.match(r"(?i)\s*<(\?xml|!doctype|html|table)", text.content):
+        raise TableError(f"{name} is a web page or XML: open it in a spreadsheet, and save it as xlsx or csv.")
     if name.lower().endswith((".json", ".jsonl", ".ndjson")) or re.match(r'\s*\[?\s*\{\s*"', text.content):
         return "json", records.read(text, name)
     return "delimited", delimited.read(text, name)
 
 
-def _table(form: Format, grid: Grid) -> Table:
+def _table(path: str, data: bytes, form: Format, grid: Grid, given: dict[str, Hints]) -> Table:
     shape = shapes.of_records(grid.rows) if form == "json" else shapes.find(grid.rows)
-    notes, body = grid.notes + shape.notes, [grid.rows[number] for number in shape.body]
-    columns = [Column(name, [cell_at(row, at) for row in body], notes) for name, at in shape.columns.items()]
-    marks = {column.name: column.decimal_marks() for column in columns}
-    hints = _hints(form, grid, set().union(*marks.values()), set().union(*(c.day_orders() for c in columns)))
-    frame = pd.DataFrame({column.name: column.series(hints) for column in columns})
-    text = grid.text
+    if len(shape.body) * len(shape.columns) > _MAX_CELLS:
+        raise TableError(f"{Path(path).name} has over {_MAX_CELLS:,} cells: use pandas.read_csv with chunksize=10000.")
+    cells = _take_records(grid.rows, shape)
+    readings, decimal = _readings(cells, shape, "," if form == "json" else grid.separator, given)
+    frame = pd.DataFrame({name: reading.values for name, reading in readings.items()}, copy=False)
     layout = Layout(
         format=form,
         separator=grid.separator,
-        encoding=_codec(text.encoding, text.bom) if text else None,
-        newline=text.newline if text else None,
-        decimal=hints.decimal or ".",
-        title_rows=shape.start,
+        encoding=grid.text.decoded.encoding if grid.text else None,
+        newline=grid.text.newline if grid.text else None,
+        decimal=decimal or ".",
+        title_rows=min([shape.start, *shape.aligned]),
         has_header=shape.has_header,
         sheet=grid.sheet,
         sheets=grid.sheets,
         rows=len(frame),
         columns={name: str(dtype) for name, dtype in frame.dtypes.items()},
-        notes=notes,
+        notes=_encoding_notes(grid) + grid.notes + shape.notes + [n for r in readings.values() for n in r.notes],
+        fields=preamble.fields_in(_surroundings(grid.rows, shape), grid.separator),
     )
-    return Table(grid, shape, frame, layout, {name: sole(own) or layout.decimal for name, own in marks.items()})
+    return Table(path, data, grid, shape, frame, cells, readings, layout)
 
 
-def _hints(form: Format, grid: Grid, marks: set[str], orders: set[bool]) -> Hints:
-    # Whoever separates with commas, or writes JSON, has the point for a decimal mark.
-    usual = "." if grid.separator == "," or form == "json" else None
-    decimal = sole(marks) if marks else usual
+def _take_records(rows: list[Row], shape: shapes.Shape) -> dict[str, NDArray[Any]]:
+    body = [rows[number] for number in shape.body]
+    taken: Row = []
+    for number in shape.body[not shape.has_header :]:  # The first row still tells how wide the table is.
+        rows[number] = taken
+    return {
+        name: np.fromiter((row[at] if at < len(row) else None for row in body), object, len(body))
+        for name, at in shape.columns.items()
+    }
+
+
+def _readings(
+    cells: dict[str, NDArray[Any]], shape: shapes.Shape, separator: str | None, given: dict[str, Hints]
+) -> tuple[dict[str, Reading], str | None]:
+    """And the file's decimal mark. A column that could be read two ways is read again, with what the others prove."""
+
+    def read(name: str, hints: Hints) -> Reading:
+        return read_column(name, cells[name], shape.body, replace(hints, separator=separator))
+
+    readings = {name: read(name, given.get(name, Hints())) for name in cells}
+    decimal = sole(set().union(*(reading.decimals for reading in readings.values())))
+    orders = set().union(*(reading.orders for reading in readings.values()))
     # No country writes both a decimal comma and the month first.
-    return Hints(decimal, sole(orders) if orders else decimal == "," or None)
+    day_first = sole(orders) if orders else decimal == "," or None
+    for name, reading in readings.items():
+        if reading.wants_hints and (decimal or day_first is not None):
+            others = given.get(name, Hints())
+            order = others.day_first if day_first is None else day_first
+            readings[name] = read(name, replace(others, decimal=decimal or others.decimal, day_first=order))
+    used = Counter(reading.decimal for reading in readings.values() if reading.decimal)
+    return readings, decimal or max(used, key=used.__getitem__, default=None)
 
 
-def _codec(encoding: str, bom: bool) -> str:
-    """The name to give to `open`."""
-    if not bom:
-        return encoding
-    return "utf-8-sig" if encoding == "utf-8" else encoding[:6]
+def _encoding_notes(grid: Grid) -> list[str]:
+    if not grid.text:
+        return []
+    decoded = grid.text.decoded
+    stray = not decoded.exact.isascii() and re.search("[\udc80-\udcff]", decoded.exact)
+    notes = [decoded.note, f"Some bytes are not valid {decoded.encoding}, and read as \ufffd." if stray else ""]
+    return list(filter(None, notes))
+
+
+def _surroundings(rows: list[Row], shape: shapes.Shape) -> list[Row]:
+    below = range(shape.body[-1] + 1 if shape.body else len(rows), len(rows))
+    return [rows[n] for n in (*range(shape.start), *below) if n not in shape.totals and n not in shape.aligned]

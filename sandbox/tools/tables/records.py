@@ -2,22 +2,28 @@
 
 import json
 import re
-from copy import deepcopy
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Any
 
-from .source import Grid, Line, New, TableError, Text
+from .source import Grid, Key, Line, New, TableError, Text
 
-Key = tuple[str, ...]
+_NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]+)?")
 
 
 class _Spelled(float):
     """A number that remembers that it was written 1.50."""
 
+    __slots__ = ("text",)
     text: str
+
+    def __str__(self) -> str:
+        return self.text
 
 
 def _spelled(text: str) -> float:
+    if repr(plain := float(text)) == text:
+        return plain
     number = _Spelled(text)
     number.text = text
     return number
@@ -25,17 +31,17 @@ def _spelled(text: str) -> float:
 
 def read(text: Text, name: str) -> Grid:
     _, records, _ = _load(text.content, name)
-    flat = [_flatten(record) for record in records]
-    keys = _keys(flat)
-    return Grid([[".".join(key) for key in keys], *([row.get(key) for key in keys] for row in flat)], text)
+    keys = _keys(map(_flatten, records))
+    names = [".".join(key) for key in keys]
+    rows = [list(map(_flatten(record).get, keys)) for record in records]
+    return Grid([names, *rows], text, keys=dict(zip(names, keys, strict=True)))
 
 
-def write(grid: Grid, name: str, lines: list[Line]) -> bytes:
-    assert grid.text is not None
-    content = grid.text.content.replace(grid.text.newline, "\n")
-    document, records, line_each = _load(content, name, _spelled)
-    keys = _keys([_flatten(record) for record in records])
-    heading, *body = lines
+def rewritten(text: Text, name: str, lines: Iterable[Line]) -> str:
+    content = text.content.replace(text.newline, "\n")
+    document, records, line_each = _load(content, name)
+    keys, body = _keys(map(_flatten, records)), iter(lines)
+    heading = next(body)
     columns = heading.cells if heading.cells is not None else list(range(len(keys)))
     targets = [(column.text,) if isinstance(column, New) else keys[column] for column in columns]
     records[:] = [
@@ -46,23 +52,23 @@ def write(grid: Grid, name: str, lines: list[Line]) -> bytes:
         content = "\n".join(style.dump(record, None) for record in records) + content[len(content.rstrip()) :]
     else:
         content = style.dump(document, "" if style.indent else None) + content[len(content.rstrip()) :]
-    return grid.text.encode(content.replace("\n", grid.text.newline))
+    return content.replace("\n", text.newline)
 
 
-def create(names: list[str], rows: list[list[New]], line_each: bool) -> bytes:
-    records = [{name: _value(cell) for name, cell in zip(names, row, strict=True)} for row in rows]
-    if line_each:
-        return "".join(json.dumps(record, ensure_ascii=False, default=str) + "\n" for record in records).encode()
-    return (json.dumps(records, ensure_ascii=False, indent=2, default=str) + "\n").encode()
+def created(keys: list[Key], rows: Iterable[Iterable[New]], line_each: bool) -> str:
+    style, dumped = _Style('[\n  "": '), []
+    for row in rows:
+        record: dict[str, Any] = {}
+        for key, cell in zip(keys, row, strict=True):
+            _parent(record, key)[key[-1]] = _value(cell)
+        dumped.append(style.dump(record, None) + "\n" if line_each else "\n  " + style.dump(record, "  "))
+    return "".join(dumped) if line_each else "[" + ",".join(dumped) + "\n" * bool(dumped) + "]\n"
 
 
-def _load(content: str, name: str, number: Any = float) -> tuple[Any, list[dict[str, Any]], bool]:
+def _load(content: str, name: str) -> tuple[Any, list[dict[str, Any]], bool]:
     """The document, its list of records, and whether each record is a document of its own."""
-    decoder, documents, space = (
-        json.JSONDecoder(parse_float=number, strict=False),
-        [],
-        re.compile(r"[\s\ufeff]*"),
-    )
+    decoder, space = json.JSONDecoder(parse_float=_spelled, strict=False), re.compile(r"[\s\ufeff]*")
+    documents = []
     position = 0
     try:
         while (position := space.match(content, position).end()) < len(content):  # type: ignore[union-attr]
@@ -92,14 +98,14 @@ def _flatten(record: dict[str, Any], prefix: Key = ()) -> dict[Key, Any]:
     return flat
 
 
-def _keys(flat: list[dict[Key, Any]]) -> list[Key]:
+def _keys(flat: Iterable[dict[Key, Any]]) -> list[Key]:
     return list(dict.fromkeys(key for row in flat for key in row))
 
 
 def _record(line: Line, origin: dict[str, Any], keys: list[Key], targets: list[Key]) -> dict[str, Any]:
     if line.cells is None:
         return origin
-    record, flat = deepcopy(origin), _flatten(origin)
+    record, flat = _copied(origin), _flatten(origin)
     for key in flat.keys() - set(targets):
         del _parent(record, key)[key[-1]]
     for target, cell in zip(targets, line.cells, strict=True):
@@ -109,6 +115,10 @@ def _record(line: Line, origin: dict[str, Any], keys: list[Key], targets: list[K
         elif keys[cell] in flat:
             _parent(record, target)[target[-1]] = flat[keys[cell]]
     return record
+
+
+def _copied(record: dict[str, Any]) -> dict[str, Any]:
+    return {key: _copied(value) if isinstance(value, dict) else value for key, value in record.items()}
 
 
 def _parent(record: dict[str, Any], key: Key) -> dict[str, Any]:
@@ -121,6 +131,8 @@ def _parent(record: dict[str, Any], key: Key) -> dict[str, Any]:
 
 def _value(cell: New, old: Any = None) -> Any:
     as_text = isinstance(cell.value, datetime) or (isinstance(old, str) and cell.value is not None)
+    if not as_text and isinstance(cell.value, float) and _NUMBER.fullmatch(cell.text):
+        return json.loads(cell.text, parse_float=_spelled)
     return cell.text if as_text else cell.value
 
 
