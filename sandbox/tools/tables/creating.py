@@ -40,10 +40,6 @@ class Copy:
         decimal = sole({table.layout.decimal for table in self.sources}) or "."
         return [Speller(column, decimal) for column in self.columns]
 
-    def texts(self) -> Iterator[list[str]]:
-        rows = zip(*(speller.safe_cells() for speller in self.spellers()), strict=True)
-        return ([cell.text for cell in row] for row in rows)
-
 
 def created(name: str, copy: Copy, sheet: str | None, separator: str | None, encoding: str | None) -> bytes:
     suffix = Path(name).suffix.lower()
@@ -65,7 +61,8 @@ def created(name: str, copy: Copy, sheet: str | None, separator: str | None, enc
     separator = separator or ("\t" if suffix == ".tsv" else own if own and usable else ",")
     saved = _saved_like(texts)
     headings = [f"'{text}" if is_formula(text) and not texts else text for text in copy.headings]
-    content = delimited.created(chain([headings] * bool(headings), copy.texts()), separator, saved.newline)
+    texts_by_row = zip(*(speller.safe_texts() for speller in copy.spellers()), strict=True)
+    content = delimited.created(chain([headings] * bool(headings), texts_by_row), separator, saved.newline)
     return content.encode(encoding, "surrogateescape") if encoding else saved.encode(content)
 
 

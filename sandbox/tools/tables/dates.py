@@ -11,6 +11,7 @@ from typing import NamedTuple
 from .numerals import FOOTNOTE
 
 UTC = timezone(timedelta(0))  # datetime.UTC needs Python 3.11.
+_YEARS_AHEAD = 10  # How far ahead a year of two digits may lie. A later one is of the last century.
 _MONTH_NAMES = (
     "january february march april may june july august september october november december",
     "januar februar märz april mai juni juli august september oktober november dezember",
@@ -62,7 +63,7 @@ class Stamp(NamedTuple):
     mark: str = ""
     """What parts the day from the month, in a spelling where they could be taken for each other."""
     short_year: bool = False
-    """The year has two digits, and is read as 20xx here."""
+    """The year has two digits."""
 
 
 def parse(text: str) -> Stamp | None:
@@ -98,7 +99,7 @@ def parse_number(text: str) -> Stamp | None:
 def _build(match: re.Match[str], month: int, day: int) -> datetime | None:
     year, hour = int(match["year"]), int(match["hour"] or 0)
     if len(match["year"]) == 2:
-        year += 2000
+        year += 2000 if 2000 + year <= datetime.now().year + _YEARS_AHEAD else 1900
     if match["half"]:
         hour = hour % 12 + 12 * (match["half"] == "p")
     micro = int((match["fraction"] or "").ljust(6, "0")[:6])

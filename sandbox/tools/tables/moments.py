@@ -14,7 +14,6 @@ from .misfits import Distinct, Hints, Reading, Sifted, shown, sift, sole
 _DATE_WORDS = {"date", "datum", "fecha", "dob", "birthday"}
 _BIRTH_WORDS = {"born", "birth", "birthday", "birthdate", "dob", "geburtsdatum"}
 _THREE_PAIRS = re.compile(r"(\d\d)-(\d\d)-(\d\d)\b")
-_YEARS_AHEAD = 10
 
 
 def read_moments(column: Distinct, hints: Hints) -> Reading:
@@ -97,12 +96,12 @@ def _choose_centuries(
     column: Distinct, sifted: Sifted[Stamp], moments: list[datetime | None], reading: Reading
 ) -> None:
     """A due date may lie some years ahead. A birth may not."""
-    latest = date.today().year + (0 if _BIRTH_WORDS.intersection(column.words) else _YEARS_AHEAD)
+    born, this_year = _BIRTH_WORDS.intersection(column.words), date.today().year
     example = None
     for at, (stamp, moment) in enumerate(zip(sifted.parsed, moments, strict=True)):
         if stamp and moment and stamp.short_year:
-            moments[at] = moment.replace(year=moment.year - 100) if moment.year > latest else moment
-            example = at if example is None or moment.year > latest else example
+            moments[at] = moment.replace(year=moment.year - 100) if born and moment.year > this_year else moment
+            example = at if example is None or moment.year < 2000 else example
     if example is not None:
         cell = shown(column.cells[example])
         reading.notes.append(f"leaves the century out: {cell} reads as {moments[example]:%Y-%m-%d}")

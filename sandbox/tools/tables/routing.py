@@ -91,7 +91,7 @@ def _spelled(frame: pd.DataFrame, options: dict[str, Any]) -> pd.DataFrame:
     texts = frame.copy(deep=False)
     for at, speller in enumerate(Copy.of(frame, _sources()).spellers()):
         if frame.dtypes.iloc[at].kind not in formatted:
-            texts.isetitem(at, pd.Series([cell.text or None for cell in speller.safe_cells()], dtype=object).array)
+            texts.isetitem(at, pd.Series([text or None for text in speller.safe_texts()], dtype=object).array)
     return texts
 
 

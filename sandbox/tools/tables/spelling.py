@@ -47,10 +47,16 @@ class Speller:
 
     def safe_cells(self) -> Iterator[New]:
         """For a CSV file: text that a spreadsheet would compute gets an apostrophe, unless it was in one before."""
-        was_csv = [table.path.lower().endswith((".csv", ".tsv", ".csv.gz", ".tsv.gz")) for table in self._column.tables]
+        was_csv = list(map(_is_csv, self._column.tables))
         for cell, origin in zip(self.cells(), self._column.origins, strict=True):
             guarded = isinstance(cell.value, str) and is_formula(cell.text) and not (origin >= 0 and was_csv[origin])
             yield New(cell.value, f"'{cell.text}") if guarded else cell
+
+    def safe_texts(self) -> Iterator[str]:
+        column = self._column
+        if (column.origins >= 0).all() and all(map(_is_csv, column.tables)):
+            return (cell or "" for cell in column.cells)  # The same, without making each value.
+        return (cell.text for cell in self.safe_cells())
 
     def _each(self) -> Iterator[tuple[Any, Any, int]]:
         column = self._column
@@ -66,6 +72,10 @@ class Speller:
             like = next((text for text, _ in self._examples if text.lower() in ("true", "false")), "True")
             return str(value).lower() if like.islower() else str(value).upper() if like.isupper() else str(value)
         return self.manner.spell(value) if isinstance(value, int | float) else as_text(value)
+
+
+def _is_csv(table: Table) -> bool:
+    return table.layout.format == "delimited" and table.path.lower().removesuffix(".gz").endswith((".csv", ".tsv"))
 
 
 def plain_values(values: pd.Series) -> list[Any]:
