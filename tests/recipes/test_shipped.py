@@ -13,10 +13,14 @@ def test_five_are_shipped(program):
     assert [row["shipped"] for row in program("recipe", "list", "--json").json] == [True] * 5
 
 
-def test_merge_tables_evens_out_dialects_and_skips_its_own_output(cook, files, folder):
+def test_merge_tables_keeps_each_spelling_and_skips_its_own_output(cook, files, folder):
     files({"a.csv": "Unit Price,item\n1.5,pen\n", "B.CSV": "item;unit_price\r\ncafé;2,25\r\n".encode("cp1252")})
     files({"merged.csv": "old\n1\n", "notes.md": "x"})
-    assert cook("merge-tables", "-y").json["answer"].endswith("2 rows from 2 files are in merged.csv.")
+    answer = cook("merge-tables", "-y").json["answer"]
+    assert "2 rows from 2 files are in merged.csv." in answer and "other kinds: notes.md" in answer
+    merged = (folder / "merged.csv").read_text("cp1252")
+    assert merged == 'source_file,item,unit_price\nB.CSV,café,"2,25"\na.csv,pen,1.5\n'
+    assert cook("merge-tables", "-y", "-p", "tidy=yes").code == 0
     assert (folder / "merged.csv").read_text() == "source_file,item,unit_price\nB.CSV,café,2.25\na.csv,pen,1.5\n"
 
 

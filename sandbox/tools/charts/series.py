@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 from pandas.api.types import is_bool_dtype, is_datetime64_any_dtype, is_numeric_dtype
 from tables import read_table
-from tables.writer import as_frame
+from tables.naming import as_frame
 from writing.display import displayed
 from writing.files import WritingError, counted, quoted, read_source
 from writing.shown import column_named

@@ -19,6 +19,7 @@ from .texts import read_texts
 
 def read_column(name: str, cells: NDArray[Any], rows: Sequence[int], hints: Hints) -> Reading:
     """With a value for each cell, and whole sentences as notes. `rows` tells where in the file each cell is."""
+    cells = cells.astype(object, copy=False)
     try:
         spellings = list(dict.fromkeys(cells))
     except TypeError:  # Lists, in JSON.

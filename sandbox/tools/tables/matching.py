@@ -39,7 +39,8 @@ class Stack:
         return pd.concat([table.frame[own] for table, own in self.parts(name)], ignore_index=True)
 
     def cells(self, name: str) -> NDArray[Any]:
-        return np.concatenate([table.cells[own] for table, own in self.parts(name)])
+        parts = [table.cells[own] for table, own in self.parts(name)]
+        return np.concatenate(parts) if len(parts) > 1 else parts[0]
 
 
 @dataclass(frozen=True)

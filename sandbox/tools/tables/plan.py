@@ -33,8 +33,8 @@ class Plan:
         self.origins: list[int | None] = [None if row < 0 else table.shape.body[row] for row in found.rows.tolist()]
         """The grid's row for each of the frame's."""
         self._kept = [
-            kept(found, at, column) & (column.cells == np.append(table.cells[name], None)[found.rows])
-            if name is not None and keep_spelling
+            kept(found, at, column) & (column.cells == table.cells[name][found.rows])
+            if name is not None and keep_spelling and table.shape.body
             else np.zeros(len(frame), bool)
             for at, (name, column) in enumerate(zip(self._old_names, self._columns, strict=True))
         ]

@@ -23,6 +23,7 @@ ALL_SHEETS = "*"  # which no sheet may be called. They come as one table, with a
 Format = Literal["delimited", "xlsx", "json", "xls", "ods"]
 READ_FROM = "read_from"  # In a frame's attrs, its keys in `tables_read`. pandas drops it where frames are combined.
 _MAX_CELLS = 10_000_000
+_LONG = 10_000
 _REMEMBERED_BYTES = 48 << 20
 
 
@@ -131,6 +132,8 @@ def _table(path: str, data: bytes, form: Format, grid: Grid, given: dict[str, Hi
     if len(shape.body) * len(shape.columns) > _MAX_CELLS:
         raise TableError(f"{Path(path).name} has over {_MAX_CELLS:,} cells: use pandas.read_csv with chunksize=10000.")
     cells = _take_records(grid.rows, shape)
+    if form == "delimited":
+        cells = {name: _packed(column) for name, column in cells.items()}
     readings, decimal = _readings(cells, shape, "," if form == "json" else grid.separator, given)
     frame = pd.DataFrame({name: reading.values for name, reading in readings.items()}, copy=False)
     layout = Layout(
@@ -160,6 +163,14 @@ def _take_records(rows: list[Row], shape: shapes.Shape) -> dict[str, NDArray[Any
         name: np.fromiter((row[at] if at < len(row) else None for row in body), object, len(body))
         for name, at in shape.columns.items()
     }
+
+
+def _packed(cells: NDArray[Any]) -> NDArray[Any]:
+    """Short cells that seldom repeat, such as measurements, take a quarter of the memory as numpy's own strings."""
+    if len(cells) < _LONG or len(set(cells[::10])) < len(cells) // 20:
+        return cells
+    cells[pd.isna(cells)] = ""
+    return cells.astype(np.dtypes.StringDType()) if all(map(str.isascii, cells)) else cells
 
 
 def _readings(

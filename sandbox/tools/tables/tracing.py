@@ -38,7 +38,10 @@ class Traced:
 
     def take(self, stack: Stack, name: str, rows: Ints, chosen: Mask) -> None:
         owners = np.repeat(np.arange(len(stack.tables)), [len(table.frame) for table in stack.tables])
-        self.cells[chosen] = stack.cells(name)[rows[chosen]]
+        cells = stack.cells(name)
+        if cells.dtype != self.cells.dtype:  # The reader packs some columns, and they stay packed if they can.
+            self.cells = self.cells.astype(object) if self.tables else np.empty(len(self.cells), cells.dtype)
+        self.cells[chosen] = cells[rows[chosen]]
         self.origins[chosen] = len(self.tables) + owners[rows[chosen]]
         self.tables += stack.tables
 
@@ -101,14 +104,14 @@ def _are(kind: type, values: pd.Series) -> Mask:
 
 def _trim(column: Traced) -> None:
     if column.values.dtype.kind == "O" and (trimmed := _are(Trimmed, column.values)).any():
-        column.cells[trimmed] = [clean(cell) for cell in column.cells[trimmed]]
+        column.cells[trimmed] = [clean(cell) or "" for cell in column.cells[trimmed]]
 
 
 def _is_summary(frame: pd.DataFrame, found: Match) -> bool:
     """Each row stands for a group of records. Its sum is not a changed amount, even where it equals one."""
     keys = [column for column in found.columns.values() if column.known.all()]
     if not keys:
-        return 2 * int((found.rows >= 0).sum()) < len(frame)
+        return not found.exact.any() and 2 * int((found.rows >= 0).sum()) < len(frame)
     if len(keys) == frame.shape[1]:
         return False
     groups = grouped(keys)

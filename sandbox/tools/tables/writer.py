@@ -43,9 +43,9 @@ def save(
     if path.suffix.lower() in (".xlsx", ".xlsm") and zipfile.is_zipfile(path):
         from . import existing_workbook  # openpyxl is slow to import.
 
-        chosen = sheet or _sheet_read(frame, path)
-        data, packed = existing_workbook.saved(frame, path, chosen, sources, keep_spelling), False
-    elif path.is_file() and _was_read(path):
+        existing_workbook.write(frame, path, sheet or _sheet_read(frame, path), sources, keep_spelling)
+        return
+    if path.is_file() and _was_read(path):
         table = reader.load(path, _sheet_read(frame, path))
         plan = Plan(table, frame, [other for other in sources if other.path != table.path], keep_spelling)
         data, packed = _rewritten(table, plan, plain_name(path), separator, encoding), is_gzip(path)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from itertools import count
 from typing import Any
 
-from tables.writer import as_frame
+from tables.naming import as_frame
 
 from . import named
 from .book import Book, folded

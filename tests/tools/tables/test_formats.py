@@ -260,11 +260,18 @@ def test_a_workbook_keeps_its_other_sheets_styles_and_sum(book):
     assert workbook["Sales"]["C5"].font.bold
 
 
-def test_a_formula_is_not_left_pointing_at_the_wrong_column(book):
-    before = book.read_bytes()
-    with pytest.raises(TableError, match="formula in C7"):
-        write_table(read_table(book).drop(columns="day"), book)
+def test_a_formula_follows_its_column(book):
+    write_table(read_table(book).drop(columns="day"), book)
+    assert openpyxl.load_workbook(book)["Sales"]["B7"].value == "=SUM(B4:B6)"
+
+
+def test_a_workbook_that_was_not_read_is_never_replaced(book):
+    frame, before = pd.DataFrame({"n": [1]}), book.read_bytes()
+    with pytest.raises(TableError, match="say which"):
+        write_table(frame, book)
     assert book.read_bytes() == before
+    write_table(frame, book, "Summary")
+    assert read_table(book, "Summary").equals(frame) and len(read_table(book, "Sales")) == 3
 
 
 def test_an_excel_table_grows_with_its_cells(tmp_path):

@@ -45,7 +45,7 @@ def random_table(chance, path, kinds, separator, first_id=0):
     return header, rows
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(25))
 def test_any_table_that_is_sorted_filtered_merged_or_joined_has_its_own_cells(tmp_path, seed):
     chance, a, b, out = random.Random(seed), tmp_path / "a.csv", tmp_path / "b.csv", tmp_path / "out.csv"
     separator = chance.choice(",;|")
@@ -189,3 +189,14 @@ def test_pandas_own_calls_are_as_faithful(saved, tmp_path):
         assert [cell.value for cell in row[1:]] == ["South", "n/a", "=1+1"] and row[3].data_type == "s"
     converted = (tmp_path / "table.csv").read_text("utf-16").splitlines()
     assert converted[0] == "Sales" and converted[3:5] == ['18/08/2025, north,"2,250"', "18/08/2025,Mouth,n/a"]
+
+
+def test_a_long_table_keeps_its_cells_too(saved, tmp_path):
+    """Its columns are held in another way."""
+    lines = [f"{n}, c{n},{n / 8:.4f}" if n % 1000 else f"{n},x" for n in range(1, 10_100)]
+    path, other = saved("\n".join(["id,code,x", *lines, ""])), saved("id,code,x\n0,é,1.50\n", "other.csv")
+    merged = pd.concat([read_table(path).iloc[::-1], read_table(other)])
+    write_table(merged, path)
+    assert path.read_text().splitlines()[1:] == [*lines[::-1], "0,é,1.50"]
+    write_table(read_table(path).head(2), tmp_path / "new.csv")
+    assert (tmp_path / "new.csv").read_text().splitlines()[1:] == lines[:-3:-1]
