@@ -1,10 +1,11 @@
 """How well the memory finds and stays silent, and what a search costs.
 
-    python benchmarks/recall.py quality DATA [--keep FILE]
+    python benchmarks/recall.py quality DATA [--keep FILE] [--embedder NAME]
+    python benchmarks/recall.py languages XQUAD [--embedder NAME]
     python benchmarks/recall.py speed DATA
 
 DATA is a folder with pages.jsonl, pages-all.jsonl, queries.jsonl and off-topic.txt. The even lines of the last two
-calibrate, and the odd lines are reported.
+calibrate, and the odd lines are reported. XQUAD has a folder for each language, with documents/ and questions.jsonl.
 """
 
 import argparse
@@ -61,6 +62,21 @@ def quality(data: Path, database: Path) -> None:
                     [not _returned(hits, threshold) for hits in near],
                 )
                 print(f"{name:<14}{threshold:.2f}", *map(_share, measures), sep="   ", flush=True)
+
+
+def languages(data: Path, database: Path) -> None:
+    """How often a passage with the answer is among the best three, by vectors and words, with no threshold."""
+    for folder in sorted(path for path in data.iterdir() if path.is_dir()):
+        with connect(database) as db, open_searcher(store := Store(db, folder.name), hold=True, threads=1) as held:
+            index_documents(store, folder / "documents", _quiet)
+            searcher = Searcher(store, held.encoders, reranked=0)
+            searcher.index.fill(_quiet)
+            found = [
+                any(asked["answer"] in hit.entry.text for hit in searcher.judge(asked["question"]))
+                for asked in _pages(folder / "questions.jsonl")
+                if asked["answer"]
+            ]
+            print(folder.name, f"{sum(found)} of {len(found)}", _share(found), sep="   ", flush=True)
 
 
 def speed(data: Path, database: Path, size: int = 100_000) -> None:
@@ -145,9 +161,15 @@ def _quiet(stage: str, done: int, total: int) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("measure", choices=["quality", "speed"])
+    measures = {"quality": quality, "languages": languages, "speed": speed}
+    parser.add_argument("measure", choices=measures)
     parser.add_argument("data", type=Path)
     parser.add_argument("--keep", type=Path, help="a database file, so that the pages are embedded only once")
+    parser.add_argument("--embedder", help="one that `setup --embedder` fetched, or an absolute path")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        {"quality": quality, "speed": speed}[given.measure](given.data, given.keep or Path(scratch, "memory.db"))
+        database = given.keep or Path(scratch, "memory.db")
+        if given.embedder:
+            with connect(database) as db:
+                Store(db, GLOBAL).set_setting("embedder", given.embedder)
+        measures[given.measure](given.data, database)

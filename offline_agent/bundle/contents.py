@@ -10,7 +10,10 @@ from urllib.parse import quote
 from offline_agent.bundle.manifest import WHEELS
 from offline_agent.bundle.wheels import Wheel
 
-_LICENCE_FILE = re.compile(r"\.dist-info/(licenses/.*[^/]|(.*/)?(LICEN[CS]E|COPYING|NOTICE|AUTHORS)[^/]*)$", re.I)
+# Those of the fonts and native libraries that a wheel brings lie among its code.
+_LICENCE_FILE = re.compile(
+    r"\.dist-info/licenses/.*[^/]$|/[^/]*(LICEN[CS]E|COPYING|NOTICE|AUTHORS)[^/]*(?<!\.py)(?<!\.pyi)(?<!\.h)$", re.I
+)
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,9 @@ def of_wheel(wheel: Wheel, needs: list[Wheel]) -> Component:
     # Older packages put the whole text where the name belongs.
     if "\n" in stated:
         notices, stated = notices or {"METADATA": stated.encode()}, ""
+    # Some state only their own code's licence, and have that of a library which they bring as a classifier.
+    if stated and "GPL" in classified and "GPL" not in stated:
+        stated = f"{stated} / {classified}"
     return Component(
         "library",
         wheel.name,

@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, cast
 
 import typer
 from typer import Argument, Option
@@ -14,6 +14,7 @@ from offline_agent.errors import UserError
 
 if TYPE_CHECKING:
     from offline_agent.memory import Entry, Hit, Store
+    from offline_agent.sandbox import Kind
 
 app = typer.Typer(help="Keep facts, index documents, and search them.", no_args_is_help=True)
 
@@ -76,7 +77,7 @@ def index(
     from offline_agent.memory import index_documents
     from offline_agent.memory.search import open_searcher
 
-    sandbox = config.load().options.get("sandbox", "auto")
+    sandbox = cast("Kind", config.load().options.get("sandbox", "auto"))
     with opened(workspace, everywhere, create=True) as store, open_searcher(store) as searcher:
         with progress_bar() as progress:
             done = index_documents(store, path, progress, sandbox)
@@ -193,7 +194,7 @@ def _show_hits(hits: list["Hit"], store: "Store", as_json: bool) -> None:
 
 def _record(entry: "Entry") -> dict[str, object]:
     record = {"id": entry.id, "kind": entry.kind, "text": entry.text, "source": entry.source, "global": not entry.scope}
-    return {**record, "page": entry.page} if entry.page else record
+    return {**record, **({"page": entry.page} if entry.page else {})}
 
 
 def _brief(entry: "Entry") -> str:

@@ -17,7 +17,7 @@ _TRIALS: dict[Limit, str] = {
     "processes": "import subprocess; [each.wait() for each in [subprocess.Popen(['sleep', '5']) for _ in range(64)]]",
     "disk": "import pathlib; pathlib.Path('large').write_bytes(bytes(16 << 20))",
 }
-_TOOLS = "import openpyxl, pandas, pypdf, pytest"
+_TOOLS = "import docx, onnxruntime, openpyxl, pandas, PIL.Image, pypdf, pypdfium2, pytest"
 _ROUTES = "print(*(line.split()[0] for line in open('/proc/net/route').readlines()[1:]))"
 
 

@@ -7,6 +7,7 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from offline_agent.bundle import engine_wheel, program
+from offline_agent.bundle.contents import of_wheel
 from offline_agent.bundle.target import Target, version_numbers
 from offline_agent.bundle.wheels import Wheel, Wheelhouse
 from offline_agent.errors import UserError
@@ -101,3 +102,11 @@ def test_the_needs_of_a_real_engine_are_read_from_it(tmp_path):
     assert [2, 14] <= version_numbers(versions["GLIBC"]) <= version_numbers(system.glibc_version())
     assert system.has_libstdcxx(versions["GLIBCXX"])
     assert Wheel(path).suits(Target.here())
+
+
+def test_the_licences_of_what_a_wheel_brings_along_are_named_too(tmp_path):
+    files = {"heic/ThirdPartyNotices.txt": "Theirs", "heic/fonts/LICENSE_FONT": "A font's", "heic/licenses.py": "pass"}
+    metadata = "License: BSD-3-Clause\nClassifier: License :: OSI Approved :: LGPLv3\n"
+    component = of_wheel(Wheel(tiny.wheel(tmp_path, "heic", files=files, metadata=metadata)), [])
+    assert component.licence == "BSD-3-Clause / LGPLv3"
+    assert sorted(component.notices.values()) == [b"A font's", b"The terms of heic.", b"Theirs"]

@@ -65,9 +65,11 @@ def _paired(grown: list[Column], before: list[Column], line: Line) -> list[Colum
 
 
 def _is_new_header(above: Sequence[Line], line: Line) -> bool:
-    """Set apart, with more cells than any line before it and no numbers."""
-    is_wider = len(line) > max(map(len, above)) and not any(span.is_number for span in line)
-    return is_wider and gap(above[-1], line) > 0.8
+    """Set apart, without numbers, and either wider than any line before it or unlike the row of numbers above."""
+    if gap(above[-1], line) <= 0.8 or any(span.is_number for span in line):
+        return False
+    follows_numbers = any(span.is_number for span in above[-1])
+    return len(line) > max(map(len, above)) or (follows_numbers and 2 < len(line) != len(above[-1]))
 
 
 def _rows(lines: Sequence[Line], columns: list[Column]) -> list[list[Line]]:

@@ -14,6 +14,8 @@ from .spans import BULLET, Line, Span, gap, lines_of, top
 _COLUMN_LINES, _COLUMN_CHARACTERS = 4, 24
 _LABEL = re.compile(r"[^\s:]+(?: [^\s:]+){0,2}:(?: |$)")
 _LONG_LINE = 50
+# The dots that lead from an entry to its page number or amount.
+_LEADER = re.compile(r"(?<![ .])(?: ?\.){5,}+ ?(?=\S)")
 _CURRENCIES = ("$", "€", "£", "¥")
 
 
@@ -111,9 +113,9 @@ def _column(lines: list[Line]) -> Iterator[Block]:
 
 
 def _paragraphs(lines: list[Line], edge: float) -> Iterator[Block]:
-    for has_cells, run in groupby(lines, lambda line: len(line) > 1):
+    for has_cells, run in groupby(lines, lambda line: len(line) > 1 or bool(_LEADER.search(line[0].text))):
         if has_cells:
-            yield from (paragraph(" | ".join(span.text for span in line)) for line in run)
+            yield from (paragraph(" | ".join(_LEADER.sub(" | ", span.text) for span in line)) for line in run)
             continue
         text, last = "", None
         for (span,) in run:
@@ -121,7 +123,9 @@ def _paragraphs(lines: list[Line], edge: float) -> Iterator[Block]:
                 yield paragraph(text)
                 text = span.text
             elif text.endswith("-") and text[-2].isalnum():
-                text = text[: -1 if text[-2].islower() and span.text[0].islower() else None] + span.text
+                # One that only breaks a word goes. That of "year-on-year" or "Franco-German" stays.
+                is_break = text[-2].islower() and span.text[0].islower() and "-" not in text[:-1].rpartition(" ")[2]
+                text = text.removesuffix("-" * is_break) + span.text
             else:
                 text += f" {span.text}"
             last = span

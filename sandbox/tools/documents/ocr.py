@@ -52,7 +52,7 @@ def recognise(image: Image.Image) -> list[Block]:
         text, confidence = _read(image, line)
         if text and confidence >= _SURE_TEXT:
             # Less the margin around the letters.
-            at, across, down = line.centre / direction, (line.width - line.height / 3) / 2, line.height * 0.4
+            at, across, down = line.centre / direction, max(line.width - line.height * 0.7, 1) / 2, line.height * 0.4
             spans.append(Span(text, at.real - across, at.imag - down, at.real + across, at.imag + down))
     return arrange(sorted(spans, key=lambda span: span.left))
 

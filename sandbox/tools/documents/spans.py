@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 # In heights of the text. A wider gap parts two cells, and a narrower one is no space at all.
 _CELL_GAP, _WORD_GAP = 0.9, 0.08
+_SENTENCE_GAP = 1.3
 _NUMBER = re.compile(r"\W*(?:[A-Z]{3} ?)?\d[\d\W]*(?:[A-Z]{3})?")
 BULLET = re.compile(r"[-–•◦▪■‣*·\ue000-\uf8ff]|\(?(?:\d{1,2}|[a-z]|[ivx]{1,4})[.)]")  # noqa: RUF001
 
@@ -73,7 +74,11 @@ def _follows(phrase: Span, word: Span) -> bool:
     height = min(phrase.height, word.height)
     shared = min(phrase.bottom, word.bottom) - max(phrase.top, word.top)
     apart = phrase.left - word.right if _is_right_to_left(word) else word.left - phrase.right
-    return shared > height / 2 and -height / 2 < apart < _CELL_GAP * height
+    # Justified text can have a wide gap after a sentence.
+    ends_sentence = (
+        phrase.text.endswith((".", ".)", "?", "!")) and phrase.text.count(" ") > 2 and word.text[0].isupper()
+    )
+    return shared > height / 2 and -height / 2 < apart < (_SENTENCE_GAP if ends_sentence else _CELL_GAP) * height
 
 
 def _cells(line: Line) -> Line:

@@ -47,6 +47,11 @@ def test_a_label_and_its_value_are_on_one_line_in_whatever_order_they_were_drawn
     assert documents.tables("a.pdf") == [ITEMS]
 
 
+def test_dots_that_lead_to_a_number_part_two_cells(documents):
+    lines = [(50, 60, f"Care of the pump{' .' * 30} 9"), (50, 72, f"frost{'.' * 70}12")]
+    assert documents.read(drawn("a.pdf", lines)).text == "Care of the pump | 9\nfrost | 12"
+
+
 def test_a_page_on_its_side_reads_the_same(documents):
     writer = pypdf.PdfWriter()
     sideways = pypdf.Transformation().rotate(90).translate(842, 0)
