@@ -86,8 +86,9 @@ def _figure(plot: Plot, kind: str, title: str, *, fit: bool) -> Figure:
             axis.set_major_formatter(ticker.StrMethodFormatter("{x:,.15g}"))
     if plot.legend or len(plot.series) > 1 or fit:
         handles: list[Any] = [*axes.containers] or [*axes.lines] or [*axes.patches]
-        wrapped = [textwrap.fill(each.get_label(), 40, max_lines=2, placeholder="…") for each in handles]
-        figure.legend(handles, wrapped, title=plot.legend, loc="outside right center", frameon=False)
+        wrapped = [textwrap.fill(each.get_label(), 40, max_lines=3, placeholder="…") for each in handles]
+        place = "outside lower center" if fit else "outside right center"  # A formula is long.
+        figure.legend(handles, wrapped, title=plot.legend, loc=place, ncols=1 + fit, frameon=False)
     return figure
 
 

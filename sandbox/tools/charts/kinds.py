@@ -87,8 +87,8 @@ def histogram(axes: Any, plot: Plot) -> None:
     else:
         edges = np.array(ticker.MaxNLocator(count, steps=[1, 2, 5, 10]).tick_values(low, high))
         edges[0], edges[-1] = min(edges[0], low), max(edges[-1], high)  # A rounding error must not drop a value.
-    for name, values in plot.series.items():
-        bars = axes.hist(values.to_numpy(), edges, edgecolor="white", alpha=0.6 if len(plot.series) > 1 else 1)[2]
+    axes.hist([values.to_numpy() for values in plot.series.values()], edges, edgecolor="white")
+    for bars, name in zip(axes.containers, plot.series, strict=True):
         bars.set_label(name)
     axes.yaxis.set_major_locator(ticker.MaxNLocator(integer=True))
     axes.grid(visible=False, axis="x")
@@ -106,7 +106,7 @@ def pie(axes: Any, plot: Plot) -> None:
     slices = axes.pie(values.to_numpy(), startangle=90, counterclock=False, wedgeprops={"edgecolor": "white"})[0]
     for piece, (name, value) in zip(slices, values.items(), strict=True):
         share, middle = value / values.sum(), np.deg2rad((piece.theta1 + piece.theta2) / 2)
-        piece.set_label(f"{name}: {_rounded(value)} ({share:.1%})")
+        piece.set_label(f"{_shortened(str(name), 50)}: {_rounded(value)} ({share:.1%})")
         if share >= 0.04:
             axes.text(1.15 * np.cos(middle), 1.15 * np.sin(middle), f"{share:.0%}", ha="center", va="center")
     axes.set(xlabel="", ylabel="")
@@ -146,10 +146,14 @@ def _mark_x(axes: Any, places: pd.Index) -> None:
 
 def _mark_categories(axes: Any, labels: list[str]) -> None:
     step = -(-len(labels) // _MAX_UPRIGHT_BARS)
-    shown = [label if len(label) <= 30 else label[:29] + "…" for label in labels[::step]]
+    shown = [_shortened(label, 30) for label in labels[::step]]
     crowded = len(shown) * (max(map(len, shown)) + 1) > _AXIS_CHARACTERS
     slant = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
     axes.set_xticks(range(0, len(labels), step), shown, **slant)
+
+
+def _shortened(label: str, length: int) -> str:
+    return label if len(label) <= length else label[: length - 1] + "…"
 
 
 def _rounded(value: float) -> str:

@@ -20,6 +20,7 @@ from writing.files import (
     save,
 )
 
+from .appearance import draw_text
 from .opening import Source, bytes_of
 
 _Flag = FieldDictionaryAttributes.FfBits
@@ -154,7 +155,8 @@ def _set(writer: PdfWriter, control: _Control, value: str) -> None:
     # On a real page, pypdf would also fill other fields whose names end in this one.
     only_these = PageObject()
     only_these[NameObject("/Annots")] = ArrayObject(control.widgets)
-    # With auto_regenerate, viewers draw the fields again, in fonts that have letters which the form's may lack.
-    redraw = not value.isascii() or None
-    writer.update_page_form_field_values(only_these, {entry["/T"]: option or value}, auto_regenerate=redraw)
+    writer.update_page_form_field_values(only_these, {entry["/T"]: option or value}, auto_regenerate=None)
+    if option is None and value.encode("cp1252", "replace").decode("cp1252") != value:
+        for widget in control.widgets:
+            draw_text(writer, widget, value)
     entry[NameObject("/V")] = TextStringObject(control.stored.get(option or "", value))

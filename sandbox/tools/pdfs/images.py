@@ -1,10 +1,9 @@
-"""From pages to pictures, and from pictures to pages."""
+"""From pages to pictures."""
 
 import io
 from pathlib import Path
 
-from writing.blocks import Figure
-from writing.files import Pathlike, counted, first_and_last, require_suffix, save_as, save_beside
+from writing.files import Pathlike, counted, first_and_last, read_source, require_suffix, save_as, save_beside
 
 from .opening import drawable
 
@@ -22,7 +21,7 @@ def to_pictures(path: Pathlike, target: Pathlike) -> list[str]:
     if name.is_dir() or not name.suffix:
         name = name / f"{Path(path).stem}.png"
     require_suffix(name, *FORMATS)
-    document, written, taken = drawable(path), [], set[str]()
+    document, written, taken = drawable(path, read_source(path)), [], set[str]()
     document.init_forms()  # Otherwise what was filled in is not drawn.
     for number, page in enumerate(document, 1):
         scale = min(_DPI / 72, _MAX_SIDE / max(page.get_size()))
@@ -36,19 +35,3 @@ def to_pictures(path: Pathlike, target: Pathlike) -> list[str]:
         written.append(save_beside(numbered, buffer.getvalue(), taken))
     print(f"Drew {counted(len(written), 'page')} of {path}: {first_and_last(written)}.")
     return list(map(str, written))
-
-
-def pdf_of_pictures(figures: list[Figure]) -> bytes:
-    """Each picture fills a page of its own shape, at most as large as A4. A JPEG is not compressed again."""
-    from reportlab.lib.pagesizes import A4
-    from reportlab.lib.utils import ImageReader
-    from reportlab.pdfgen.canvas import Canvas
-
-    canvas = Canvas(buffer := io.BytesIO(), invariant=True)
-    for figure in figures:
-        size = figure.fitted(*(A4 if figure.height >= figure.width else A4[::-1]))
-        canvas.setPageSize(size)
-        canvas.drawImage(ImageReader(io.BytesIO(figure.data)), 0, 0, *size, mask="auto")
-        canvas.showPage()
-    canvas.save()
-    return buffer.getvalue()

@@ -8,6 +8,9 @@ from html import escape
 from itertools import groupby
 from typing import Any
 
+from reportlab.lib.colors import Color
+from reportlab.lib.enums import TA_CENTER, TA_LEFT, TA_RIGHT
+from reportlab.lib.styles import ParagraphStyle
 from reportlab.pdfbase import pdfmetrics
 from reportlab.pdfbase.cidfonts import UnicodeCIDFont
 from reportlab.pdfbase.ttfonts import TTFont
@@ -16,6 +19,8 @@ from writing.files import WritingError
 from writing.fonts import font_file, is_right_to_left
 
 REGULAR, BOLD = "DejaVuSans", "DejaVuSans-Bold"
+ALIGNS = {"left": TA_LEFT, "center": TA_CENTER, "right": TA_RIGHT}
+GREY = Color(0.65, 0.65, 0.65)
 # Every PDF viewer has these three, so they need not be shipped. Each covers the characters of a national code page.
 _EAST_ASIAN = {"HeiseiKakuGo-W5": "cp932", "STSong-Light": "gbk", "HYGothic-Medium": "cp949"}
 _UNSEEN = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\xad\u200b-\u200f\u202a-\u202e\u2060\ufe00-\ufe0f\ufeff]")
@@ -28,8 +33,12 @@ def _font(name: str) -> Any:
     return font
 
 
+def style(size: float, **options: Any) -> Any:
+    return ParagraphStyle("", **{"fontName": REGULAR, "fontSize": size, "leading": size * 1.35} | options)
+
+
 class Lettering:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, otherwise: str = "make a .docx file instead") -> None:
         """`text` is all that the PDF will say. A character that cannot be drawn is refused, not left as a box."""
         _font(BOLD)
         characters = sorted(set(_drawn(text)) - {"\n"})
@@ -38,9 +47,7 @@ class Lettering:
         fonts = sorted(_EAST_ASIAN, key=lambda name: -sum(_has(name, each) for each in lacking))
         self._others = {each: next((name for name in fonts if _has(name, each)), None) for each in lacking}
         if refused := [each for each in characters if is_right_to_left(each) or not self._others.get(each, REGULAR)]:
-            raise WritingError(
-                f"The characters {''.join(refused[:8])!r} cannot be set in a PDF here: make a .docx file instead."
-            )
+            raise WritingError(f"The characters {''.join(refused[:8])!r} cannot be set in a PDF here: {otherwise}.")
 
     def markup(self, spans: Sequence[Span], *, bold: bool = False) -> str:
         """As ReportLab's paragraphs take it."""

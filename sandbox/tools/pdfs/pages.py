@@ -29,7 +29,7 @@ _UNCOPIED = {"/StructTreeRoot": "the tags for screen readers", "/PageLabels": "t
 
 
 def merge(paths: Iterable[Pathlike], target: Pathlike) -> None:
-    """Join PDFs in the order given, with their bookmarks, links, form fields and attachments.
+    """Join PDFs in the order given, with their bookmarks, links, form fields and attachments. Pictures are pages.
 
     Each file also gets a bookmark with its name. A form whose field names are taken gets a prefix for them.
     """

@@ -19,7 +19,7 @@ _PICTURE = """<w:drawing xmlns:a="{ns}/main" xmlns:pic="{ns}/picture"><wp:inline
 <a:prstGeom prst="rect"/></pic:spPr></pic:pic></a:graphicData></a:graphic></wp:inline></w:drawing>"""
 _NOT_INHERITED = [W + name for name in ("sectPr", "pPrChange", "rPrChange", "pageBreakBefore", "framePr", "ins", "del")]
 _EMPHASIS = [W + name for name in ("b", "bCs", "i", "iCs", "u", "strike", "highlight", "vanish", "vertAlign", "rStyle")]
-_CHARACTER = 110  # The width of an average one, at 11 points
+_CHARACTER = 145  # The width of one, on the safe side: bold, in a wide font, at 11 points
 
 
 class Composer:
@@ -86,7 +86,7 @@ class Composer:
         if block.kind == "bullet" and key not in self._lists:
             peer = _commonest([each for each in self._written if self.kind_of(each) == key])
             if peer is not None:
-                return _manner(peer)
+                return _manner(peer)[0], look
         number, last = self._lists.get(key, (0, 0))
         if not number or (block.kind == "number" and block.number != last + 1):
             number = new_list(self._package, numbered=block.kind == "number", start=block.number)
@@ -166,7 +166,7 @@ def _manner(paragraph: Element | None, *, emphasis: bool = False) -> tuple[Eleme
     """Copies of a paragraph's properties and of its usual run's, without what belongs to it alone."""
     properties, look = element("pPr"), element("rPr")
     if paragraph is not None:
-        usual = _commonest(list(runs_in(paragraph)))
+        usual = _commonest(list(runs_in(child for child in paragraph if child.tag != W + "hyperlink")))
         properties.extend(map(deepcopy, paragraph.iterfind("w:pPr/*", NAMESPACES)))
         look.extend(map(deepcopy, [] if usual is None else usual.iterfind("w:rPr/*", NAMESPACES)))
     remove([*properties.iter(*_NOT_INHERITED), *look.iter(*_NOT_INHERITED)])

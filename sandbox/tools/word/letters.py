@@ -73,7 +73,7 @@ def mail_merge(
     ]
     gaps = {name: sum(not row[name][0] for row in rows) for name in rows[0]}
     note = "".join(f" {name} is empty in {count}." for name, count in gaps.items() if count)
-    print(f"Wrote {counted(len(written), 'document')} from {template}: {first_and_last(written)}.{note}")
+    print(f"Wrote {counted(len(written), 'document')} from {template}: {first_and_last(written)}.{note}", *shown.notes)
     return list(map(str, written))
 
 
@@ -108,7 +108,10 @@ def _letter(template: Package, row: _Row) -> bytes:
     slots = [slot for slot in slots_of(package) if slot.name in row]
     for slot in reversed(slots):  # From the end, so that the places of the others stay true
         if not isinstance(slot.place, WordField):
-            splice(slot.paragraph, *slot.place, row[slot.name][0])
+            (start, end), text = slot.place, row[slot.name][0]
+            around = f"\n{text_of(slot.paragraph)}"
+            is_empty_line = not text and around[start] == around[end + 1 : end + 2] == "\n"
+            splice(slot.paragraph, start, end + is_empty_line, text)
     for slot in slots:
         if isinstance(slot.place, WordField):
             shown = [piece.getparent() for piece in pieces_of(slot.place.elements)] + slot.place.elements

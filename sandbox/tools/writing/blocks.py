@@ -1,12 +1,11 @@
 """The content of a new document, whatever format it is then written in."""
 
-import io
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from .files import WritingError, counted
+from .files import counted
 
 Alignment = Literal["left", "center", "right"]
 ProseKind = Literal["body", "heading", "bullet", "number", "quote", "code"]
@@ -69,25 +68,7 @@ class Figure:
     width: float
     height: float
     description: str = ""
-
-    @classmethod
-    def of(cls, data: bytes, name: str, description: str = "") -> "Figure":
-        from PIL import ExifTags, Image, ImageOps
-
-        try:
-            with Image.open(io.BytesIO(data)) as image:
-                dpi = float(image.info.get("dpi", (0, 0))[0])
-                upright = ImageOps.exif_transpose(image)
-                is_photo = image.format in ("JPEG", "MPO")
-                if image.format not in ("JPEG", "PNG") or image.getexif().get(ExifTags.Base.Orientation, 1) != 1:
-                    buffer = io.BytesIO()
-                    drawable = upright.convert("RGB" if is_photo else "RGBA")
-                    drawable.save(buffer, "JPEG" if is_photo else "PNG", quality=95)
-                    data = buffer.getvalue()
-        except (OSError, ValueError, Image.DecompressionBombError) as error:
-            raise WritingError(f"{name} is damaged, or is not a picture: save it as PNG or JPEG.") from error
-        points = 72 / (dpi if dpi > 30 else 96)
-        return cls(data, "jpeg" if is_photo else "png", upright.width * points, upright.height * points, description)
+    align: Alignment = "left"
 
     def fitted(self, width: float, height: float) -> tuple[float, float]:
         scale = min(1, width / self.width, height / self.height)

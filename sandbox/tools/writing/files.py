@@ -9,11 +9,13 @@ from collections.abc import Iterable
 from itertools import count
 from pathlib import Path
 
+from documents import DocumentError
+
 Pathlike = str | os.PathLike[str]
 _MAX_MIB = 200  # The source, the result and a library's own copy must all fit in a command's 1 GiB.
 
 
-class WritingError(ValueError):
+class WritingError(DocumentError):
     """A document cannot be made or changed as asked. The message gives the cause and the fix."""
 
 

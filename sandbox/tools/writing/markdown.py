@@ -11,7 +11,8 @@ from markdown_it.rules_block.table import escapedSplit
 from markdown_it.tree import SyntaxTreeNode
 
 from .blocks import Alignment, Block, Figure, Prose, ProseKind, Span, Tabular
-from .files import WritingError, quoted, read_source
+from .figures import figures_in
+from .files import WritingError, quoted
 
 _ALIGNS: dict[object, Alignment] = {
     "text-align:left": "left",
@@ -109,4 +110,4 @@ def _figures(paragraph: SyntaxTreeNode, folder: Path) -> Iterator[Figure]:
     for image in paragraph.walk():
         if image.type == "image" and not _is_remote(image):
             path = folder / unquote(str(image.attrs["src"]))
-            yield Figure.of(read_source(path), str(path), image.content)
+            yield replace(figures_in(path)[0], description=image.content)

@@ -3,7 +3,9 @@
 import io
 import os
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -23,8 +25,20 @@ class ShownTable:
     title: list[str]
     """The lines above the table."""
     rows: list[list[str]]
-    """All that is not empty from the header down, so totals too."""
+    """All that is neither empty nor hidden from the header down, so totals too."""
     sheets: list[str]
+    """Those of an xlsx workbook that are not hidden."""
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class _View:
+    """How a workbook shows a sheet. Positions count from 0."""
+
+    formats: dict[tuple[int, int], str] = field(default_factory=dict)
+    hidden_rows: set[int] = field(default_factory=set)
+    hidden_columns: set[int] = field(default_factory=set)
+    sheets: list[str] = field(default_factory=list)
 
 
 def shown_table(table: Any, sheet: str | None = None) -> ShownTable:
@@ -41,34 +55,46 @@ def shown_table(table: Any, sheet: str | None = None) -> ShownTable:
     data = read_source(table)
     loaded = reader.load(Path(table), sheet)
     grid, shape = loaded.grid, loaded.shape
-    formats = _number_formats(data, grid.sheet) if loaded.layout.format == "xlsx" else {}
-    texts = [
-        [displayed(cell_at(row, at), formats.get((number, at), "General")) for at in range(len(row))]
-        for number, row in enumerate(grid.rows)
-    ]
-    used = sorted({at for row in texts[shape.start :] for at, text in enumerate(row) if text})
-    rows = [[cell_at(row, at) or "" for at in used] for row in texts[shape.start :] if any(row)]
+    view = _view(data, grid.sheet) if loaded.layout.format == "xlsx" else _View()
+    cells = {(number, at): cell_at(row, at) for number, row in enumerate(grid.rows) for at in range(len(row))}
+    for name, at in shape.columns.items():
+        cells |= {(number, at): cell_at([cell], 0) for number, cell in zip(shape.body, loaded.cells[name], strict=True)}
+    texts = {place: displayed(cell, view.formats.get(place, "General")) for place, cell in cells.items()}
+    seen = [place for place, text in texts.items() if text]
+    seen = [(number, at) for number, at in seen if number not in view.hidden_rows and at not in view.hidden_columns]
+    top = min([shape.start, *shape.aligned])
+    above = sorted(place for place in seen if place[0] < top)
+    numbers, columns = (sorted({place[way] for place in seen if place[0] >= top}) for way in (0, 1))
+    notes = [*grid.notes, grid.text.decoded.note if grid.text else ""]
+    notes += [f"The number formats of {table} could not be read."] * (loaded.layout.format in ("xls", "ods"))
     return ShownTable(
         names=list(shape.columns),
-        records=[{name: cell_at(texts[row], at) or "" for name, at in shape.columns.items()} for row in shape.body],
+        records=[{name: texts[number, at] for name, at in shape.columns.items()} for number in shape.body],
         values=loaded.frame.to_dict("records"),
-        title=[" ".join(filter(None, row)) for row in texts[: shape.start] if any(row)],
-        rows=rows,
-        sheets=grid.sheets,
+        title=[" ".join(map(texts.__getitem__, line)) for _, line in groupby(above, lambda place: place[0])],
+        rows=[[texts.get((number, at), "") for at in columns] for number in numbers],
+        sheets=view.sheets,
+        notes=list(filter(None, notes)),
     )
 
 
-def _number_formats(data: bytes, sheet: str | None) -> dict[tuple[int, int], str]:
+@lru_cache(1)
+def _workbook(data: bytes) -> Any:
     import openpyxl
 
-    cells = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)[sheet]
-    cells.reset_dimensions()  # Some programs save a wrong size.
-    return {
-        (cell.row - 1, cell.column - 1): _LOCAL.get(cell.number_format, cell.number_format)
-        for row in cells.iter_rows()
-        for cell in row
-        if cell.value is not None and cell.number_format != "General"
-    }
+    return openpyxl.load_workbook(io.BytesIO(data), data_only=True)
+
+
+def _view(data: bytes, title: str | None) -> _View:
+    book = _workbook(data)
+    sheet = book[title]
+    formats = {(row - 1, column - 1): cell.number_format for (row, column), cell in sheet._cells.items()}
+    return _View(
+        {place: _LOCAL.get(form, form) for place, form in formats.items()},
+        {number - 1 for number, row in sheet.row_dimensions.items() if row.hidden},
+        {at for each in sheet.column_dimensions.values() if each.hidden for at in range(each.min - 1, each.max)},
+        [each.title for each in book.worksheets if each.sheet_state == "visible"],
+    )
 
 
 def column_named(wanted: object, names: list[str]) -> str:

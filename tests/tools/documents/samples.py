@@ -37,9 +37,13 @@ def scanned(texts, size=(320, 110)):
         return document[0].render(200 / 72).to_pil().convert("RGB")
 
 
-def saved_by_libreoffice(name, kind):
+def libreoffice(*arguments):
     if not shutil.which("soffice"):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("LibreOffice is not installed.")
     profile = f"-env:UserInstallation={Path('profile').absolute().as_uri()}"
-    subprocess.run(["soffice", profile, "--headless", "--convert-to", kind, name], check=True, capture_output=True)
+    subprocess.run(["soffice", profile, "--headless", *arguments], check=True, capture_output=True)
+
+
+def saved_by_libreoffice(name, kind):
+    libreoffice("--convert-to", kind, name)
     return Path(name).with_suffix(f".{kind}")

@@ -66,10 +66,10 @@ def test_a_text_tables_values_keep_their_spelling():
 
 def test_some_rows_can_be_merged_with_other_columns_and_fixed_texts(capsys):
     frame = read_table(table("First,Last,Flat,Age\nAnn,Lee,,30\nBo,Wu,2b,12\n"))
-    saved("{Name}", "{Line 2}", "{Date}")
+    saved(run("{Name}") + "<w:r><w:br/><w:t>{Flat}</w:t><w:br/><w:t>York</w:t></w:r>", "{Line 2}", "{Date}")
     columns = {"name": "{First} {Last}", "Line 2": "flat"}
     written = word.mail_merge("a.docx", frame[frame.Age > 18], "{Name}.docx", columns, values={"Date": "1 May"})
-    assert (written, lines(written[0])) == (["Ann Lee.docx"], ["Ann Lee", "1 May"])
+    assert (written, lines(written[0])) == (["Ann Lee.docx"], ["Ann Lee\nYork", "1 May"])
     assert "Line 2 is empty in 1." in capsys.readouterr().out
 
 

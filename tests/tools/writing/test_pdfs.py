@@ -1,6 +1,8 @@
+import re
 from pathlib import Path
 
 import pdfs
+import pypdfium2
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -165,6 +167,15 @@ def test_a_form_is_filled_by_names_and_labels_and_shows_it():
         assert ImageChops.difference(empty.crop(area), filled.crop(area)).getbbox()
 
 
+def test_letters_that_the_forms_font_lacks_are_still_drawn():
+    pdfs.fill(form_pdf(), {"full_name": "Иван Łódź"})
+    document = pypdfium2.PdfDocument("form.pdf")
+    document.init_forms()
+    document[0].flatten()
+    document.save("flat.pdf")
+    assert "Иван Łódź" in page_texts("flat.pdf")[0]
+
+
 @pytest.mark.parametrize(
     ("given_values", "said"),
     [
@@ -193,12 +204,13 @@ def test_a_script_that_would_come_out_wrong_is_refused(text):
 
 
 def test_a_long_table_wraps_and_repeats_its_header_and_loses_nothing():
-    rows = [f"| R{number} | {'word ' * (3000 if number == 9 else 30)} |" for number in range(60)]
+    rows = [f"| R{number} | {'word ' * (3000 if number == 9 else 30)} |" for number in range(200)]
     pdfs.create("a.pdf", "\n".join(["| Key | Remark |", "|---|---|", *rows]))
     pages = page_texts("a.pdf")
     assert len(pages) > 3
     assert all("Key Remark" in page for page in pages)
-    assert " ".join(pages).split().count("word") == 3000 + 59 * 30
+    assert " ".join(pages).split().count("word") == 3000 + 199 * 30
+    assert re.findall(r"R(\d+)", " ".join(pages)) == list(map(str, range(200)))
 
 
 def test_pictures_are_numbered_only_if_there_are_several():

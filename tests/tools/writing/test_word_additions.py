@@ -3,6 +3,7 @@ from pathlib import Path
 import docx
 import pytest
 import word
+from documents import DocumentError
 from docx.shared import Pt
 from writing.files import WritingError
 
@@ -59,7 +60,7 @@ def test_plain_text_comes_out_as_it_was_typed(text):
     ],
 )
 def test_what_would_be_lost_is_refused(name, markdown, said):
-    with pytest.raises(WritingError, match=said):
+    with pytest.raises(DocumentError, match=said):
         word.create(name, markdown)
     assert not Path(name).exists()
 
