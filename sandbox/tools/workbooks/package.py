@@ -6,6 +6,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from copy import copy
+from hashlib import sha256
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
@@ -13,8 +14,8 @@ from lxml import etree
 from tables.source import TableError
 
 Element = Any
-_MAX_XML_MIB = 40  # A parsed sheet takes some 15 times as much memory, and a command has 1 GiB.
-_MAX_UNPACKED_MIB = 300
+_MAX_XML_MIB = 16  # Some 400,000 cells. Editing them takes 45 times as much memory, and a command has 1 GiB.
+_MAX_UNPACKED_MIB = 150
 _TYPES = "[Content_Types].xml"
 _PARSER = etree.XMLParser(resolve_entities=False)
 
@@ -66,30 +67,29 @@ class Package:
         try:
             with zipfile.ZipFile(io.BytesIO(data)) as archive:
                 self._entries = {entry.filename: entry for entry in archive.infolist()}
-                self._refuse_if_large()
+                self._refuse_over(sum(entry.file_size for entry in archive.infolist()), _MAX_UNPACKED_MIB, "")
                 self.parts = {part: archive.read(part) for part in self._entries}
         except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
             raise WorkbookError(f"{name} is not an xlsx workbook, or is damaged: save it as xlsx first.") from error
         if any(part.startswith("_xmlsignatures/") for part in self.parts):
             raise WorkbookError(f"{name} is signed, and any change would break the signature: remove that first.")
-        self._read = dict(self.parts)
+        self._read, self._parsed = dict(self.parts), 0
         self._trees: dict[str, tuple[Element, bytes]] = {}
 
-    def _refuse_if_large(self) -> None:
-        sizes = {part: entry.file_size for part, entry in self._entries.items()}
-        xml = sum(size for part, size in sizes.items() if part.endswith((".xml", ".rels", ".vml")))
-        if xml > _MAX_XML_MIB << 20 or sum(sizes.values()) > _MAX_UNPACKED_MIB << 20:
-            limits = f"{_MAX_XML_MIB} MiB of cells or {_MAX_UNPACKED_MIB} MiB in all"
-            raise WorkbookError(f"{self.name} unpacks to over {limits}, too much to edit: write a new file.")
+    def _refuse_over(self, size: int, limit: int, what: str) -> None:
+        if size > limit << 20:
+            raise WorkbookError(f"{self.name} unpacks to over {limit} MiB{what}, too much to edit: write a new file.")
 
     def xml(self, part: str) -> Element:
         """The part's root. Changes to it are saved."""
         if part not in self._trees:
+            self._parsed += len(self.parts.get(part, b""))
+            self._refuse_over(self._parsed, _MAX_XML_MIB, " of cells")
             try:
                 root = etree.fromstring(self.parts[part], _PARSER)
             except (KeyError, etree.XMLSyntaxError) as error:
                 raise WorkbookError(f"{self.name} is not an xlsx workbook, or is damaged in {part}.") from error
-            self._trees[part] = root, _serialised(root)
+            self._trees[part] = root, sha256(_serialised(root)).digest()
         return self._trees[part][0]
 
     def links(self, part: str, kind: str | None = None) -> list[Link]:
@@ -138,7 +138,7 @@ class Package:
 
     def saved(self) -> bytes:
         for part, (root, before) in self._trees.items():
-            if (now := _serialised(root)) != before:
+            if sha256(now := _serialised(root)).digest() != before:
                 self.parts[part] = now
         if self.parts == self._read:
             return self._original

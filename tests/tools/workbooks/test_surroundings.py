@@ -259,7 +259,7 @@ def test_a_protected_sheet_is_left_alone():
         (lambda name: Path(name).write_text("a,b\n"), "not an xlsx workbook"),
         (lambda name: Path(name).write_bytes(Path(name).read_bytes()[:900]), "damaged"),
         (lambda name: repack(name, parts(name) | {f"xl/{SHEET}": "<worksheet>"}), "damaged in xl/worksheets"),
-        (lambda name: repack(name, parts(name) | {"big.xml": b" " * (41 << 20)}), "over 40 MiB"),
+        (lambda name: repack(name, parts(name) | {f"xl/{SHEET}": b" " * (17 << 20)}), "over 16 MiB"),
         (lambda name: Path(name).rename("other.xlsx"), "there is other.xlsx"),
     ],
 )
