@@ -115,7 +115,7 @@ def noise(tasks: Sequence[Task], data: Path, root: Path) -> None:
 def _prompts(job: Job, person: Person) -> list[object]:
     model = ScriptedModel(*[CUT_OFF] * 50, loop="guided", context=8192)
     run_job(job, model, person)
-    return [request.messages for request in model.requests]
+    return [request.messages for request in (*model.readings, *model.requests)]
 
 
 def _total(label: str, outcomes: Sequence[Outcome]) -> None:

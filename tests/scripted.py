@@ -1,10 +1,13 @@
 """The one scripted model. Its replies must pass the real grammar, so a test cannot script what no model could say."""
 
+import json
 from dataclasses import dataclass
 from functools import cache
 
 from llguidance import LLMatcher, LLTokenizer, TokenizerWrapper
 
+from offline_agent.agent import prompts
+from offline_agent.agent.contract import Part
 from offline_agent.catalog import Profile
 from offline_agent.commands import Form, spell
 from offline_agent.engine import Completion, Model
@@ -44,6 +47,24 @@ class Body:
     text: str
 
 
+@dataclass(frozen=True)
+class Reading:
+    """A contract. Where a script has none, the goal is read as one part that promises nothing."""
+
+    parts: tuple
+    language: str = "English"
+
+    @property
+    def text(self):
+        parts = [{"task": "Do it.", "answer": "none"} | part for part in self.parts]
+        ordered = [{key: part[key] for key in Part.model_fields if key in part} for part in parts]
+        return json.dumps({"language": self.language, "parts": ordered}, ensure_ascii=False)
+
+
+def read_as(*parts, language="English", **only_part):
+    return Reading(parts or (only_part,), language)
+
+
 class ScriptedModel(Model):
     name = "scripted"
 
@@ -52,15 +73,22 @@ class ScriptedModel(Model):
         self.context = context
         self.replies = list(replies)
         self.requests = []
-        self.together = []  # how many replies were asked for each time
+        self.readings = []  # the requests to read a goal, which are not among the others
 
     def count_tokens(self, messages):
         return sum(len(message.text) // 3 + 5 for message in messages)
 
     def complete(self, request, watch):
         assert self.count_tokens(request.messages) < self.context, "the prompt overflows the context"
+        if request.messages[0].text.startswith(prompts.system("reading", examples=False)):
+            self.readings.append(request)
+            if not (self.replies and isinstance(self.replies[0], Reading)):
+                watch("")
+                goal = request.messages[1].text.rpartition("Request: ")[2]
+                return Completion(self._text(read_as(task=goal), request.grammar), True, goal, 0, 0, 0, 0.0)
+        else:
+            self.requests.append(request)
         assert self.replies, f"the script has run out at:\n{request.messages[-1].text}"
-        self.requests.append(request)
         reply = self.replies.pop(0)
         watch("")
         text = self._text(reply(request) if callable(reply) else reply, request.grammar)
@@ -69,15 +97,13 @@ class ScriptedModel(Model):
         prompt = "\n".join(message.text for message in request.messages)
         return Completion(text, finished, prompt, len(prompt) // 3, 0, min(generated, request.max_tokens), 0.0)
 
-    def complete_together(self, requests, watch):
-        self.together.append(len(requests))
-        return super().complete_together(requests, watch)
-
     def _text(self, reply, grammar):
         if reply is CUT_OFF:
             return '{"command": "write_file", "path": "half.txt"}\n```\nthe first half'
         if isinstance(reply, Body):
             reply = matcher_for(grammar).compute_ff_bytes().decode() + reply.text.rstrip("\n") + "\n```"
+        elif isinstance(reply, Reading):
+            reply = reply.text
         elif isinstance(reply, Form):
             reply = spell(reply, language=_LANGUAGES.get(reply.name, ""))
         assert accepts(grammar, reply), f"the grammar does not allow:\n{reply}"

@@ -1,4 +1,4 @@
-"""From a goal to a diff. `run.py` is the way in."""
+"""From a goal to a diff. `runtime/run.py` is the way in, and `loop.py` the place to start reading."""
 
 from offline_agent.agent.runtime.job import MECHANISMS, Budget, Job, Person, Verdict
 from offline_agent.agent.runtime.run import replay_job, run_job

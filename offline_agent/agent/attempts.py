@@ -1,23 +1,24 @@
-"""Attempts at one task, each from the same files, until the check passes or two have the same effect."""
+"""Attempts at one part, each from the same files, until the check passes, two agree, or a cause keeps coming back."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from itertools import cycle, islice
 
-from offline_agent.agent import prompts
+from offline_agent.agent import paths, prompts
+from offline_agent.agent.actions import Action, Trial
 from offline_agent.agent.candidates import Candidate
-from offline_agent.agent.measure import DERIVED
-from offline_agent.agent.methods import Method, Trial
+from offline_agent.agent.context import Brief, Context
 from offline_agent.agent.runtime.job import Ending, StopRun
-from offline_agent.agent.state import Agent, Brief
-from offline_agent.agent.wording import says
 from offline_agent.engine import Message
 from offline_agent.runs.events import Noted
 
 # Below this share of a budget, a result in hand is worth more than evidence for it.
 _RESERVE = 0.3
-_TRIES_WITHOUT_A_COLUMN = 4
+_SAME_FAULT = 3
+_MISSING_LIBRARY = re.compile(r"No module named '(\w+)|Missing optional dependency '(\w+)")
+_MISSING_COLUMN = re.compile(r"KeyError: \W*(?:Column not found: )?([\w ]+)|no such column: (?:\w+\.)?([\w ]+)")
 
 
 @dataclass(frozen=True)
@@ -30,126 +31,126 @@ class Effort:
 EFFORTS = {"low": Effort(2, 1, 2), "normal": Effort(6, 4, 2), "high": Effort(10, 6, 3)}
 
 
-@dataclass
-class _Search:
-    found: list[Candidate] = field(default_factory=list)
-    lesson: str = ""  # of the last attempt
-    absent: str = ""  # a column that an attempt looked for in vain
+class Search:
+    def __init__(self, context: Context, brief: Brief, actions: Sequence[Action]) -> None:
+        self._context, self._brief, self._actions, self._steps = context, brief, actions, context.steps
+        self._effort = EFFORTS[context.job.effort] if context.job.uses("attempts") else Effort(1, 1, 2)
+        self._start, self._files_at_start = context.steps.head, context.steps.checkpoint
+        self._found: list[Candidate] = []
+        self._faults: list[str] = []
+
+    def run(self, witnesses: Sequence[Candidate], on_kept: Callable[[list[int]], None]) -> Ending:
+        """`witnesses` have already run from the same files. They may confirm an attempt, but neither win nor dissent.
+
+        `on_kept` is told the last step of each attempt that had the effect which is kept.
+        """
+        try:
+            settled = self._search(witnesses)
+        except (KeyboardInterrupt, StopRun):
+            if self._found:
+                self._steps.move(self._found[0].step, "the attempt in hand is kept")
+            raise
+        if settled:
+            if not settled.gave_up:
+                on_kept([self._steps.head])
+            return Ending("failed" if settled.gave_up else "done", settled.answer)
+        found = self._found
+        best = max(found, key=lambda one: one.standing(found), default=None)
+        if best is None or best.trial.gave_up or (self._absent_column() and not best.is_agreed(found)):
+            self._steps.move(self._start, "no attempt is kept")
+            return Ending("failed", best.trial.answer) if best and best.trial.gave_up else self._without_result()
+        backers = best.backers(found)
+        if others := [other.trial.answer for other in found if other.step not in {one.step for one in backers}]:
+            self._context.emit(Noted(text=prompts.render("dissent", answers=list(filter(None, others)))))
+        if best.trial.doubt:
+            self._context.emit(Noted(text=prompts.render("in_doubt", doubt=best.trial.doubt)))
+        self._steps.move(best.step, "that attempt is kept")
+        on_kept([candidate.step for candidate in backers])
+        # Every attempt has the table from one reader, so none has checked what that reader had to guess.
+        guessed = [column for source in self._brief.survey.sources for column in source.guessed]
+        agreed = best.is_agreed(found) and not any(column in one.trial.code for one in backers for column in guessed)
+        return Ending("done", best.trial.answer, "agreed" if agreed else "none")
+
+    def _search(self, witnesses: Sequence[Candidate]) -> Trial | None:
+        """Collect results, unless one attempt settles the matter by itself."""
+        steps, found, lesson = self._steps, self._found, ""
+        tried: list[Action] = []
+        for action in islice(cycle(self._actions), self._effort.attempts):
+            steps.move(self._start, "for an independent attempt")
+            trial = self._attempt(action, tried.count(action), lesson)
+            tried.append(action)
+            lesson = trial.fault or trial.doubt
+            if trial.fault:
+                self._faults.append(trial.fault)
+            elif trial.is_final or steps.is_edited or (self._brief.failure and not (trial.gave_up or trial.doubt)):
+                return trial  # or the command is the user's own, or what failed before passes now
+            else:
+                found.append(Candidate.of(steps, self._files_at_start, trial, action))
+                found += [one for one in witnesses if one not in found and found[-1].backers([one])]
+            if self._is_enough(action) if found else self._is_stuck():
+                break
+        return None
+
+    def _attempt(self, action: Action, variant: int, lesson: str) -> Trial:
+        """A try in a clean context and, if it goes wrong, repairs with the fault in view, while the fault is new."""
+        brief, faults = self._brief, set()
+        messages = action.opening(variant, lesson)
+        for _ in range(1 + action.repairs):
+            trial = action.play(messages, variant)
+            if not (trial.fault or trial.gave_up):
+                trial = self._checked(trial)
+            if not trial.fault:
+                break
+            self._steps.move(self._start, "that attempt failed")
+            if not trial.messages or trial.fault in faults or _is_absent(brief, trial.fault):
+                break
+            faults.add(trial.fault)
+            messages = (*trial.messages, Message("user", prompts.render("repair", fault=trial.fault)))
+        return trial
+
+    def _checked(self, trial: Trial) -> Trial:
+        check, tests = self._brief.check, self._brief.tests
+        if check and not (seen := check.run()).ok:
+            return Trial(trial.messages, fault=prompts.render("check_fails", line=check.line, output=seen.text))
+        # The folder's own tests may be about something else, or describe the behaviour that is to change.
+        if tests and not (seen := tests.run()).ok:
+            return replace(trial, doubt=prompts.render("check_fails", line=tests.line, output=seen.text))
+        return trial
+
+    def _is_enough(self, action: Action) -> bool:
+        found, effort, job = self._found, self._effort, self._context.job
+        if self._context.meter.share_left < _RESERVE or any(one.is_agreed(found, effort.votes) for one in found):
+            return True
+        sure = [one for one in found if not one.trial.doubt]
+        compares = action.is_compared or (action.is_repeatable and (job.require_evidence or job.effort == "high"))
+        return len(sure) >= (effort.results if compares else 1) or len(found) >= effort.results + compares
+
+    def _is_stuck(self) -> bool:
+        """More of the same will not help. A failing check is the exception: it says the same of every wrong fix."""
+        causes = Counter(prompts.gist(fault) for fault in self._faults)
+        lacking = sum(bool(_MISSING_LIBRARY.search(fault) or _is_absent(self._brief, fault)) for fault in self._faults)
+        return lacking > 1 or (max(causes.values()) >= _SAME_FAULT and not self._brief.failure)
+
+    def _absent_column(self) -> str:
+        return next(filter(None, (_is_absent(self._brief, fault) for fault in self._faults)), "")
+
+    def _without_result(self) -> Ending:
+        faults = self._faults
+        if name := self._absent_column():
+            return Ending("failed", prompts.render("no_such_column", name=name))
+        if library := next(filter(None, map(_MISSING_LIBRARY.search, faults)), None):
+            return Ending("failed", prompts.render("no_library", name=library[1] or library[2]))
+        if all(prompts.gist(fault) == prompts.render("nothing_changed") for fault in faults):
+            return self._actions[0].unchanged(len(faults))
+        cause, times = Counter(prompts.gist(fault, 2) for fault in reversed(faults)).most_common(1)[0]
+        return Ending("failed", prompts.render("no_attempt_worked", cause=cause, times=times))
 
 
-def solve(
-    agent: Agent,
-    brief: Brief,
-    methods: Sequence[Method],
-    witnesses: Sequence[Candidate] = (),
-    on_kept: Callable[[list[int]], None] = lambda steps: None,
-) -> Ending:
-    """`witnesses` have already run from the same files. They may confirm an attempt, but neither win nor dissent.
-
-    `on_kept` is told the last step of each attempt that had the effect which is kept.
-    """
-    steps, search = agent.steps, _Search()
-    start = steps.head
-    try:
-        settled = _search(agent, brief, methods, witnesses, search)
-    except (KeyboardInterrupt, StopRun):
-        if search.found:
-            steps.move(search.found[0].step, "the attempt in hand is kept")
-        raise
-    if settled:
-        on_kept([steps.head])
-        return Ending("done", settled.answer)
-    found, absent = search.found, search.absent
-    best = max(found, key=lambda one: one.standing(found), default=None)
-    backers = best.backers(found) if best else []
-    if absent and (len(backers) < 2 or len({one.method for one in backers}) < len(set(methods))):
-        # Refused a column, the model works with another, or makes values up. Only agreement, by every method,
-        # shows a real derivation.
-        failure = prompts.render("no_such_column", name=absent)
-    elif best is None:
-        failure = prompts.render("no_attempt_worked", lesson=search.lesson)
-    elif _is_guesswork(brief, best, found):
-        failure = prompts.render("only_guesses")
-    elif best.trial.gave_up:
-        failure = best.trial.answer
-    else:
-        if len(best.backers(found)) < len(found):
-            others = [other.trial.answer for other in found if other not in best.backers(found)]
-            agent.emit(Noted(text=prompts.render("dissent", answers=list(filter(None, others)))))
-        steps.move(best.step, "that attempt is kept")
-        on_kept([candidate.step for candidate in best.backers(found)])
-        return Ending("done", best.trial.answer, "agreed" if best.is_agreed(found) else "none")
-    steps.move(start, "no attempt is kept")
-    return Ending("failed", failure)
-
-
-def _search(
-    agent: Agent, brief: Brief, methods: Sequence[Method], witnesses: Sequence[Candidate], search: _Search
-) -> Trial | None:
-    """Fill `search`, unless one attempt settles the matter by itself."""
-    effort = EFFORTS[agent.job.effort] if agent.job.uses("attempts") else Effort(1, 1, 2)
-    steps, found = agent.steps, search.found
-    start, files_at_start = steps.head, steps.checkpoint
-    tried: list[Method] = []
-    # Two gain nothing together, since the second mostly copies the first.
-    if len(methods) == 1 and effort.votes > 2 and not (witnesses or brief.failure):
-        methods[0].together = effort.votes
-    for method in islice(cycle(methods), effort.attempts):
-        steps.move(start, "for an independent attempt")
-        trial = _attempt(agent, brief, method, tried.count(method), search.lesson)
-        tried.append(method)
-        search.lesson = trial.fault or trial.doubt
-        if trial.fault:
-            search.absent = search.absent or _absent_column(brief, trial.fault)
-        elif (brief.failure and not trial.gave_up) or steps.is_edited:
-            return trial  # the check failed before and passes now, or the command is the user's own
-        else:
-            found.append(Candidate.of(steps, files_at_start, trial, method))
-            found += [one for one in witnesses if one not in found and found[-1].backers([one])]
-        if found and (_enough(found, effort, method) or agent.meter.share_left < _RESERVE):
-            break
-        if search.absent and len(tried) >= _TRIES_WITHOUT_A_COLUMN:
-            break
-    return None
-
-
-def _attempt(agent: Agent, brief: Brief, method: Method, variant: int, lesson: str) -> Trial:
-    """A try in a clean context and, if it goes wrong, repairs with the fault in view, while the fault is a new one."""
-    start, faults = agent.steps.head, set()
-    messages = method.opening(variant, lesson)
-    for _ in range(1 + method.repairs):
-        trial = method.play(messages, variant)
-        method.together = 1
-        if not trial.fault and not trial.gave_up and brief.check and not (seen := brief.check.run()).ok:
-            trial = Trial(trial.messages, fault=prompts.render("check_fails", line=brief.check.line, output=seen.text))
-        if not trial.fault or _absent_column(brief, trial.fault):
-            break
-        agent.steps.move(start, "that attempt failed")
-        if not trial.messages or trial.fault in faults:
-            break
-        faults.add(trial.fault)
-        messages = (*trial.messages, Message("user", prompts.render("repair", fault=trial.fault)))
-    return trial
-
-
-def _is_guesswork(brief: Brief, best: Candidate, found: Sequence[Candidate]) -> bool:
-    """Asked about something that the files do not mention, the model invents, and differently each time."""
-    unfounded = brief.wording.asks and not brief.wording.changes and brief.survey.coverage <= 1 / 2
-    return unfounded and len(found) > 1 and len(best.backers(found)) == 1
-
-
-def _absent_column(brief: Brief, fault: str) -> str:
-    """The column that a script looked for in vain, if the task asks about it and no file has anything like it."""
-    wanted = re.search(r"KeyError: \W*(?:Column not found: )?([\w ]+)|no such column: (?:\w+\.)?([\w ]+)", fault)
-    name = (wanted[1] or wanted[2]).replace("_", " ").strip().lower() if wanted else ""
+def _is_absent(brief: Brief, fault: str) -> str:
+    """The column that a script looked for in vain, if a question is about it and no file has anything like it."""
+    if brief.part.has_effect or not (wanted := _MISSING_COLUMN.search(fault)):
+        return ""
+    name = (wanted[1] or wanted[2]).replace("_", " ").strip().lower()
     known = " ".join(source.about for source in brief.survey.sources).replace("_", " ").lower()
-    asked = bool(name) and says(brief.task.text, f"{name}s?") and not re.search(rf"\b{name}", known)
-    made = says(brief.task.text, f"{name} (?:is(?! in| there)|=|means)|(?:add|new|called|named|columns)\\b.*{name}")
-    return name if asked and not made and not says(name, DERIVED) else ""
-
-
-def _enough(found: Sequence[Candidate], effort: Effort, method: Method) -> bool:
-    sure = [candidate for candidate in found if not candidate.trial.doubt]
-    if any(len(candidate.backers(found)) >= effort.votes for candidate in sure):
-        return True
-    return len(sure) >= (effort.results if method.repeatable else 1) or len(found) > effort.results
+    asked = f" {' '.join(paths.tokens(brief.part.task.lower()))} "
+    return name if f" {name} " in asked and not re.search(rf"\b{name}", known) else ""

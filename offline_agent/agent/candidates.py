@@ -1,13 +1,13 @@
-"""The results of attempts, and when they count as the same."""
+"""The results of attempts: when two are the same, and when that counts as evidence."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from offline_agent.agent.effects import content
-from offline_agent.agent.methods import Method, Trial
+from offline_agent.agent import paths
+from offline_agent.agent.actions import Action, Trial
 from offline_agent.agent.runtime.steps import Stepper
-from offline_agent.agent.wording import says
+from offline_agent.agent.verify import content
 
 _RESULT_TYPES = (".txt", ".csv", ".tsv", ".json")
 _FEW = 3
@@ -18,31 +18,43 @@ class Candidate:
     step: int
     files: object
     trial: Trial
-    method: Method
+    action: Action
+    headings_given: float  # the share of a new table's headings that are the user's words or the data's own
 
     @classmethod
-    def of(cls, steps: Stepper, start: str, trial: Trial, method: Method) -> "Candidate":
-        """From the files as they are now. New data files are alike if they differ only in layout or rounding noise."""
+    def of(cls, steps: Stepper, start: str, trial: Trial, action: Action) -> "Candidate":
+        """From the files as they are now. New data files are alike if they differ only in headings or layout."""
         changes = steps.workspace.changes(steps.checkpoint, start)
-        files: object = steps.checkpoint
-        if len(changes) <= _FEW and all(c.change == "added" and c.path.endswith(_RESULT_TYPES) for c in changes):
-            contents = {change.path: content(steps.workspace, steps.checkpoint, change.path) for change in changes}
-            named = says(method.brief.task.text, "columns?|headers?|headings?")
-            files = {path: _evened(path, data, named) if data else steps.checkpoint for path, data in contents.items()}
-        return cls(steps.head, files, trial, method)
+        if len(changes) > _FEW or not all(c.change == "added" and c.path.endswith(_RESULT_TYPES) for c in changes):
+            return cls(steps.head, steps.checkpoint, trial, action, 1.0)
+        files: dict[str, object] = {}
+        headings: list[str] = []
+        for change in changes:
+            data = content(steps.workspace, steps.checkpoint, change.path)
+            if data and change.path.endswith((".csv", ".tsv")):
+                header, _, data = data.partition(b"\n")
+                headings += re.split(r"[,;\t]", header.decode(errors="replace").strip().replace('"', ""))
+            files[change.path] = _evened(data) if data else steps.checkpoint
+        brief = action.brief
+        given = {*paths.tokens(brief.task.text)}
+        own = {column for source in brief.survey.sources for column in source.columns}
+        marks = [1.0 if set(heading.split()) <= given else 0.9 * (heading in own) for heading in headings]
+        return cls(steps.head, files, trial, action, sum(marks) / len(marks) if marks else 1.0)
 
     def backers(self, found: Sequence["Candidate"]) -> list["Candidate"]:
-        """Those with the same effect, itself included."""
-        return [other for other in found if self._agrees(other)]
+        """Those with the same effect, itself included. Attempts that came to the same command count once."""
+        return list({other.step: other for other in found if self._agrees(other)}.values())
 
-    def standing(self, found: Sequence["Candidate"]) -> tuple[bool, int, bool]:
-        return not self.trial.doubt, len(self.backers(found)), self.method.wins_ties
+    def standing(self, found: Sequence["Candidate"]) -> tuple[bool, int, int, float]:
+        votes = sum(map(self._agrees, found))
+        return not self.trial.doubt, len(self.backers(found)), votes, self.headings_given
 
-    def is_agreed(self, found: Sequence["Candidate"]) -> bool:
-        """One method repeats its own mistakes, so against a dissenter it takes a second method, or a third voice."""
+    def is_agreed(self, found: Sequence["Candidate"], votes: int = 2) -> bool:
+        """One action repeats its own mistakes, so it takes a second action, or one voice more."""
         backers = self.backers(found)
-        convincing = len(backers) == len(found) or len(backers) > 2 or len({other.method for other in backers}) > 1
-        return len(backers) > max(1, len(found) / 2) and convincing and not self.trial.doubt
+        independent = len({type(other.action) for other in backers}) > 1 or len(backers) > votes
+        is_majority = sum(map(self._agrees, found)) > len(found) / 2
+        return len(backers) >= votes and independent and is_majority and not self.trial.doubt
 
     def _agrees(self, other: "Candidate") -> bool:
         ours, theirs = self.trial.facts, other.trial.facts
@@ -51,8 +63,6 @@ class Candidate:
         return self.files == other.files and self.trial.gave_up == other.trial.gave_up and (ours == theirs or within)
 
 
-def _evened(path: str, data: bytes, header_matters: bool) -> bytes:
-    if path.endswith((".csv", ".tsv")) and not header_matters:
-        data = data.partition(b"\n")[2]
+def _evened(data: bytes) -> bytes:
     rounded = re.sub(rb"(?<![\d.])\d{1,12}\.\d+(?![\d.])", lambda number: b"%.12g" % round(float(number[0]), 6), data)
     return re.sub(rb"\s*([,:\[\]{}\n])\s*", rb"\1", rounded).strip()

@@ -1,12 +1,9 @@
 """The numbers and names in a text, for comparing two answers and for tracing one to what was seen."""
 
-import calendar
 import re
 
 _NUMBER = re.compile(r"(?<![\w.])-?\d{1,3}(?:,\d{3})+(?:\.\d+)?(?![\d,])|(?<![\w.])-?\d+(?:\.\d+)*|\d+")
-_WORD = re.compile(r"[^\W\d_]{2,}")
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]{2,}")
-_CALENDAR = {*calendar.month_name, *calendar.month_abbr, *calendar.day_name}
 
 
 def numbers(text: str) -> set[str]:
@@ -17,20 +14,24 @@ def numbers(text: str) -> set[str]:
 
 def facts(text: str, besides: str) -> frozenset[str]:
     """What the text says that was not given to it: `besides` holds the question and the script's own labels."""
-    words = set(_WORD.findall(text.lower())) - set(_WORD.findall(besides.lower()))
+    words = set(_words(text)) - set(_words(besides))
     return frozenset(words | numbers(text))
 
 
 def unsupported(answer: str, seen: str) -> str | None:
     """A number or a name in the answer that is nowhere in what the model was shown."""
-    known = numbers(seen) | numbers(" ".join(re.findall(r"\d+", seen))) | numbers(re.sub(r"(?<=\d),(?=\d)", ".", seen))
-    for match in _NUMBER.finditer(answer):
-        if not numbers(match[0]) <= known:
-            return match[0]
-    return next((name for name in _NAME.findall(answer) if name.lower() not in seen.lower()), None)
+    names = (name for name in _NAME.findall(answer) if name.lower() not in seen.lower())
+    return unsupported_number(answer, seen) or next(names, None)
 
 
-def stranger(question: str, seen: str) -> str | None:
-    """A name in the question that is nowhere in what was seen. A date may be spelled in other ways."""
-    names = [name for name in _NAME.findall(question) if name not in _CALENDAR]
-    return next((name for name in names if name[:5].lower() not in seen.lower()), None)
+def unsupported_number(answer: str, seen: str) -> str | None:
+    """Those that number the lines of a list do not count."""
+    figures = " ".join(word for word in seen.split() if any(map(str.isdigit, word)))
+    spellings = figures, " ".join(re.findall(r"\d+", figures)), re.sub(r"(?<=\d),(?=\d)", ".", figures)
+    known, unnumbered = numbers(" ".join(spellings)), re.sub(r"(?m)^\d{1,2}[.)] ", "", answer)
+    return next((match[0] for match in _NUMBER.finditer(unnumbered) if not numbers(match[0]) <= known), None)
+
+
+def _words(text: str) -> list[str]:
+    letters = "".join(character if character.isalpha() else " " for character in text.lower())
+    return [word for word in letters.split() if len(word) > 1]

@@ -1,10 +1,15 @@
-"""The loop: work through the plan, a part at a time."""
+"""The loop: read the next task, act on it, verify the result, and go on or give up."""
 
-from offline_agent.agent import prompts
-from offline_agent.agent.delegation import instructions
-from offline_agent.agent.explore import opening_size
-from offline_agent.agent.part import do_part
-from offline_agent.agent.plan import Task, plan
+from dataclasses import replace
+
+from offline_agent.agent import paths, prompts
+from offline_agent.agent.briefing import brief_for, false_premise
+from offline_agent.agent.closing import finish
+from offline_agent.agent.context import Context, Task
+from offline_agent.agent.contract import Part
+from offline_agent.agent.outside import consult
+from offline_agent.agent.reading import read
+from offline_agent.agent.remembering.repetition import solve_with_experience
 from offline_agent.agent.runtime.check import Check
 from offline_agent.agent.runtime.job import Advice, Ending, Job
 from offline_agent.agent.runtime.progress import Progress
@@ -12,52 +17,53 @@ from offline_agent.agent.runtime.retrace import Retracer
 from offline_agent.agent.runtime.sitting import Run
 from offline_agent.agent.runtime.standing import with_standing_instructions
 from offline_agent.agent.runtime.steps import Stepper
-from offline_agent.agent.state import Agent
-from offline_agent.commands import Finish
-from offline_agent.engine import Model
+from offline_agent.agent.runtime.turns import take_back
+from offline_agent.commands.memory import Remember
+from offline_agent.engine import Message, Model
 from offline_agent.errors import UserError
 
 _OUR_WORDS, _ROOM_TO_WORK = 300, 600  # in tokens
+_FILES_FOLLOWED, _LONGEST_INSTRUCTIONS = 8, 3000
 
 
 def work(run: Run, model: Model, steps: Stepper, check: Check | None) -> Ending:
-    job, events = with_standing_instructions(run.job, steps.workspace, model, run.emit), run.events
+    job = with_standing_instructions(run.job, steps.workspace, model, run.emit)
     retracer = Retracer(job, model, run.meter, run.person, run.emit)
-    agent = Agent(job, steps, retracer, check, run.meter, run.emit)
-    given = [instructions(agent, goal) for goal in job.goals]
-    goals, already_read = [goal.text for goal in given], {path for goal in given for path in goal.paths}
-    if progress := Progress.logged(events):
-        changed = steps.workspace.changed_meanwhile
-        continued = retracer.retrace(steps, events, "to take the part up again", premise_changed=changed)
-    else:
-        progress, continued = _first_plan(agent, goals), False
+    context = Context(job, steps, retracer, check, run.meter, run.emit)
+    progress, continued = Progress([Task(goal) for goal in job.goals]), False
+    if logged := Progress.logged(run.events):
+        progress, changed = logged, steps.workspace.changed_meanwhile
+        continued = retracer.retrace(steps, run.events, "to take the part up again", premise_changed=changed)
+    retracer.takes_corrections = True
     while not progress.is_complete:
-        agent.emit(progress.event(steps.head, continued=continued))
-        its_check = check if progress.current == progress.checked else None
         try:
-            ending = do_part(agent, progress.tasks[: progress.current + 1], already_read, its_check)
+            if progress.task.part is None and (ending := _understand(context, progress)):
+                return ending
+            context.emit(progress.event(steps.head, continued=continued))
+            ending = _do(context, progress)
         except Advice as advice:
-            progress.advise(advice.text)
-            continued = retracer.retrace(steps, events, "to follow your advice", premise_changed=True)
+            progress.replace([progress.task.corrected(advice.text)])
+            continued = retracer.retrace(steps, run.events, "to follow what you said", premise_changed=True)
             continue
         retracer.end_part()
         continued = False
         if ending.status == "done":
             progress.advance(ending)
-        elif not (len(goals) == 1 and progress.join_next()) and not _reworded(agent, progress, ending.answer):
+        elif not _reworded(context, progress, ending.answer):
             where = f"Part {progress.current + 1} of {len(progress.tasks)} failed. " * (len(progress.tasks) > 1)
             return Ending(ending.status, where + ending.answer)
         if progress.is_complete and check and not check.run().ok:
-            progress.add_checked(Task(prompts.render("make_check_pass"), " ".join(goals)))
-    return _finish(agent, progress)
+            progress.add_checked(Task(prompts.render("make_check_pass")))
+    retracer.takes_corrections = False
+    return finish(context, progress)
 
 
 def require_fit(job: Job, model: Model) -> None:
     # Counting waits for the model to load, so it is done only where it could matter. A token is at least a byte.
-    given = "".join([*job.goals, job.role or "", job.instructions])
+    given = "\n".join([*job.goals, job.role or "", job.instructions])
     if len(given.encode(errors="replace")) + _OUR_WORDS + _ROOM_TO_WORK <= model.context:
         return
-    size = opening_size(job, model)
+    size = model.count_tokens([Message("system", ""), Message("user", given)]) + _OUR_WORDS
     if size + _ROOM_TO_WORK > model.context:
         raise UserError(
             f"The goal and instructions take {size} tokens, which leaves no room in a context of {model.context}: "
@@ -65,32 +71,56 @@ def require_fit(job: Job, model: Model) -> None:
         )
 
 
-def _first_plan(agent: Agent, goals: list[str]) -> Progress:
-    job, files = agent.job, agent.steps.workspace.files()
-    tasks = [task for goal in goals for task in plan(goal, files)] if job.uses("plan") else [Task("\n".join(goals))]
-    if job.edit_plan or (job.approve == "each" and len(tasks) > 1):
-        planned = {task.text: task for task in tasks}
-        edited = agent.steps.consult(lambda person: person.edits_plan([task.text for task in tasks]))
-        tasks = [planned.get(text, Task(text, tasks[0].background)) for text in edited]
-    tasks = [Task(task.text, f"{job.background} {task.background}".strip()) for task in tasks]
-    # Of several parts, none can be held to the check alone.
-    return Progress(tasks, checked=0 if len(tasks) == 1 else None)
+def _understand(context: Context, progress: Progress) -> Ending | None:
+    """Put the parts that the model reads in the task in its place."""
+    job, followed = context.job, 0
+    while progress.task.part is None:
+        tasks = read(context, progress.task, progress.done)
+        if not tasks:
+            return Ending("failed", prompts.render("not_understood"))
+        if (name := tasks[0].part and tasks[0].part.follows) and followed < _FILES_FOLLOWED:
+            # Only here is a file's text taken as the user's words, and only a file that the goal spells out.
+            followed, text = followed + 1, (context.text_of(name) or "").strip()
+            if not 0 < len(text) <= _LONGEST_INSTRUCTIONS:
+                return Ending("failed", prompts.render("cannot_follow", name=name, most=_LONGEST_INSTRUCTIONS))
+            tasks[0] = Task(text)
+        progress.replace(tasks)
+        if not progress.revised and (job.edit_plan or (job.approve == "each" and len(progress.tasks) > 1)):
+            progress.edit(context.steps.consult(lambda person: person.edits_plan([t.text for t in progress.tasks])))
+    return None
 
 
-def _reworded(agent: Agent, progress: Progress, why: str) -> bool:
+def _do(context: Context, progress: Progress) -> Ending:
+    task, part = progress.task, progress.task.part or Part(task=progress.task.text, answer="none")
+    if why := false_premise(context, part):
+        return Ending("failed", why)
+    if part.undo and (why := take_back(context.job.earlier[-1], context.steps)):
+        return Ending("failed", why)
+    said = ""
+    if part.remembers:
+        step = context.steps.run(Remember(text=part.remembers))
+        if not step.ok and not part.inputs:
+            return Ending("failed", step.output)
+        said = step.output
+    if (part.undo or part.remembers) and not (part.inputs or part.makes or part.calls):
+        return Ending("done", said)
+    brief = brief_for(context, task, part, progress.done, checked=progress.is_checked)
+    if unreadable := next((s for s in brief.survey.sources if s.problem and s.path in part.inputs), None):
+        return Ending("failed", prompts.render("unreadable", source=unreadable))
+    if part.calls and not context.roams:
+        ending = consult(context, brief)
+        if ending.status != "done" or not (part.has_effect or paths.matching(part.reads, context.files())):
+            return ending
+        brief = replace(brief, background=f"{brief.background}\n{ending.answer}".strip())
+    return solve_with_experience(context, brief)
+
+
+def _reworded(context: Context, progress: Progress, why: str) -> bool:
     """Rather than give up on a part, ask whoever is there."""
-    text = agent.steps.may_ask and agent.steps.consult(lambda person: person.rewords(progress.text, why))
-    if not text or text == progress.text:
+    old = progress.task.text
+    text = context.steps.may_ask and context.steps.consult(lambda person: person.rewords(old, why))
+    if not text or text == old:
         return False
-    progress.reword(text)
-    agent.steps.forget()  # what was wrong for the old words may be right for these
+    progress.replace([Task(text)])
+    context.steps.forget()  # what was wrong for the old words may be right for these
     return True
-
-
-def _finish(agent: Agent, progress: Progress) -> Ending:
-    """The answer is what was printed or read, and the changes are told from the diff: the model restates neither."""
-    changes = agent.steps.workspace.changes(agent.steps.checkpoint, agent.steps.origin)
-    answer = "\n".join(filter(None, progress.answers)) or prompts.render("changes", changes=changes)
-    if not agent.steps.has_finished:
-        agent.steps.run(Finish(answer=answer))
-    return Ending("done", answer, "agreed" if progress.agreed else "none")

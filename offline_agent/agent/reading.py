@@ -1,13 +1,157 @@
-"""The text of a file in the private copy."""
+"""Reading a goal: the model states its Contract, under a grammar that is made from the folder."""
 
-from offline_agent.agent.state import Agent
-from offline_agent.commands.files import read_text
-from offline_agent.commands.text import RefusedError
-from offline_agent.workspace import OutsideWorkspace
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from offline_agent.agent import paths, prompts
+from offline_agent.agent.context import Context, Task
+from offline_agent.agent.contract import Contract, Part
+from offline_agent.agent.outside import on_offer
+from offline_agent.agent.survey import overview
+from offline_agent.commands import Offer
+from offline_agent.engine import Message
+from offline_agent.runs.events import Understood
+
+_ENTRIES_IN_GRAMMAR, _ENTRIES_IN_A_LIST = 400, 4
+_SPARE_TOKENS = 200
+_NOTES = (".txt", ".md", ".pdf", ".docx", ".eml")
+_FILE_KEYS = ("reads", "lists", "changes", "moves", "copies", "deletes", "keeps")
 
 
-def text_of(agent: Agent, path: str) -> str | None:
-    try:
-        return read_text(agent.steps.workspace.resolve(path)).text
-    except (OSError, RefusedError, OutsideWorkspace):
-        return None
+def read(context: Context, task: Task, done: Sequence[str]) -> list[Task]:
+    """The task as parts that are ready to be worked. Empty if the model could not state them."""
+    reading = _Reading(context, task, done)
+    contract = reading.ask(sample=0) or reading.ask(sample=1)
+    if contract is None:
+        return []
+    context.emit(Understood(text=contract.text, contract=contract.model_dump(exclude_defaults=True)))
+    if question := reading.doubt(contract):
+        answer = context.steps.consult(lambda person: person.answers(question)).strip()
+        if answer:
+            return read(context, task.corrected(answer, sure=True), done)
+    if len(contract.parts) == 1:
+        return [Task(task.text, contract.parts[0], contract.language)]
+    return [Task(part.task, part, contract.language) for part in contract.parts]
+
+
+class _Reading:
+    def __init__(self, context: Context, task: Task, done: Sequence[str]) -> None:
+        self._context, self._task, self._goal = context, task, task.text
+        self._files = context.files()
+        told = " ".join([task.text, *done, *(turn.goal for turn in context.job.earlier[-1:])])
+        self._named = paths.spelled_out(task.text, self._files)
+        self._unknown = paths.unknown_names(task.text, self._files)
+        self._failing = context.check if context.check and not context.check.run().ok else None
+        self._commands = on_offer(context.job.commands, task.text)
+        recalled = context.recall(task.text, ["fact", "passage"])
+        self._indexed = context.memory.documents(recalled) if context.memory else []
+        self._lines = overview(context, told, paths.spelled_out(told, self._files))
+        values = {
+            "goal": task.text,
+            "done": done,
+            "commands": self._commands,
+            "indexed": self._indexed,
+            "facts": [hit.entry.text for hit in recalled if hit.entry.kind == "fact"],
+            "check": self._failing,
+        }
+        self._max_tokens = _SPARE_TOKENS + len(task.text) // 2
+        self._messages = context.opening("reading", self._max_tokens, lines=self._lines, **values)
+
+    def ask(self, sample: int) -> Contract | None:
+        offer, decider = self._offer(), self._context.decider
+        reply = decider.ask("reading", self._messages, [offer], max_tokens=self._max_tokens, sample=sample)
+        if reply.decision and (left_out := self._left_out(reply.decision)):
+            told = Message("user", prompts.render("reading_left_out", left_out=left_out))
+            messages = (*self._messages, Message("assistant", reply.text), told)
+            again = decider.ask("reading", messages, [offer], max_tokens=self._max_tokens, sample=sample)
+            reply = again if again.decision and not self._left_out(again.decision) else reply
+        return reply.decision and reply.decision.model_copy(update={"parts": [*map(self._tidy, reply.decision.parts)]})
+
+    def doubt(self, contract: Contract) -> str:
+        """A question for whoever is there, if a second reading would delete other files than this one."""
+        doomed = self._doomed(contract)
+        if not doomed or self._task.is_sure or not self._context.steps.may_ask:
+            return ""
+        other = self.ask(sample=1)
+        if other is None or self._doomed(other) == doomed:
+            return ""
+        return prompts.render("which_reading", first=contract.text, second=other.text)
+
+    def _doomed(self, contract: Contract) -> set[str]:
+        lists = ((paths.matching(part.deletes, self._files), part.keeps) for part in contract.parts)
+        return {path for found, kept in lists for path in found if not paths.covers(kept, path)}
+
+    def _left_out(self, contract: Contract) -> list[str]:
+        """Each of several parts is worked from its restatement alone, so between them they must have every figure."""
+        if len(contract.parts) == 1:
+            return []
+        stated = paths.folded(json.dumps(contract.model_dump(), ensure_ascii=False))
+        figures = [token for token in paths.tokens(self._goal) if len(token) > 1 and token[0].isdigit()]
+        names = [*(path.rpartition("/")[2] for path in self._named), *self._unknown]
+        return [token for token in dict.fromkeys([*names, *figures]) if paths.folded(token) not in stated]
+
+    def _tidy(self, part: Part) -> Part:
+        """Put right what the facts settle."""
+        lists: dict[str, list[str]] = {key: getattr(part, key) for key in (*_FILE_KEYS, "makes")}
+        for key in ("lists", "moves", "copies", "deletes"):
+            # Shown a few of many files, the model lists those few. The script picks among their like.
+            lists[key] = [paths.its_like(entry) if self._is_guessed(entry) else entry for entry in lists[key]]
+        if not part.has_effect and part.answer != "summary":
+            lists["reads"] = [self._searched(entry) for entry in part.reads]
+        if new := [entry for entry in part.changes if entry in self._unknown and part.inputs != [entry]]:
+            lists["makes"] = [*part.makes, *new]
+        # A file that is read is also seen, and one that is moved or deleted has no content to change.
+        whole = [*part.moves, *part.deletes]
+        lists["lists"] = [entry for entry in lists["lists"] if not paths.covers(part.reads, entry)]
+        lists["changes"] = [entry for entry in part.changes if entry not in (*new, *whole)]
+        touched = [*part.changes, *whole, *part.makes]
+        lists["keeps"] = [entry for entry in part.keeps if entry != "*" and entry not in touched]
+        return part.model_copy(update={key: list(dict.fromkeys(entries)) for key, entries in lists.items()})
+
+    def _is_guessed(self, entry: str) -> bool:
+        return entry in self._files and entry not in self._named
+
+    def _searched(self, entry: str) -> str:
+        """Which note has the answer is for the search to find, since the model has seen only their names."""
+        is_guess = paths.suffix(entry) in _NOTES and entry not in (*self._named, *self._unknown, *self._indexed)
+        return f"*{paths.suffix(entry)}" if is_guess and entry.split("/")[0] not in self._goal else entry
+
+    def _offer(self) -> Offer[Contract]:
+        shown = [path for path in self._files if any(line.startswith(path) for line in self._lines)]
+        groups = sorted(paths.entries_for(self._files), key=lambda entry: entry.count("/"))
+        empty = [f"{name}/" for name in self._context.top_folders()]
+        first = [*self._named, *self._unknown, *self._indexed, *shown, *groups[:_ENTRIES_IN_GRAMMAR], *empty]
+        entries = [e for e in dict.fromkeys([*first, *self._files[:_ENTRIES_IN_GRAMMAR]]) if e.isprintable()]
+        keys = dict(Part.model_json_schema()["properties"])
+        keys |= {key: _list_of({"$ref": "#/$defs/entry"}) for key in _FILE_KEYS}
+        if self._failing:  # a test that fails is there to be passed
+            mendable = [entry for entry in entries if entry in self._named or not self._failing.owns(entry)]
+            keys["changes"] = _list_of({"enum": mendable})
+        keys["makes"] = _list_of({"type": "string", "pattern": _new_name(self._unknown)})
+        keys["task"] = {"type": "string", "minLength": 1, "maxLength": 200 + 2 * len(self._goal)}
+        keys["impossible"] = {"type": "string", "minLength": 1, "maxLength": 160}
+        keys["undo"] = {"const": True}
+        keys["follows"] = {"enum": [path for path in self._named if paths.suffix(path) in (".txt", ".md")]}
+        keys["calls"] = _list_of({"enum": [command.name for command in self._commands]})
+        possible = {"undo": self._context.job.earlier, "follows": keys["follows"]["enum"], "calls": self._commands}
+        part = {
+            "type": "object",
+            "properties": {key: schema for key, schema in keys.items() if possible.get(key, True)},
+            "required": ["task", "answer"],
+            "additionalProperties": False,
+        }
+        most = {} if self._context.job.uses("plan") else {"maxItems": 1}
+        return Offer(Contract, {"parts": {"items": part, "$defs": {"entry": {"enum": entries}}, **most}})
+
+
+def _list_of(item: Mapping[str, Any]) -> dict[str, Any]:
+    return {"type": "array", "items": item, "minItems": 1, "maxItems": _ENTRIES_IN_A_LIST}
+
+
+def _new_name(given: Sequence[str]) -> str:
+    """Any folder. A file has a name that the goal gives, if it gives one: left free, the model invents another."""
+    piece = r'[^/*"\\\x00-\x1f]{1,80}'
+    escaped = ("".join(f"\\{mark}" if mark in ".+?()[]^$\\" else mark for mark in name) for name in given)
+    name = f"({piece} )?({'|'.join(escaped)})" if given else piece
+    return f"^({piece}/){{0,4}}({piece}/|{name})$"

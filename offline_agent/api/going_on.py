@@ -5,7 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from offline_agent.agent import Job, Person, run_job
-from offline_agent.agent.runtime.resume import after, follow_up, resume_job, unfinished
+from offline_agent.agent.runtime.resume import follow_up, resume_job, unfinished
+from offline_agent.agent.runtime.turns import latest_turn
 from offline_agent.engine import Model
 from offline_agent.runs.result import Result
 from offline_agent.runs.store import RunStore
@@ -18,8 +19,8 @@ def follow(run_id: str, job: Job, model: Model, person: Person) -> Result:
     with folder.held():
         history, workspace = folder.history(), Workspace.open(folder.checkpoints)
         job = replace(job, workspace=checked_source(Path(history.started.workspace)))
-        if history.goals and history.result and history.result.status == "done":
-            job = after(job, history.goals[-1], history.result.answer)
+        if history.goals:
+            job = replace(job, earlier=(latest_turn(folder),))
         if workspace.applied != (history.checkpoint or workspace.base):
             return follow_up(folder, job, model, person)
     return run_job(job, model, person)

@@ -14,12 +14,16 @@ _VERSION = 1
 
 @dataclass(frozen=True)
 class Profile:
-    """How the agent drives one model."""
+    """How the agent drives one model. The defaults suit a 3B model on a CPU, and a stronger one loosens them."""
 
     loop: Literal["guided", "open"] = "guided"
     context: int = 4096
     temperature: float = 0.7
     system_suffix: str = ""
+    reply_scale: float = 1.0  # multiplies the most tokens that each kind of reply may have
+    survey_characters: int = 3200  # of what a prompt shows of the files
+    recall_tokens: int = 160
+    examples: bool = True  # whether the fixed prompts have worked examples
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,9 @@ from dataclasses import dataclass, replace
 from typer import Exit
 
 from offline_agent.agent import Job, run_job
-from offline_agent.agent.runtime.resume import after, follow_up
+from offline_agent.agent.runtime.job import Turn
+from offline_agent.agent.runtime.resume import follow_up
+from offline_agent.agent.runtime.turns import TURNS_TOLD, latest_turn
 from offline_agent.cli import changes, questions
 from offline_agent.cli.terminal import interactive, line_history, print_json, read_line, say
 from offline_agent.cli.view import show_left_alone
@@ -43,6 +45,7 @@ class _Turn:
     run: RunFolder
     start: int  # the step that it started from
     changed: bool
+    told: Turn  # as a follow-up hears of it
 
 
 class Conversation:
@@ -102,8 +105,8 @@ class Conversation:
 
     def _work(self, goal: str) -> None:
         job = replace(self._job, goals=(goal,))
-        if self._turns and self._turns[-1].result.status == "done":
-            job = after(job, self._turns[-1].goal, self._turns[-1].result.answer)
+        if self._turns:
+            job = replace(job, earlier=tuple(turn.told for turn in self._turns[-TURNS_TOLD:]))
         with Viewer(self._as_json) as viewer:
             viewer.waiting("Copying the folder")
             # With --apply yes, what waits is the work of a goal that failed, and must not go in with the next.
@@ -113,9 +116,8 @@ class Conversation:
             else:
                 result = run_job(job, self._model, viewer)
                 run = self._store.find(result.run_id)
-        history = run.history()
-        before = history.steps[history.origin].checkpoint if history.origin else Workspace.open(run.checkpoints).base
-        self._turns.append(_Turn(goal, result, run, history.origin, (history.checkpoint or before) != before))
+        told = latest_turn(run)
+        self._turns.append(_Turn(goal, result, run, told.start, told.before != told.after, told))
         show_left_alone(result.conflicts, result.withheld)
         if self._as_json:
             print_json(result.model_dump())

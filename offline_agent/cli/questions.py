@@ -56,6 +56,10 @@ def about_plan(tasks: Sequence[str]) -> Sequence[str]:
             tasks = [lines.get(line.strip(), line.strip()) for line in text.split("\n") if line.strip()] or tasks
 
 
+def about_reading() -> str:
+    return (read_line("What did you mean? Just Enter goes on: ") or "").strip()
+
+
 def about_failure(task: str, why: str) -> str:
     say(why, "red")
     say("Reword the task or add a hint to try again, or just press Enter to give up.")

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import select
 import shlex
 import shutil
 import subprocess
@@ -66,6 +67,14 @@ def read_line(prompt: str, text: str = "", *, into_history: bool = False) -> str
         if isinstance(stop, KeyboardInterrupt):
             raise
         return None
+
+
+def waiting_line() -> str | None:
+    """A line that the user has typed unasked. It never waits."""
+    with suppress(OSError, ValueError):  # stdin is closed, or is no file
+        if select.select([sys.stdin], [], [], 0)[0] and (line := sys.stdin.readline()):
+            return line.strip()
+    return None
 
 
 @contextmanager

@@ -6,12 +6,12 @@ from typing import Self, TypeVar
 from offline_agent.agent import Budget, Person, Verdict
 from offline_agent.cli import questions
 from offline_agent.cli.status import Status
-from offline_agent.cli.terminal import err, interactive, out, plain, read_line, say
+from offline_agent.cli.terminal import err, interactive, out, plain, read_line, say, waiting_line
 from offline_agent.cli.view import show_changes, show_command, show_event, show_verdict
 from offline_agent.commands import Command
 from offline_agent.commands.ask import AskUser
 from offline_agent.review import Comparison, headline
-from offline_agent.runs.events import Event, Planned, Resumed, Started, Writing
+from offline_agent.runs.events import Event, Planned, Resumed, Started, Understood, Writing
 from offline_agent.runs.result import Result
 from offline_agent.workspace import Patch
 
@@ -27,6 +27,7 @@ class Viewer(Person):
         self._in_view: Command | None = None  # just shown for approval
         self._yeses = 0  # given ahead
         self._yeses_cover_risky = False
+        self._takes_corrections = False  # from when there is a reading to correct
 
     def __enter__(self) -> Self:
         return self
@@ -55,6 +56,9 @@ class Viewer(Person):
         if isinstance(event, Started | Resumed) or self._status.activity:
             self._status.show("Looking at the files" if isinstance(event, Planned) else "Working")
         show_event(event)
+        if isinstance(event, Understood) and self.is_there and not self._takes_corrections:
+            self._takes_corrections = True
+            say("Press Enter to correct that.", "dim")
 
     def starts(self, step: int, command: Command) -> None:
         self._status.show(f"Running step {step}")
@@ -63,6 +67,12 @@ class Viewer(Person):
         elif not command.ends and not (self.is_there and isinstance(command, AskUser)):
             show_command(f"Step {step}:", command.record())
         self._in_view = None
+
+    def correction(self) -> str:
+        """Enter by itself opens a question. Words that are typed first are the correction."""
+        if not self._takes_corrections or (typed := waiting_line()) is None:
+            return ""
+        return typed or self._asking(questions.about_reading)
 
     def edits_plan(self, tasks: Sequence[str]) -> Sequence[str]:
         return self._asking(lambda: questions.about_plan(tasks)) if self.is_there else tasks

@@ -12,7 +12,7 @@ class AskUser(Command):
     question: str = Field(min_length=1)
 
     @classmethod
-    def makes_sense(cls, bench: Bench, task: str) -> bool:
+    def makes_sense(cls, bench: Bench) -> bool:
         return bench.ask is not None
 
     def run(self, bench: Bench) -> Observation:

@@ -55,8 +55,8 @@ class Command(Form):
     replayed: ClassVar[bool] = True
 
     @classmethod
-    def makes_sense(cls, bench: Bench, task: str) -> bool:
-        """Whether it is worth its line in the prompt for this task."""
+    def makes_sense(cls, bench: Bench) -> bool:
+        """Whether it is worth its line in the prompt."""
         return True
 
     def run(self, bench: Bench) -> Observation:

@@ -1,7 +1,4 @@
-"""The commands that use the memory. What bears on a task is recalled unasked, so each is offered only on a cue."""
-
-import re
-from typing import ClassVar
+"""The commands that use the memory."""
 
 from pydantic import Field
 
@@ -11,11 +8,10 @@ from offline_agent.errors import UserError
 
 class _OfMemory(Command):
     replayed = False
-    cue: ClassVar[str]
 
     @classmethod
-    def makes_sense(cls, bench: Bench, task: str) -> bool:
-        return bench.memory is not None and bool(re.search(rf"\b(?:{cls.cue})\b", task, re.IGNORECASE))
+    def makes_sense(cls, bench: Bench) -> bool:
+        return bench.memory is not None
 
     def use(self, memory: Recollection) -> str:
         raise NotImplementedError
@@ -32,7 +28,7 @@ class _OfMemory(Command):
 class Remember(_OfMemory):
     """keep a fact for later runs"""
 
-    name, cue = "remember", "remember|memori[sz]e|keep in mind|for (?:later|next time)"
+    name = "remember"
     text: str = Field(min_length=1)
 
     def use(self, memory: Recollection) -> str:
@@ -42,7 +38,7 @@ class Remember(_OfMemory):
 class Recall(_OfMemory):
     """facts and earlier work"""
 
-    name, cue = "recall", "recall|remember|memory|last time|earlier|as before|usual"
+    name = "recall"
     query: str = Field(min_length=1)
 
     def use(self, memory: Recollection) -> str:
@@ -52,7 +48,7 @@ class Recall(_OfMemory):
 class Search(_OfMemory):
     """passages in documents"""
 
-    name, cue = "search", r"search|look up|find out|according to|docs?|document\w*|manuals?|handbook|guide|policy|notes"
+    name = "search"
     query: str = Field(min_length=1)
 
     def use(self, memory: Recollection) -> str:

@@ -29,8 +29,9 @@ def common(one: list[int], other: list[int]) -> int:
 
 
 class Cache:
-    def __init__(self, llama: Llama, prefixes: Prefixes | None = None) -> None:
-        self._llama, self._prefixes = llama, prefixes
+    def __init__(self, llama: Llama, prefixes: Prefixes | None = None, shared: Prefixes | None = None) -> None:
+        """`shared` lies beside the models, so that what `setup` has evaluated serves every home and every user."""
+        self._llama, self._prefixes, self._shared = llama, prefixes, shared
         self._held: dict[int, list[int]] = {sequence: [] for sequence in range(llama.sequences)}  # the latest last
 
     def known(self, tokens: list[int]) -> int:
@@ -43,17 +44,20 @@ class Cache:
 
     def restore(self, prefix: list[int], prompt: list[int]) -> None:
         """Take a fixed prefix from the disk, if it is there and the prompt needs it."""
-        if self._lacks(prefix, prompt) and self._prefixes and (state := self._prefixes.read(prefix)):
+        states = (store.read(prefix) for store in (self._shared, self._prefixes) if store)
+        if self._lacks(prefix, prompt) and (state := next(filter(None, states), None)):
             sequence = self._spare(busy=())
             if self._llama.restore(sequence, state):
                 self._held[sequence] += prefix
 
-    def keep(self, prefix: list[int], prompt: list[int], tick: Tick) -> None:
+    def keep(self, prefix: list[int], prompt: list[int], tick: Tick, *, shared: bool = False) -> None:
         """Evaluate a fixed prefix by itself, if the prompt needs it, and save it for later runs."""
         if self._lacks(prefix, prompt) and self._prefixes:
             sequence = self._claim(prefix, busy=())
             self._feed(sequence, prefix, tick, busy=(), leave=0)
-            self._prefixes.write(prefix, self._llama.save(sequence))
+            state = self._llama.save(sequence)
+            if not (shared and self._shared and self._shared.write(prefix, state)):
+                self._prefixes.write(prefix, state)
 
     def logits(self, asks: Sequence[Ask], tick: Tick) -> list[list[Logits]]:
         """In one batch, once any long stretch of new tokens is in. They are valid until the next call."""

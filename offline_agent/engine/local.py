@@ -18,9 +18,12 @@ from offline_agent.engine.pace import Pace
 from offline_agent.engine.prefixes import Prefixes
 from offline_agent.engine.prompt import PromptBuilder
 from offline_agent.engine.worker import Worker
+from offline_agent.folders import models_dir
+from offline_agent.units import MIB
 
 _WIDTH = 4  # replies in one batch
 _PROMPTS_KEPT = 4
+_SHARED_SIZE = 1024 * MIB
 
 
 class Loaded:
@@ -33,7 +36,8 @@ class Loaded:
             self.llama.close()
             raise
         identity = [file.fingerprint, BUILD, fit.cache_type, self.llama.fit.gpu_layers]
-        self.cache = Cache(self.llama, Prefixes(prefixes, identity) if prefixes else None)
+        shared = Prefixes(models_dir() / "prefixes", identity, _SHARED_SIZE, mode=0o755)
+        self.cache = Cache(self.llama, Prefixes(prefixes, identity), shared) if prefixes else Cache(self.llama)
 
 
 class LocalModel(Model):
@@ -89,7 +93,7 @@ class LocalModel(Model):
         cache.restore(fixed, first.prompt[:-1])
         cached = [cache.known(first.prompt[:-1])]
         cached += [max(cache.known(reply.prompt[:-1]), common(first.prompt, reply.prompt)) for reply in replies[1:]]
-        cache.keep(fixed, first.prompt[:-1], tick)
+        cache.keep(fixed, first.prompt[:-1], tick, shared=requests[0].messages[0].shared)
         drafter = Drafter(self._earlier, llama.costs)
         width = min(_WIDTH, llama.sequences)
         decode(replies, cache, drafter if self.drafts and llama.rewinds else None, width, self.context, tick)

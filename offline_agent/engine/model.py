@@ -25,6 +25,7 @@ class EngineSettings:
 class Message:
     role: Literal["system", "user", "assistant"]
     text: str
+    shared: bool = False  # a system message with nothing of the user's in it, so any user may keep it evaluated
 
 
 @dataclass(frozen=True)

@@ -8,16 +8,16 @@ from pathlib import Path
 
 from offline_agent.units import MIB
 
-MAX_SIZE = 256 * MIB
+MAX_SIZE = 512 * MIB
 # Part of each file's name, so another release's files are never read, and expire.
 _VERSION = 1
 _DIGEST_SIZE = hashlib.sha256().digest_size
 
 
 class Prefixes:
-    def __init__(self, folder: Path, identity: object, max_size: int = MAX_SIZE) -> None:
+    def __init__(self, folder: Path, identity: object, max_size: int = MAX_SIZE, *, mode: int = 0o700) -> None:
         """`identity` is whatever, besides the tokens, the evaluated state depends on."""
-        self._folder, self._identity, self._max_size = folder, identity, max_size
+        self._folder, self._identity, self._max_size, self._mode = folder, identity, max_size, mode
 
     def read(self, tokens: list[int]) -> bytes | None:
         path = self._path(tokens)
@@ -25,18 +25,19 @@ class Prefixes:
             with path.open("rb") as file:
                 digest, state = file.read(_DIGEST_SIZE), file.read()
             if digest == _digest(path, state):
-                path.touch()
+                with suppress(OSError):  # the folder may be read-only
+                    path.touch()
                 return state
             path.unlink()
         return None
 
-    def write(self, tokens: list[int], state: bytes) -> None:
+    def write(self, tokens: list[int], state: bytes) -> bool:
         if len(state) > self._max_size // 2:
-            return
+            return False
         path = self._path(tokens)
         partial = path.with_suffix(f".{os.getpid()}")
         with suppress(OSError):
-            self._folder.mkdir(mode=0o700, exist_ok=True)
+            self._folder.mkdir(mode=self._mode, exist_ok=True)
             try:
                 with partial.open("wb") as file:
                     file.writelines([_digest(path, state), state])
@@ -44,6 +45,8 @@ class Prefixes:
             finally:
                 partial.unlink(missing_ok=True)
             self._expire()
+            return True
+        return False
 
     def _expire(self) -> None:
         total = 0

@@ -7,7 +7,7 @@ import re
 from collections.abc import Collection
 from pathlib import Path
 
-from offline_agent.agent.lint import parsed
+from offline_agent.agent.edits.lint import parsed
 from offline_agent.recipes.format import Parameter
 from offline_agent.recipes.parameters import matching
 

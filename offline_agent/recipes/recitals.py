@@ -3,8 +3,8 @@
 import ast
 import re
 
+from offline_agent.agent.edits.lint import parsed
 from offline_agent.agent.facts import numbers
-from offline_agent.agent.lint import parsed
 
 _READS = re.compile(
     r"\b(?:read\w*|load\w*|i?r?glob|listdir|scandir|iterdir|walk|connect|chores|sql|shutil|os|zipfile|tarfile"

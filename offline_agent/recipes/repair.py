@@ -6,14 +6,14 @@ import re
 from offline_agent.agent import prompts
 from offline_agent.agent.runtime.decisions import Decider
 from offline_agent.agent.runtime.steps import Effect, Stepper
-from offline_agent.agent.survey import DATA, EDITABLE, survey
+from offline_agent.agent.survey import DATA, EDITABLE, details
 from offline_agent.commands import Offer, Python, Shell
 from offline_agent.commands.script import Script
 from offline_agent.engine import Message
 from offline_agent.recipes.recitals import reads_files
 from offline_agent.runs.events import Stepped
 
-_TRIES = 3
+_TRIES, _SOURCES = 3, 2
 _SPARE_TOKENS = 150
 _SETS_VALUE = re.compile(r"^[ \t]*(?:export )?(?:params|steps|item)(?:_\w+|\[[^]]*\])? *=(?!=).*\n?", re.MULTILINE)
 _USES_VALUE = re.compile(r"""\b(?:params|steps)\[["']\w+|\$\{?(?:params|steps|item)\w*|\bitem\[""")
@@ -22,7 +22,7 @@ _USES_VALUE = re.compile(r"""\b(?:params|steps)\[["']\w+|\$\{?(?:params|steps|it
 def mend(script: Script, purpose: str, fault: str, steps: Stepper, decider: Decider) -> Stepped | None:
     """The step in which a mended script has worked."""
     given = json.loads(script.values)
-    seen = survey(steps, f"{purpose} {json.dumps(given)[:400]} {script.code}")
+    seen = details(steps, f"{purpose} {json.dumps(given)[:400]} {script.code}", steps.workspace.files())
     max_tokens = len(script.code) // 2 + _SPARE_TOKENS
 
     def opening(room: int) -> tuple[Message, ...]:
@@ -32,12 +32,12 @@ def mend(script: Script, purpose: str, fault: str, steps: Stepper, decider: Deci
             language=script.language,
             code=script.code.strip(),
             values="; ".join(f"{group} = {values!r}" for group, values in given.items()),
-            sources=seen.focus(DATA) or seen.focus(EDITABLE),
+            sources=(seen.of(DATA) or seen.of(EDITABLE))[:_SOURCES],
             sample=seen.sample,
             fault=fault,
             room=room,
         )
-        return Message("system", prompts.render("script_system", role=None, standing="")), Message("user", request)
+        return Message("system", prompts.render("script_system")), Message("user", request)
 
     # Given the choice, a small model mends an error by hiding it.
     bare = not re.search(r"^\s*(#|try\b)", script.code, re.MULTILINE)

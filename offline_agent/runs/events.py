@@ -66,7 +66,9 @@ class Planned(Timed):
     tasks: list[str]
     current: int
     # The rest is for going on from here: see agent/runtime/progress.py.
-    backgrounds: list[str] = Field(default_factory=list)
+    parts: list[dict[str, Any] | None] = Field(default_factory=list)  # the contract of each task that has been read
+    language: str = "English"
+    backgrounds: list[str] = Field(default_factory=list)  # only in logs of version 2
     checked: int | None = None
     answers: list[str] = Field(default_factory=list)
     agreed: bool = True

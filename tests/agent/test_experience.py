@@ -15,7 +15,7 @@ def reused(task, now, script=SCRIPT):
 
 
 def test_the_same_task_on_another_file_of_that_shape_is_sure():
-    found = reused("Please total the amount in feb.csv for Oslo in 2023.", setting("feb.csv", labels=["Oslo"]))
+    found = reused("total the amount in feb.csv for Oslo in 2023.", setting("feb.csv", labels=["Oslo"]))
     assert (found.scripts, found.unsure) == ([SCRIPT.replace("jan", "feb")], "")
 
 

@@ -1,3 +1,4 @@
+import json
 from dataclasses import replace
 
 import pytest
@@ -10,11 +11,10 @@ from offline_agent.errors import UserError
 from offline_agent.runs.events import BY_USER, Moved
 from offline_agent.runs.store import RunStore
 from tests.agent.conftest import Ran
-from tests.scripted import Body, ScriptedModel
+from tests.agent.sales import ASKED, SQL_SUM, SUM, TOTAL
+from tests.scripted import Body, ScriptedModel, read_as
 
 SALES = "shop,amount\nNorth,1\nSouth,2\n"
-TOTAL = "What is the total amount in sales.csv?"
-SUM, SQL_SUM = Body("print(df.amount.sum())"), Body("SELECT SUM(amount) FROM sales")
 
 
 def ctrl_c(request):
@@ -45,24 +45,25 @@ def test_the_open_loop_goes_on_with_its_conversation_and_runs_nothing_twice(run,
 
 def test_an_attempt_from_before_the_stop_still_counts_towards_agreement(run, files):
     files({"sales.csv": SALES})
-    run(TOTAL, SUM, ctrl_c, loop="guided")
-    ran = resume(SQL_SUM, loop="guided")
+    run(TOTAL, ASKED, SQL_SUM, ctrl_c, loop="guided")
+    ran = resume(SUM, loop="guided")
     assert (ran.result.answer, ran.result.evidence, ran.result.steps) == ("3", "agreed", 3)
 
 
 def test_attempts_at_files_that_have_changed_since_do_not_count(run, files):
     files({"sales.csv": SALES})
-    run(TOTAL, SUM, ctrl_c, loop="guided")
+    run(TOTAL, ASKED, SQL_SUM, ctrl_c, loop="guided")
     files({"sales.csv": SALES + "East,10\n"})
-    ran = resume(SUM, SQL_SUM, loop="guided")
+    ran = resume(SQL_SUM, SUM, loop="guided")
     assert (ran.result.answer, ran.result.evidence) == ("13", "agreed")
 
 
 def test_after_a_spent_budget_finished_parts_are_not_done_again(run, files, folder):
     files({"a.txt": "a"})
-    stopped = run(["Rename a.txt to b.txt", "Copy b.txt to c.txt"], loop="guided", budget=Budget(steps=1))
+    first = read_as(moves=["a.txt"]), Body("rename('a.txt', 'b.txt')")
+    stopped = run(["Rename a.txt to b.txt", "Copy b.txt to c.txt"], *first, loop="guided", budget=Budget(steps=1))
     assert stopped.result.status == "budget"
-    ran = resume(loop="guided", budget=Budget(steps=2))
+    ran = resume(read_as(copies=["b.txt"]), Body("copy('b.txt', 'c.txt')"), loop="guided", budget=Budget(steps=2))
     assert ran.commands == ["python", "python", "finish"] and ran.result.status == "done"
     assert sorted(path.name for path in folder.iterdir()) == ["b.txt", "c.txt"]
 
@@ -77,10 +78,11 @@ def test_a_command_that_acted_outside_never_runs_again(run, files):
 
     send = from_function(send_letter)
     options = {"commands": (send,), "loop": "guided", "effort": "low"}
-    run("Use send_letter, saving a note to note.txt", send(), ctrl_c, approve="none", **options)
+    reading = read_as(calls=["send_letter"], makes=["note.txt"])
+    run("Use send_letter, saving a note to note.txt", reading, send(), ctrl_c, approve="none", **options)
     files({"unrelated.txt": "makes the attempts start over"})
     assert resume(ctrl_c, **options).result.status == "interrupted"
-    assert resume(Body("open('note.txt', 'w').write('Sent.')"), **options).result.status == "done" and sent == [1]
+    assert resume(Finish(answer="ok"), Body("Sent."), **options).result.status == "done" and sent == [1]
 
 
 def test_a_reply_that_the_token_budget_cut_off_is_asked_for_again(run):
@@ -105,3 +107,19 @@ def test_a_run_whose_order_cannot_be_read_is_refused(run, order, message):
     path.write_text(order) if order else path.unlink()
     with pytest.raises(UserError, match=message):
         resume()
+
+
+def test_a_run_that_was_interrupted_before_there_were_contracts_goes_on(run, files, folder):
+    files({"a.txt": "a"})
+    first = read_as(moves=["a.txt"]), Body("rename('a.txt', 'b.txt')")
+    run(["Rename a.txt to b.txt", "Delete b.txt"], *first, read_as(deletes=["b.txt"]), ctrl_c, loop="guided")
+    stored = RunStore().find("last")
+    events = [event for event in map(json.loads, stored.log.read_text().splitlines()) if event["event"] != "understood"]
+    for event in events:  # as version 2 of the log has them
+        if event["event"] == "planned":
+            del event["parts"], event["language"]
+            event["backgrounds"] = ["Tidy up:"] * 2
+        event |= {"version": 2} if "version" in event else {}
+    stored.log.write_text("".join(json.dumps(event) + "\n" for event in events if event.get("purpose") != "reading"))
+    ran = resume(read_as(deletes=["b.txt"]), Body("delete(files)"), loop="guided")
+    assert ran.model.readings[0].messages[1].text.endswith("Tidy up: Delete b.txt") and not list(folder.iterdir())

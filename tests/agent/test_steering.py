@@ -6,11 +6,11 @@ from offline_agent.agent import Budget, Person, Verdict
 from offline_agent.commands import Finish, Python, Shell, spell
 from offline_agent.commands.ask import AskUser
 from offline_agent.runs.events import Noted, Planned
-from tests.scripted import Body, accepts
+from tests.agent.sales import ASKED, SQL_SUM, TOTAL
+from tests.scripted import Body, accepts, read_as
 
 YES, NO = object(), Verdict(None)
 SALES = "shop,amount\nNorth,1\nSouth,2\nNorth,4\n"
-TOTAL = "What is the total amount in sales.csv?"
 
 
 class User(Person):
@@ -52,7 +52,9 @@ def test_advice_sets_aside_the_attempts_that_were_made_without_it(run, files):
     everything, north = Body("print(df.amount.sum())"), Body("print(df[df.shop == 'North'].amount.sum())")
     queries = Body("SELECT SUM(amount) FROM sales"), Body("SELECT SUM(amount) FROM sales WHERE shop = 'North'")
     user = User(YES, Verdict(None, "Only for North."), YES, YES)
-    ran = run(TOTAL, everything, queries[0], north, queries[1], loop="guided", approve="each", person=user)
+    ran = run(
+        TOTAL, ASKED, queries[0], everything, ASKED, queries[1], north, loop="guided", approve="each", person=user
+    )
     assert (ran.result.answer, ran.result.evidence) == ("5", "agreed")
     assert all("Only for North." in ran.told(turn) for turn in (2, 3))
 
@@ -60,9 +62,9 @@ def test_advice_sets_aside_the_attempts_that_were_made_without_it(run, files):
 def test_an_edited_command_is_what_runs_and_is_neither_outvoted_nor_evidence(run, files):
     files({"sales.csv": SALES})
     user = User(Verdict(Python(code="print(99)")))
-    ran = run(TOTAL, Body("print(df.amount.sum())"), loop="guided", approve="each", person=user)
+    ran = run(TOTAL, ASKED, SQL_SUM, loop="guided", approve="each", person=user)
     assert (ran.result.answer, ran.result.evidence) == ("99", "none")
-    assert "amount.sum" in ran.history.steps[1].proposed["args"]["code"]
+    assert "SUM(amount)" in ran.history.steps[1].proposed["args"]["code"]
 
 
 def test_the_time_that_the_user_takes_is_not_counted(run, monkeypatch):
@@ -85,7 +87,20 @@ def test_the_agent_may_ask_only_while_somebody_is_there(run):
 def test_the_plan_that_is_worked_is_the_one_that_the_user_edited(run, files):
     files({"a.txt": "a", "b.txt": "b"})
     user = User(edits_plan=lambda tasks: [tasks[1], "Rename a.txt to c.txt"])
-    ran = run(["Delete a.txt", "Delete b.txt"], loop="guided", edit_plan=True, person=user)
+    replies = (
+        read_as(deletes=["b.txt"]),
+        Body("delete(files)"),
+        read_as(moves=["a.txt"]),
+        Body("rename('a.txt', 'c.txt')"),
+    )
+    ran = run(
+        ["Delete a.txt", "Delete b.txt"],
+        read_as(deletes=["a.txt"]),
+        *replies,
+        loop="guided",
+        edit_plan=True,
+        person=user,
+    )
     assert changed(ran) == ["a.txt", "b.txt", "c.txt"]
     assert [event.current for event in ran.history.events if isinstance(event, Planned)] == [0, 1]
 
@@ -93,7 +108,8 @@ def test_the_plan_that_is_worked_is_the_one_that_the_user_edited(run, files):
 def test_a_part_that_fails_can_be_reworded(run, files):
     files({"notes.txt": "a"})
     user = User(rewords=lambda task, why: "Copy notes.txt to b.txt" if "no ntoes.txt" in why else "")
-    assert changed(run("What is in ntoes.txt?", loop="guided", person=user)) == ["b.txt"]
+    replies = read_as(reads=["ntoes.txt"]), read_as(copies=["notes.txt"]), Body("copy('notes.txt', 'b.txt')")
+    assert changed(run("What is in ntoes.txt?", *replies, loop="guided", person=user)) == ["b.txt"]
 
 
 def test_only_the_files_that_the_user_accepts_are_applied(run, folder):
@@ -106,16 +122,16 @@ def notes(ran):
     return " ".join(event.text for event in ran.history.events if isinstance(event, Noted))
 
 
-def test_agents_md_is_in_the_system_prompt_however_it_was_saved(run, files):
+def test_agents_md_is_in_the_prompt_however_it_was_saved(run, files):
     files({"agents.MD": "# Rules\r\n\r\nAnswer in Danish, på dansk.\r\n".encode("utf-16")})
     ran = run("Look around", Finish(answer="set"))
-    assert "# Rules\nAnswer in Danish, på dansk." in ran.model.requests[0].messages[0].text and not notes(ran)
+    assert "# Rules\nAnswer in Danish, på dansk." in ran.model.requests[0].messages[1].text and not notes(ran)
 
 
 def test_a_long_agents_md_is_cut_at_a_sentence_and_the_user_is_told(run, files):
     files({"AGENTS.md": " ".join(f"Rule {number} holds." for number in range(5000))})
     ran = run("Look around", Finish(answer="seen"), context=3000)
-    standing = ran.model.requests[0].messages[0].text.split("\n")[1]
+    standing = ran.model.requests[0].messages[1].text.split("\n")[1]
     assert standing.endswith("holds.") and 290 < len(standing) // 3 <= 300 and "over 300 tokens" in notes(ran)
 
 
@@ -127,4 +143,4 @@ def test_an_agents_md_that_is_not_in_the_copy_is_not_read(run, folder, how):
     else:
         (folder / "AGENTS.md").symlink_to(folder.parent / "outside.md")
     ran = run("Look around", Finish(answer="seen"), exclude=("AGENTS.md",) * (how == "excluded"))
-    assert "moo" not in ran.model.requests[0].messages[0].text
+    assert "instructions" not in ran.model.requests[0].messages[1].text

@@ -6,7 +6,7 @@ from contextlib import nullcontext
 import pytest
 
 from offline_agent.commands import Finish, Shell
-from tests.scripted import ScriptedModel
+from tests.scripted import ScriptedModel, read_as
 
 
 @pytest.fixture
@@ -50,7 +50,7 @@ def test_goals_build_on_each_other_and_reach_the_folder_only_by_apply(chat, fold
     ]
     called = chat(lines, *adding("one", "two", "three"))
     assert called.code == 0 and seen == [[], ["one\nthree\n"], []] and "+one\n+three\n" in called.out
-    assert "Write a log The outcome was: Wrote one" in chat.model.requests[4].messages[1].text
+    assert "Write a log Its outcome: Wrote one" in chat.model.requests[4].messages[1].text
     assert program("replay", "last", "-w", folder, "-y", "--no-memory").code == 0
     assert (folder / "log").read_text() == "one\nthree\n"
 
@@ -67,3 +67,14 @@ def test_a_slip_does_not_end_the_chat_and_leaving_names_what_is_not_applied(chat
     for told in ("did you mean /apply", "No goal has changed", "not closed", "no change at nope", "1. Write a log"):
         assert told in called.err
     assert called.code == 0 and "offline-agent apply " in called.err.splitlines()[-1]
+
+
+@pytest.mark.parametrize("options", [[], ["-y"]])
+def test_a_follow_up_can_take_the_last_goal_back_and_do_another(chat, folder, options):
+    (folder / "a").write_text("a\n")
+    (folder / "gone").write_text("gone\n")
+    first = Shell(line="mkdir sub; mv a sub/b; rm gone; echo 1 > new"), Finish(answer="ok")
+    second = read_as(undo=True, makes=["log"]), Shell(line="echo 2 > log"), Finish(answer="ok")
+    chat(["Tidy up", "no, undo that and write a log", "/apply"], *first, *second, options=options)
+    assert "Earlier request: Tidy up" in chat.model.readings[1].messages[1].text
+    assert {path.name: path.read_text() for path in folder.iterdir()} == {"a": "a\n", "gone": "gone\n", "log": "2\n"}

@@ -12,6 +12,7 @@ from offline_agent.commands.extensions import open_extensions
 from tests.api.conftest import script  # noqa: F401
 from tests.docs.pages import blocks
 from tests.docs.reference import ROOT
+from tests.scripted import read_as
 
 
 @pytest.fixture
@@ -43,8 +44,10 @@ def test_own_commands(examples, script, tmp_path, capsys):  # noqa: F811
     with open_extensions(tomllib.loads(examples("extending.md", "toml")[0])["commands"], {}, base=tmp_path) as own:
         assert [command.name for command in own] == ["stock_level"]
     script(
+        read_as(calls=["stock_level"], answer="number"),
         '{"command": "stock_level", "sku": "A-100", "warehouse": "north"}',
         Finish(answer="42"),
+        read_as(calls=["desk.get_ticket"], answer="text"),
         '{"command": "desk.get_ticket", "number": 17}',
         Finish(answer="the VPN"),
         loop="guided",

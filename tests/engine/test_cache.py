@@ -83,6 +83,17 @@ def test_the_system_message_is_kept_between_runs_and_a_damaged_copy_is_dropped(h
     assert run().cached_tokens == 0 and file.read_bytes() == whole
 
 
+def test_a_system_message_with_nothing_of_the_users_serves_another_home(tmp_path, monkeypatch):
+    monkeypatch.setattr("offline_agent.engine.local.models_dir", lambda: tmp_path)
+    request = Request((Message("system", LONG_SYSTEM, shared=True), Message("user", "Hi")), "start: /[a-z]/", 1)
+    cached = []
+    for home in ("one", "other"):
+        monkeypatch.setenv("OFFLINE_AGENT_HOME", str(tmp_path / home))
+        with load_model(SMALL, SETTINGS) as model:
+            cached.append(model.complete(request, unwatched).cached_tokens)
+    assert cached[0] == 0 and cached[1] > 20 and not list(tmp_path.glob("o*/prefixes"))
+
+
 def test_prefixes_are_bounded_and_keyed_by_their_settings(tmp_path):
     prefixes = Prefixes(tmp_path / "kept", "f16", max_size=1000)
     for token in range(9):

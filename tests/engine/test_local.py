@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import pytest
 from llguidance.llamacpp import lltokenizer_from_vocab
+from offline_agent.agent.explore import opening_size
 
 from offline_agent import catalog
-from offline_agent.agent import Job
-from offline_agent.agent.explore import opening_size
+from offline_agent.agent import prompts
 from offline_agent.commands import COMMANDS, EditFile, Finish, ListFiles, Offer, WriteFile, parse
 from offline_agent.engine import EngineSettings, Message, load_model, native, worker
 from offline_agent.engine.completions import CachedModel
@@ -110,8 +110,9 @@ def test_a_model_given_by_its_path_uses_its_own_template():
         assert ask(model, Message("user", "Hi")).prompt.endswith("Hi<|im_end|>\n<|im_start|>assistant\n")
 
 
-def test_the_longest_fixed_prompt_is_within_250_tokens(model, folder):
-    assert opening_size(Job(("x",), folder), model) <= 250
+def test_each_fixed_prompt_leaves_most_of_the_default_context_free(model):
+    sizes = [model.count_tokens([Message("system", system)]) for system in prompts.with_examples()]
+    assert sizes and max(sizes) < catalog.Profile().context * 0.45
 
 
 @pytest.mark.filterwarnings("ignore")

@@ -10,18 +10,19 @@ from offline_agent.folders import bundled
 
 
 @pytest.fixture
-def survey(folder, monkeypatch, capsys):
+def tool(folder, monkeypatch):
     monkeypatch.syspath_prepend(bundled("sandbox") / "tools")
     monkeypatch.chdir(folder)
     import survey
 
-    def look(goal):
-        survey.folder.kind_of.cache_clear()
-        survey.folder.text_of.cache_clear()
-        survey.main(goal, "")
-        return json.loads(capsys.readouterr().out)["sources"]
+    for remembered in vars(survey.folder).values():
+        getattr(remembered, "cache_clear", bool)()
+    return survey
 
-    return look
+
+@pytest.fixture
+def survey(tool):
+    return lambda task: tool.details(task, tool.folder.walk(), [], asks=False)["sources"]
 
 
 def test_a_database_shows_its_schema(survey):
@@ -40,11 +41,11 @@ def test_a_workbook_is_found_by_a_value_in_it_which_is_shown_first(survey, folde
     assert best["paths"] == ["b.xlsx"] and 'text like "Walnut"' in best["about"]
 
 
-def test_files_of_one_shape_are_one_source_unless_the_goal_tells_them_apart(survey, folder):
-    for month in ("january", "february"):
-        (folder / f"{month}.csv").write_text("day,rain\n1,2\n")
-    assert survey("total rain")[0]["paths"] == ["february.csv", "january.csv"]
-    assert survey("total rain in January")[0]["paths"] == ["january.csv"]
+def test_files_with_the_same_columns_are_one_source_however_they_were_saved(survey, folder):
+    (folder / "january.csv").write_text("day,rain\n1,2\n")
+    (folder / "february.csv").write_text("Rainfall\n\nDay;Rain\n1;2\n2;3\n")
+    (folder / "snow.csv").write_text("day,snow\n1,2\n")
+    assert [source["paths"] for source in survey("total rain")] == [["february.csv", "january.csv"], ["snow.csv"]]
 
 
 def test_an_archive_is_listed_and_a_broken_file_is_named(survey, folder):
@@ -52,7 +53,7 @@ def test_an_archive_is_listed_and_a_broken_file_is_named(survey, folder):
         archive.writestr("inner/report.pdf", "x")
     (folder / "bad.zip").write_text("not a zip")
     assert "inner/report.pdf" in survey("open good.zip")[0]["about"]
-    assert "cannot be read" in survey("open bad.zip")[0]["about"]
+    assert survey("open bad.zip")[0]["problem"]
 
 
 def test_of_a_long_text_only_the_passages_that_match_are_shown(survey, folder):
@@ -69,9 +70,18 @@ def test_a_stray_nul_does_not_hide_a_note_and_an_empty_log_is_called_so(survey, 
     assert [source["about"][:22] for source in survey("what is the door code")] == ["The door code is 4711.", "empty"]
 
 
-@pytest.mark.parametrize(("goal", "count"), [("total rain in March 2024", 1), ("total rain before 2024", 3)])
-def test_a_month_picks_out_its_file_but_a_range_keeps_them_all(survey, folder, goal, count):
-    for name in ("2023-12", "2024-02", "2024-03"):
-        (folder / f"{name}.csv").write_text("day,rain\n1,2\n")
-    paths = survey(goal)[0]["paths"]
-    assert len(paths) == count and "2024-03.csv" in paths
+def test_the_overview_gives_many_alike_files_one_line_and_a_named_one_its_own(tool, folder):
+    (folder / "rain").mkdir()
+    for month in range(1, 13):
+        (folder / f"rain/2024-{month:02}.csv").write_text("day,mm\n1,2\n")
+    (folder / "tool.py").write_text("def plot():\n    pass\n")
+    series, named, code = tool.overview("see 2024-03.csv", ["rain/2024-03.csv"])["lines"]
+    assert series.startswith("rain/*.csv (11 files") and named == "rain/2024-03.csv (columns day, mm)"
+    assert code == "tool.py (defines plot)"
+
+
+def test_a_passage_is_found_by_its_rare_words_and_knows_its_line(tool, folder):
+    (folder / "a.txt").write_text("The shop is in the town.\n" * 100 + "\nThe boiler is in the cellar.\n")
+    (folder / "b.txt").write_text("The shop is in the town.\n")
+    best = tool.details("Where is the boiler?", ["b.txt", "a.txt"], [], asks=True)["passages"][0]
+    assert best["path"] == "a.txt" and "cellar" in best["text"] and best["line"] + best["text"].count("\n") == 102

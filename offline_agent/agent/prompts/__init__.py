@@ -9,12 +9,17 @@ import jinja2
 
 
 @cache
-def _environment() -> jinja2.Environment:
+def _templates() -> dict[str, str]:
     templates: dict[str, str] = {}
     for file in resources.files(__name__).iterdir():
         if file.name.endswith(".toml"):
             templates |= tomllib.loads(file.read_text(encoding="utf-8"))
-    loader = jinja2.DictLoader(templates)
+    return templates
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    loader = jinja2.DictLoader(_templates())
     environment = jinja2.Environment(loader=loader, undefined=jinja2.StrictUndefined, trim_blocks=True)
     environment.filters["clip"] = clip
     environment.filters["gist"] = gist
@@ -24,6 +29,16 @@ def _environment() -> jinja2.Environment:
 
 def render(template: str, /, **values: object) -> str:
     return _environment().get_template(template).render(values).strip()
+
+
+def system(name: str, *, examples: bool) -> str:
+    return render(f"{name}_system", examples=examples)
+
+
+def with_examples() -> list[str]:
+    """The system messages that are long enough to be worth evaluating ahead of the first task."""
+    names = [name.removesuffix("_system") for name in _templates() if "{% if examples %}" in _templates()[name]]
+    return [system(name, examples=True) for name in names]
 
 
 def clip(text: str, limit: int) -> str:

@@ -10,12 +10,11 @@ from typing import Literal
 
 from pydantic import ValidationError
 
+from offline_agent.agent.paths import tokens
 from offline_agent.agent.survey import Source
 from offline_agent.memory import Entry
 from offline_agent.runs.result import Record
 
-_TOKEN = re.compile(r"\w+(?:[-./:]\w+)*|[^\w\s,.?!]")
-_COURTESY = re.compile(r"^(?:[Cc](?:an|ould) you |Please |The )|(?<!\S)(?:the|please|my|our)(?![\w-]|\.\w)")
 _LITERAL = re.compile(r""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|(?<![\w.])\d+(?:\.\d+)?""")
 _FIELD = re.compile(r"^(?:- (.+?): |table (.+))", re.MULTILINE)
 _CATEGORIES = re.compile(r"^- .+?: one of (.+)", re.MULTILINE)
@@ -120,13 +119,13 @@ def _moved(old: Procedure, now: Setting) -> dict[str, str]:
 
 
 def _words(task: str) -> list[str]:
-    plain = _COURTESY.sub("", task.strip()).strip()
-    return _TOKEN.findall(plain[:1].lower() + plain[1:])
+    plain = task.strip()
+    return tokens(plain[:1].lower() + plain[1:])
 
 
 def _is_value(word: str) -> bool:
     """A plain word such as "total" is often in a script as a mere label."""
-    return bool(re.search(r"[\d.A-Z]", word))
+    return not (word.isalpha() and word.islower())
 
 
 def _replaced(script: str, values: dict[str, str]) -> str:

@@ -37,6 +37,7 @@ class RunMemory:
         self._run_id, self._workspace, self._emit = run_id, workspace, emit
         self._scope = memory.scope_of(workspace.source)
         self._warned: set[str] = set()
+        self.documents_seen: set[str] = set()
 
     def bearing_on(self, task: str, kinds: Sequence[Kind], tokens: int = _UNASKED_TOKENS) -> list[Hit]:
         with self._or_without():
@@ -80,26 +81,24 @@ class RunMemory:
         ):
             procedure = procedure_of(entry)
             worked = (procedure.summary(), procedure.lesson) if procedure else ((), "")
-            notes.append(_Note(entry.kind, entry.text, entry.located(self._name_of(entry)), *worked))
+            notes.append(_Note(entry.kind, entry.text, entry.located(self.name_of(entry)), *worked))
         return prompts.render("memory_notes", notes=notes)
 
-    def _name_of(self, entry: Entry) -> str:
+    def name_of(self, entry: Entry) -> str:
         """A document in the workspace by its path there. Another by its name, since its path cannot be opened."""
         inside = Path(self._scope, entry.source)
         return str(inside.relative_to(self._scope)) if inside.is_relative_to(self._scope) else inside.name
 
-    def cited(self, hits: Sequence[Hit]) -> dict[str, str]:
-        """Their texts, by what an answer should give as its source."""
-        texts: dict[str, str] = {}
-        for entry in (hit.entry for hit in hits):
-            is_file = entry.kind == "passage"
-            source = (
-                entry.located(entry.source.removeprefix(self._scope + os.sep))
-                if is_file
-                else f"memory entry {entry.id}"
-            )
-            texts[source] = f"{texts.get(source, '')} {entry.text}"
-        return texts
+    def documents(self, hits: Sequence[Hit]) -> list[str]:
+        """The names of the indexed documents among these, which a contract may then read."""
+        names = list(dict.fromkeys(self.name_of(hit.entry) for hit in hits if hit.entry.kind == "passage"))
+        self.documents_seen.update(names)
+        return names
+
+    def citation(self, entry: Entry) -> str:
+        is_file = entry.kind == "passage"
+        name = entry.source.removeprefix(self._scope + os.sep)
+        return entry.located(name) if is_file else f"memory entry {entry.id}"
 
     def log(self, query: str, hits: Sequence[Hit], started: float) -> None:
         candidates = [

@@ -5,38 +5,41 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from offline_agent.agent import prompts
-from offline_agent.agent.attempts import solve
+from offline_agent.agent.actions import actions_for
+from offline_agent.agent.actions._scripts import Scripted
+from offline_agent.agent.actions.script import data_of
+from offline_agent.agent.attempts import Search
 from offline_agent.agent.candidates import Candidate
-from offline_agent.agent.methods import Method
-from offline_agent.agent.methods.script import Script
+from offline_agent.agent.context import Brief, Context
 from offline_agent.agent.remembering.experience import Procedure, Reuse, Setting, UnfitError, procedure_of, reuse
 from offline_agent.agent.remembering.recall import RunMemory
 from offline_agent.agent.runtime.job import Ending
-from offline_agent.agent.state import Agent, Brief
 from offline_agent.memory import Hit, coverage
 from offline_agent.runs.events import Noted, Solved
 
 _LOGGED = 5
 
 
-def solve_with_experience(agent: Agent, brief: Brief, methods: Sequence[Method], memory: RunMemory) -> Ending:
-    steps, job, script = agent.steps, agent.job, methods[0]
+def solve_with_experience(context: Context, brief: Brief) -> Ending:
+    actions = actions_for(context, brief)
+    steps, job, memory, script = context.steps, context.job, context.memory, actions[0]
     start, setting, witnesses = steps.head, Setting(), []
 
     def solved(ends: list[int]) -> None:
-        agent.emit(Solved(task=brief.task.text, start=start, steps=ends, setting=setting.model_dump()))
+        if memory:
+            context.emit(Solved(task=brief.task.text, start=start, steps=ends, setting=setting.model_dump()))
 
-    if isinstance(script, Script):
-        told = [job.role, job.instructions, brief.task.background, brief.recalled]
-        setting = Setting.of(told, script.sources, steps.workspace.files())
+    if memory and isinstance(script, Scripted):
+        told = [job.role, job.instructions, brief.background, brief.recalled]
+        setting = Setting.of(told, data_of(brief), steps.workspace.files())
         if best := _best(memory, brief.task.text, setting):
             number, procedure, old = best
             # The first script is what the model will write first again, so only a later attempt's can confirm that.
             scripts = old.scripts if brief.failure else old.scripts[1:] if old.unsure else old.scripts[:2]
-            found = [one for code in scripts if (one := _rerun(agent, brief, script, code))]
+            found = [one for code in scripts if (one := _rerun(context, brief, script, code))]
             if not old.unsure and job.effort != "high" and (ending := _enough(brief, found)):
                 steps.move(found[0].step, "the remembered script is kept")
-                agent.emit(Noted(text=f"Done by the scripts of memory entry {number}, with no new attempt."))
+                context.emit(Noted(text=f"Done by the scripts of memory entry {number}, with no new attempt."))
                 setting = setting.model_copy(update={"reused": number})
                 solved([found[0].step])
                 return ending
@@ -44,9 +47,9 @@ def solve_with_experience(agent: Agent, brief: Brief, methods: Sequence[Method],
                 witnesses = [] if len(found[0].backers(found)) < len(found) else found[-1:]
             elif procedure.lesson:
                 recalled = f"{brief.recalled}\n{prompts.render('lesson', lesson=procedure.lesson)}".strip()
-                for method in methods:
-                    method.brief = replace(method.brief, recalled=recalled)
-    return solve(agent, brief, methods, witnesses, solved)
+                for action in actions:
+                    action.brief = replace(brief, recalled=recalled)
+    return Search(context, brief, actions).run(witnesses, solved)
 
 
 def _best(memory: RunMemory, task: str, setting: Setting) -> tuple[int, Procedure, Reuse] | None:
@@ -71,13 +74,13 @@ def _best(memory: RunMemory, task: str, setting: Setting) -> tuple[int, Procedur
     return (fitting[0][0].id, fitting[0][2], fitting[0][3]) if fitting else None
 
 
-def _rerun(agent: Agent, brief: Brief, method: Script, code: str) -> Candidate | None:
+def _rerun(context: Context, brief: Brief, action: Scripted, code: str) -> Candidate | None:
     """Under the checks of any attempt. The files are left as they were."""
-    steps = agent.steps
+    steps = context.steps
     start, files = steps.head, steps.checkpoint
-    trial = method.run(code, ())
+    trial = action.run(code)
     sound = not (trial.fault or trial.doubt or (brief.check and not brief.check.run().ok))
-    candidate = Candidate.of(steps, files, trial, method) if sound else None
+    candidate = Candidate.of(steps, files, trial, action) if sound else None
     steps.move(start, "for an independent attempt")
     return candidate
 
@@ -86,6 +89,6 @@ def _enough(brief: Brief, found: Sequence[Candidate]) -> Ending | None:
     if found and brief.failure:
         return Ending("done", found[0].trial.answer)
     # The same script twice is one step, and shows nothing about new data.
-    if len({one.step for one in found}) > 1 and found[0].is_agreed(found):
+    if found and len(found[0].backers(found)) == len(found) > 1:
         return Ending("done", found[0].trial.answer, "agreed")
     return None

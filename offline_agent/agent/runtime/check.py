@@ -2,13 +2,11 @@
 
 import posixpath
 import re
-import shlex
 import time
 from collections.abc import Callable
 
 from offline_agent.agent.runtime.job import Job
 from offline_agent.agent.runtime.steps import Stepper
-from offline_agent.agent.wording import says
 from offline_agent.commands import Observation, Shell
 from offline_agent.runs.events import Checked, Event, Noted
 
@@ -18,8 +16,7 @@ _TEST_FILE = re.compile(
 )
 _REFERENCE = re.compile(r"expect|golden|reference|check|verify|validate|test", re.IGNORECASE)
 _PROGRAM = re.compile(r"(?:^|[;&|(])\s*(?:(?:\S*python[\d.]*|bash|sh|node|perl|ruby)\s+(?:-\S+\s+)*)?([\w./-]+)")
-_TESTS_FAIL = r"tests?\w*\b.* (?:fail\w*|pass|red|green|catch\w*|broken|break\w*)|(?:failing|broken|fix the) tests?"
-_NOT_FOR_MENDING = r"^(?:why|which|what|how)|(?:add|write|delete|remove|skip|update) (?:\w+ ){0,2}tests?"
+_OWN_TESTS_SECONDS = 20
 _RUNNER_FILES = {
     "make": {"Makefile"},
     "npm": {"package.json"},
@@ -79,15 +76,11 @@ class Check:
         return self.run().ok and not self.before.ok and not touched
 
 
-def own_tests(job: Job, steps: Stepper, task: str, emit: Callable[[Event], None]) -> Check | None:
-    """The folder's tests, for a task that says they fail and comes with no check. They guide, and are no evidence."""
-    tests = [path for path in steps.workspace.files() if is_test_file(path) and re.search(r"test.*\.py$", path)]
-    if job.check or not (tests and job.uses("checks") and says(task, _TESTS_FAIL)) or says(task, _NOT_FOR_MENDING):
+def own_tests(job: Job, steps: Stepper) -> Check | None:
+    """The folder's tests, for a change to code that comes with no check. They guide, and are no evidence."""
+    has_tests = any(is_test_file(path) and re.search(r"test.*\.py$", path) for path in steps.workspace.files())
+    if job.check or not has_tests or not job.uses("checks"):
         return None
-    named = [shlex.quote(f"./{path}") for path in tests if posixpath.basename(path) in task]
-    check = Check(job, " ".join(["python -m pytest -q", *named]), steps, lambda event: None)
-    # Tests that cannot run here, for want of a package, would reject every fix.
-    if check.before.ok or not re.search(r"\b\d+ failed\b", check.before.text):
-        return None
-    emit(Noted(text=f"`{check.line}` fails, so the work is held to it."))
-    return check
+    check = Check(job, f"timeout {_OWN_TESTS_SECONDS} python -m pytest -q", steps, lambda event: None)
+    # Tests that cannot run here, for want of a package or of time, would cast doubt on every change.
+    return check if check.before.ok or re.search(r"\b\d+ failed\b", check.before.text) else None

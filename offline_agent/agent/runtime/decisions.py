@@ -1,18 +1,19 @@
 """Asking the model for one decision."""
 
 import os
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
 
-from offline_agent.agent.runtime.job import Job, Person
+from offline_agent.agent.runtime.job import Advice, Job, Person
 from offline_agent.agent.runtime.meter import Meter
 from offline_agent.commands import Form, Offer, grammar, parse
 from offline_agent.engine import Completion, Message, Model, Request
 from offline_agent.runs.events import Decided, Event, Writing
 
 F = TypeVar("F", bound=Form)
-_SURVEY_CHARACTERS, _LEAST_CHARACTERS = 3200, 100
+_LEAST_CHARACTERS = 100
 
 
 @dataclass(frozen=True)
@@ -26,8 +27,8 @@ class Decider:
         self.model = model
         self._meter, self._person, self._emit = meter, person, emit
         self._seed = job.seed
+        self.takes_corrections = False  # true while the loop is there to catch one
         self._last_prompt = ""
-        self._ahead: dict[Request, Completion] = {}
 
     def room(self, messages: Sequence[Message]) -> int:
         """The tokens that the context has left for a reply."""
@@ -36,7 +37,7 @@ class Decider:
 
     def fitted(self, build: Callable[[int], tuple[Message, ...]], reply: int) -> tuple[Message, ...]:
         """The messages that `build` makes from the most characters of survey that leave room for the reply."""
-        characters = _SURVEY_CHARACTERS
+        characters = self.model.profile.survey_characters
         while self.room(messages := build(characters)) < reply and characters > _LEAST_CHARACTERS:
             characters //= 2
         return messages
@@ -49,17 +50,16 @@ class Decider:
         *,
         max_tokens: int,
         sample: int = 0,
-        together: int = 1,
     ) -> Reply[F]:
-        """`sample` 0 is the model's likeliest reply; each other number is a fresh draw.
-
-        `together` samples, from this one on, are written at the same time, for a caller that will ask for them all.
-        """
+        """`sample` 0 is the model's likeliest reply; each other number is a fresh draw."""
         self._meter.require_step()
         self._meter.require_tokens()
         if self.room(messages) <= 0:
             return Reply("", None)
-        completion = self._complete(Request(tuple(messages), grammar(offers), max_tokens), sample, together)
+        temperature, most = self.model.profile.temperature if sample else 0.0, min(max_tokens, self._meter.tokens_left)
+        request = Request(tuple(messages), grammar(offers), most, temperature, self._seed * 1000 + sample)
+        completion = self.model.complete(request, self._watch)
+        self._meter.add(completion)
         kept = len(os.path.commonprefix([self._last_prompt, completion.prompt]))  # noqa: RUF071 (text, not paths)
         self._last_prompt = completion.prompt
         self._emit(
@@ -81,22 +81,11 @@ class Decider:
             return Reply(completion.text, None)
         return Reply(completion.text, parse(completion.text, offers))
 
-    def _complete(self, request: Request, sample: int, together: int) -> Completion:
-        def drawn(number: int) -> Request:
-            temperature = self.model.profile.temperature if number else 0.0
-            return replace(request, temperature=temperature, seed=self._seed * 1000 + number)
-
-        if drawn(sample) not in self._ahead:
-            left = self._meter.tokens_left
-            wanted = [
-                drawn(sample + later) for later in range(together if together * request.max_tokens <= left else 1)
-            ]
-            limited = [replace(one, max_tokens=min(one.max_tokens, left)) for one in wanted]
-            self._ahead = dict(zip(wanted, self.model.complete_together(limited, self._watch), strict=True))
-            for completion in self._ahead.values():
-                self._meter.add(completion)
-        return self._ahead.pop(drawn(sample))
-
     def _watch(self, text: str) -> None:
         self._meter.require_time()
         self._person.show(Writing(text=text))
+        if self.takes_corrections:
+            started, words = time.monotonic(), self._person.correction()
+            self._meter.forgive(time.monotonic() - started)
+            if words:
+                raise Advice(words)

@@ -28,6 +28,18 @@ class Budget:
 
 
 @dataclass(frozen=True)
+class Turn:
+    """An earlier goal of a chat."""
+
+    goal: str  # as it was understood
+    answer: str
+    run_id: str
+    start: int  # the step that it started from
+    before: str  # checkpoints
+    after: str
+
+
+@dataclass(frozen=True)
 class Job:
     goals: tuple[str, ...]
     workspace: Path
@@ -35,7 +47,8 @@ class Job:
     engine: EngineSettings = field(default_factory=EngineSettings)
     role: str | None = None
     instructions: str = ""  # standing ones, which every prompt holds
-    background: str = ""  # what came before these goals, in a chat
+    background: str = ""  # what came before these goals, as a stored job of an older release tells it
+    earlier: tuple[Turn, ...] = ()
     commands: tuple[type[Command], ...] = ()  # the user's own, beside the built-in ones
     memory: bool = False  # whether to recall and to store
     check: str | None = None
@@ -80,7 +93,7 @@ class StopRun(Exception):  # noqa: N818
 
 
 class Advice(Exception):  # noqa: N818
-    """The user answered a command with words. The part is taken up again with them."""
+    """The user corrected the reading, or answered a command with words. The part is read again with them."""
 
     def __init__(self, text: str) -> None:
         self.text = text

@@ -1,10 +1,10 @@
 """How far the plan has come. Each `Planned` event holds all of it, so that a run can go on from its log."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
-from offline_agent.agent import prompts
-from offline_agent.agent.plan import Task
+from offline_agent.agent.context import Task
+from offline_agent.agent.contract import Part
 from offline_agent.agent.runtime.job import Ending
 from offline_agent.runs.events import Event, Planned
 
@@ -12,28 +12,33 @@ from offline_agent.runs.events import Event, Planned
 @dataclass
 class Progress:
     tasks: list[Task]
-    checked: int | None  # the part that must make the check pass
-    answers: list[str] = field(default_factory=list)  # one for each part that is done
+    checked: int | None = None  # the task that was added to make the check pass
+    answers: list[str] = field(default_factory=list)  # one for each task that is done
     agreed: bool = True  # whether each of those had attempts that agree
-    revised: bool = False
+    revised: bool = False  # whether the user has had the plan for editing
 
     @classmethod
     def logged(cls, events: Sequence[Event]) -> "Progress | None":
         last = next((event for event in reversed(events) if isinstance(event, Planned)), None)
         if last is None:
             return None
-        tasks = list(map(Task, last.tasks, last.backgrounds))
-        return cls(tasks, last.checked, list(last.answers), last.agreed, last.revised)
+        if last.parts:
+            parts = [Part.model_validate(part) if part else None for part in last.parts]
+            tasks = [Task(text, part, last.language) for text, part in zip(last.tasks, parts, strict=True)]
+        else:  # a log from before contracts: what is left of its plan is read now
+            backgrounds = last.backgrounds or [""] * len(last.tasks)
+            tasks = [Task(f"{around} {text}".strip()) for text, around in zip(last.tasks, backgrounds, strict=True)]
+        return cls(tasks, last.checked, list(last.answers), last.agreed, revised=True)
 
     def event(self, start: int, *, continued: bool) -> Planned:
         return Planned(
             tasks=[task.text for task in self.tasks],
             current=self.current,
-            backgrounds=[task.background for task in self.tasks],
+            parts=[task.part.model_dump(exclude_defaults=True) if task.part else None for task in self.tasks],
+            language=self.task.language,
             checked=self.checked,
             answers=list(self.answers),
             agreed=self.agreed,
-            revised=self.revised,
             start=start,
             continued=continued,
         )
@@ -43,32 +48,34 @@ class Progress:
         return len(self.answers)
 
     @property
+    def task(self) -> Task:
+        return self.tasks[self.current]
+
+    @property
+    def done(self) -> list[str]:
+        return [task.part.task if task.part else task.text for task in self.tasks[: self.current]]
+
+    @property
     def is_complete(self) -> bool:
         return self.current == len(self.tasks)
 
     @property
-    def text(self) -> str:
-        return self.tasks[self.current].text
+    def is_checked(self) -> bool:
+        """Whether the check must pass after the task at hand. Of several, none can be held to it alone."""
+        return len(self.tasks) == 1 or (self.checked is not None and self.current == len(self.tasks) - 1)
 
     def advance(self, ending: Ending) -> None:
         self.answers.append(ending.answer)
         self.agreed &= ending.evidence == "agreed"
 
-    def reword(self, text: str) -> None:
-        self.tasks[self.current] = replace(self.tasks[self.current], text=text)
+    def replace(self, tasks: Sequence[Task]) -> None:
+        """In place of the task at hand."""
+        self.tasks[self.current : self.current + 1] = tasks
 
-    def advise(self, advice: str) -> None:
-        """As words of the task, advice also steers the choice of method and what a step may change."""
-        self.reword(prompts.render("advised", task=self.text, advice=advice))
-
-    def join_next(self) -> bool:
-        """Once in a run, make one part of this and the next: the split may have cut one piece of work in two."""
-        at = self.current
-        if self.revised or at + 1 == len(self.tasks):
-            return False
-        self.tasks[at : at + 2] = [self.tasks[at].joined(self.tasks[at + 1])]
-        self.revised = True
-        return True
+    def edit(self, texts: Sequence[str]) -> None:
+        """A line that the user wrote has yet to be read."""
+        known = {task.text: task for task in self.tasks}
+        self.tasks, self.revised = [known.get(text, Task(text)) for text in texts], True
 
     def add_checked(self, task: Task) -> None:
         self.checked = len(self.tasks)

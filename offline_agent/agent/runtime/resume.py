@@ -1,13 +1,9 @@
 """Going on with a run: after a stop, or with a further goal."""
 
-import re
 import time
 from contextlib import closing
-from dataclasses import replace
 from datetime import UTC, datetime
 
-from offline_agent.agent import prompts
-from offline_agent.agent.plan import Task
 from offline_agent.agent.runtime.check import Check
 from offline_agent.agent.runtime.job import Ending, Job, Person
 from offline_agent.agent.runtime.meter import Meter
@@ -15,7 +11,6 @@ from offline_agent.agent.runtime.replay import replay
 from offline_agent.agent.runtime.run import Run, Work, conduct, work_with
 from offline_agent.agent.runtime.steps import Stepper
 from offline_agent.agent.runtime.stored_job import Order
-from offline_agent.agent.wording import file_names
 from offline_agent.commands import Finish, from_record
 from offline_agent.engine import Model
 from offline_agent.errors import UserError
@@ -23,8 +18,6 @@ from offline_agent.runs.events import Moved, Noted, Resumed
 from offline_agent.runs.log import RunFolder
 from offline_agent.runs.result import Result
 from offline_agent.workspace import Workspace
-
-_CARRIES_ON = re.compile(r"\W*(?:and|now|also|then|no|but|same|what about|how about)\b", re.IGNORECASE)
 
 
 def unfinished(folder: RunFolder) -> Order:
@@ -59,15 +52,6 @@ def resume_job(
 def follow_up(folder: RunFolder, job: Job, model: Model, person: Person) -> Result:
     """A further goal, on the files as the run left them. The caller holds the folder."""
     return _go_on(folder, Order(job), work_with(model), person, model, None, is_new_goal=True)
-
-
-def after(job: Job, goal: str, answer: str) -> Job:
-    """The job with an earlier goal as its background, unless it stands alone: a small model is easily led astray."""
-    text = " ".join(job.goals)
-    points_back = Task(text).points_back
-    if file_names(text) and not points_back and not _CARRIES_ON.match(text):
-        return job
-    return replace(job, background=prompts.render("followed", goal=goal, answer=answer))
 
 
 def _go_on(

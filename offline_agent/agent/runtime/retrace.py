@@ -1,7 +1,7 @@
 """Taking up a part again without doing its work twice.
 
-The part is run from its start, but the replies and steps in the log are handed back in place of new ones. So a method,
-or the open loop, arrives where it stood, and knows nothing of having been stopped.
+The part is run from its start, but the replies and steps in the log are handed back in place of new ones. So an action
+arrives where it stood, and knows nothing of having been stopped.
 """
 
 from collections import deque
@@ -17,6 +17,7 @@ from offline_agent.engine import Message
 from offline_agent.runs.events import Decided, Event, Planned, Resumed, Stepped
 
 F = TypeVar("F", bound=Form)
+_READING = "reading"
 
 
 class Retracer(Decider):
@@ -41,6 +42,8 @@ class Retracer(Decider):
         self._replies.clear()
 
     def ask(self, purpose: str, messages: Sequence[Message], offers: Sequence[Offer[F]], **options: Any) -> Reply[F]:
+        if purpose == _READING:  # its outcome is in the plan, so it is asked only when it is wanted anew
+            return super().ask(purpose, messages, offers, **options)
         if self._replies and (logged := self._replies.popleft()).purpose == purpose:
             with suppress(ValueError, StopIteration):  # it is not among what is offered now
                 return Reply(logged.reply, parse(logged.reply, offers) if logged.finished else None)
@@ -55,7 +58,7 @@ def _part_so_far(events: Sequence[Event]) -> tuple[int, list[Decided | Stepped]]
         match event:
             case Planned(continued=False):
                 start, work = event.start, []
-            case Decided() | Stepped():
+            case Decided() | Stepped() if getattr(event, "purpose", "") != _READING:
                 work.append(event)
             case Resumed() if work and isinstance(work[-1], Decided) and not work[-1].finished:
                 work.pop()  # the budget cut it off

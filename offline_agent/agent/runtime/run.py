@@ -19,7 +19,7 @@ from offline_agent.agent.runtime.steps import Stepper
 from offline_agent.agent.runtime.stored_job import Order
 from offline_agent.commands import Bench, Command
 from offline_agent.engine import Model
-from offline_agent.runs.events import Checked, Ended, Noted, Started
+from offline_agent.runs.events import Checked, Ended, Event, Noted, Planned, Started
 from offline_agent.runs.result import Result, changed_paths, flagged, left_alone
 from offline_agent.runs.store import RunStore
 from offline_agent.sandbox import open_sandbox
@@ -103,10 +103,17 @@ def conduct(run: Run, workspace: Workspace, begin: Callable[[Stepper], None], do
         applied=False,
         sandbox=sandbox.name,
         usage=run.usage(),
+        understood=_understood(run.events),
     )
     run.emit(Ended(result=result))
     run.person.review(result, changed)
     return _concluded(run, result, workspace, steps.checkpoint)
+
+
+def _understood(events: Sequence[Event]) -> str:
+    """The plan as it last stood, in the model's words."""
+    plan = next((event for event in reversed(events) if isinstance(event, Planned)), None)
+    return "\n".join(part["task"] for part in plan.parts if part) if plan else ""
 
 
 def _announce(run: Run, steps: Stepper) -> None:

@@ -61,6 +61,9 @@ class Stepper:
         """Whether the files come from a command that the user edited, which no attempt may outvote."""
         return bool(self.head) and self._taken[self.head].proposed is not None
 
+    def has_been_at(self, step: int, checkpoint: str) -> bool:
+        return step <= self.count and self._checkpoint(step) == checkpoint
+
     def take_over(self, history: History) -> None:
         """Stand where an earlier sitting of this run stopped."""
         self._taken = history.steps

@@ -1,7 +1,7 @@
 """Chores on files, for throwaway scripts: they make the folders that they need, and never overwrite."""
 
 from .archives import add_to_zip, delete_zipped, gzip_file, require_zipped, unpack
-from .files import File, all_files, all_folders
+from .files import File, all_files, all_folders, matching
 from .moves import copy, delete, delete_empty_folders, move, rename, rename_by
 from .names import folded, shown
 from .places import keep_both, keep_subfolders, stay_inside, straight_into
@@ -20,6 +20,7 @@ __all__ = [
     "gzip_file",
     "keep_both",
     "keep_subfolders",
+    "matching",
     "move",
     "rename",
     "rename_by",

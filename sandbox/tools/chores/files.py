@@ -159,6 +159,19 @@ def all_files(
     return list(_listed)
 
 
+def matching(*entries: str, skip: Sequence[str] = ()) -> list[File]:
+    """The files that these stand for: a path, a `folder/`, or an ending, as in `folder/*.jpg`. Subfolders count."""
+
+    def is_among(file: File, among: Sequence[str]) -> bool:
+        parts = (entry.partition("*") for entry in among)
+        return any(
+            file.is_relative_to(as_on_disk(top or ".")) and file.name.lower().endswith(end) for top, _, end in parts
+        )
+
+    _listed[:] = [file for file in all_files() if is_among(file, entries) and not is_among(file, skip)]
+    return list(_listed)
+
+
 def all_folders(folder: str = ".", skip: Sequence[str] = ()) -> list[File]:
     """Every folder below, the deepest first, so that one which has just been emptied is seen as empty."""
     top, left_out = str(_from_top(folder)), list(map(_from_top, skip))

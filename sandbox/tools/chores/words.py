@@ -12,8 +12,8 @@ from .moves import rename
 from .names import as_on_disk
 
 
-def replace_word(old: str, new: str, within: Sequence[str], skip: Sequence[str]) -> None:
-    """Replace `old` wherever it is not part of a longer word, and keep every other byte."""
+def replace_word(old: str, new: str, within: Sequence[str], skip: Sequence[str], spared: Sequence[str] = ()) -> None:
+    """Replace `old` wherever it is not part of a longer word, but for the `spared` lines. Every other byte stays."""
     pattern = re.compile(r"(?<!\w)" * old[0].isalnum() + re.escape(old) + r"(?!\w)" * old[-1].isalnum())
     tops, left_out = list(map(as_on_disk, within)), list(map(as_on_disk, skip))
     for name in walk():
@@ -22,8 +22,9 @@ def replace_word(old: str, new: str, within: Sequence[str], skip: Sequence[str])
             continue
         if kind_of(name) in ("code", "config", "text"):
             saved = decode(path.read_bytes())
-            text, count = pattern.subn(lambda _: new, saved.exact)
-            if count:
+            pieces = saved.exact.splitlines(keepends=True) if spared else [saved.exact]
+            text = "".join(piece if piece.strip() in spared else pattern.sub(lambda _: new, piece) for piece in pieces)
+            if text != saved.exact:
                 path.write_bytes(saved.encode(text))
 
 

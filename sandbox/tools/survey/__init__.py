@@ -1,34 +1,55 @@
-"""A look at the folder before the first step. It parses the user's files, which is why it runs in the sandbox."""
+"""Looks at the folder for the agent. It parses the user's files, which is why it runs in the sandbox.
+
+`overview` comes before the goal is read, and `details` before each part of the work.
+"""
 
 import json
-import shutil
 import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
+from typing import Any
+
+from documents import DocumentError
 
 from survey.describe import describe
-from survey.folder import sample_paths, walk
-from survey.relevance import Words, coverage, opened, rank
+from survey.folder import pages_of, sample_paths, walk
+from survey.groups import groups
+from survey.listing import listing
+from survey.passages import best_passages
+from survey.relevance import Words, ranked
 
-_TOOLS = ("awk", "sed", "grep", "find", "tar", "unzip", "sqlite3", "jq", "git", "make", "gcc", "node")
-_DESCRIBED, _LISTED = 6, 60
+_DESCRIBED = 8
 
 
-def main(goal: str, background: str, made: Sequence[str] = (), changed: Sequence[str] = ()) -> None:
+def overview(goal: str, named: Sequence[str]) -> dict[str, Any]:
+    """A short list of what the folder holds. `named` are the files that the goal spells out."""
+    return {"lines": listing(walk(), Words(goal), named)}
+
+
+def details(task: str, paths: Sequence[str], listed: Sequence[str], asks: bool) -> dict[str, Any]:
+    """What is in these files, those that match the task best first. `asks`: only an answer is wanted of them."""
+    words = Words(task)
+    paths = ranked(paths, words)
+    sources = [asdict(group) | asdict(describe(group, words, asks=asks)) for group in groups(paths)[:_DESCRIBED]]
+    passages = [asdict(one) for one in best_passages(paths, words)] if asks else []
+    return {"sources": sources, "passages": passages, "sample": sample_paths([*(listed or paths)])}
+
+
+def pages(paths: Sequence[str]) -> list[dict[str, str]]:
+    found = []
+    for path in paths:
+        try:
+            found += [
+                {"path": path, "place": at, "text": text} for at, text in pages_of(path, strict=True) or [("", "")]
+            ]
+        except DocumentError as error:
+            found.append({"path": path, "text": "", "problem": str(error)})
+    return found
+
+
+def main() -> None:
     warnings.simplefilter("ignore")
-    files = walk()
-    words = Words(goal, background)
-    ranked = rank(files, words, set(made), set(changed))
-    # Tables are slow to describe. Text is not, and an edit "in every config" must know of each.
-    listed = [opened(group, words) if group.named or group is ranked[0] else group for group in ranked[:_DESCRIBED]]
-    listed += [group for group in ranked[_DESCRIBED:_LISTED] if group.kind in ("code", "config")]
-    sources = [asdict(group) | asdict(describe(group, words)) for group in listed]
-    report = {
-        "count": len(files),
-        "sample": sample_paths(files, words.own),
-        "sources": sources,
-        "coverage": coverage(ranked, words),
-        "tools": [tool for tool in _TOOLS if shutil.which(tool)],
-    }
-    json.dump(report, sys.stdout)
+    name, arguments = json.load(sys.stdin)
+    looks: dict[str, Callable[..., object]] = {"overview": overview, "details": details, "pages": pages}
+    json.dump(looks[name](*arguments), sys.stdout)

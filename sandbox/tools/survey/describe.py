@@ -1,7 +1,6 @@
 """What the model needs to know of a file: columns and values, a schema, a listing, or the lines that match."""
 
 import json
-import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -11,27 +10,15 @@ from pathlib import Path
 from typing import Any
 
 from survey.fields import MOST_FIELDS, ROWS_READ, Field, field_of, fields, shown, told
-from survey.folder import connect, encoding_of, members, sample_paths, text_of
-from survey.relevance import Group, Words, stems
+from survey.folder import connect, decoded_start, kind_of, members, notes_on, pages_of, sample_paths, text_of
+from survey.groups import Group
+from survey.passages import best_lines
+from survey.relevance import Words
 
 _TABLES, _FILES_READ = 6, 12
-_BY_FIELD = re.compile(r"\b(?:which|who|most|per|each|average|unique|distinct|different|total|slowest|status)\b", re.I)
-_BY_VALUE = re.compile(
-    r"\b(?:[1-5](?:\d\d|xx)s?|between|before|after|longer|slower|over|busiest|top|first|last|by \w+|\w+est)\b", re.I
-)
-_BY_LINE = re.compile(
-    r"(?<!per )(?<!one )(?<!each )\blines?\b|\b(?:delete|remove|redact|mask|replace|merge|split)\b", re.I
-)
-_TO_A_TABLE = re.compile(r"\b(?:in|into|to|as) (?:an? |[\w/-]+\.)?(?:csv|xlsx|spreadsheet)\b", re.I)
-_QUESTION = re.compile(r"^(?:how|what|which|who|when|tell me)\b|^[^.]*\?$", re.I)
-_GATHERS = re.compile(r"\?|\b(?:how many|count|total|average|merge|combine|list|in(?:to)? (?:one|a single))\b", re.I)
-_BY_FILE = re.compile(
-    r"\b(?:file ?names?|name of (?:the|its|each) file|(?:which|per|source) file|c[ao]mes? from)\b", re.I
-)
-_NEW_COLUMN = re.compile(r"""\b(?:an?|new) ["']?(?!new|extra)(\w+)["']? column|\bcolumn (?:called|named) ["']?(\w+)""")
-_PERIODS = {"day", "week", "month", "quarter", "year"}
 _FIRST: Sequence[str | None] = (None,)
-_WHOLE_TEXT, _PASSAGE = 1200, 300
+_WHOLE_TEXT, _LINE = 1200, 400
+_LINES_MATCHED = 12
 
 
 @dataclass(frozen=True)
@@ -39,47 +26,55 @@ class Description:
     about: str
     loader: str = ""  # how a script should open it
     encoding: str = "utf-8"
-    passages: str = ""  # of a text, only what matches the goal
+    lines: str = ""  # of a log, a few as they stand
+    matches: list[int] = field(default_factory=list)  # of a text, the lines that match the task, best first
+    size: int = 0  # of a text, in characters
     columns: list[str] = field(default_factory=list)
     fields: list[Field] = field(default_factory=list)  # the columns that `about` tells of
     label: str = ""  # a further column, for the file that each row is from
     sheets: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    guessed: list[str] = field(default_factory=list)  # the columns that a note is about
+    placeholders: list[str] = field(default_factory=list)  # of a Word template
+    form_fields: list[str] = field(default_factory=list)  # of a PDF
+    problem: str = ""  # why it cannot be read
 
 
-def describe(group: Group, words: Words) -> Description:
-    describer = _DESCRIBERS.get(group.kind, _text)
+def describe(group: Group, words: Words, *, asks: bool) -> Description:
     try:
-        description = describer(group.paths, words)
+        if group.kind == "table":
+            description = _table(group.paths, words, asks=asks)
+        else:
+            description = _DESCRIBERS.get(group.kind, _text)(group.paths, words)
     except Exception as error:
-        return Description(f"cannot be read: {str(error)[:120]}")
+        return Description("cannot be read", problem=str(error)[:300] or type(error).__name__)
     return replace(description, about=description.about[:3000])
 
 
-def _table(paths: list[str], words: Words) -> Description:
+def _table(paths: list[str], words: Words, *, asks: bool) -> Description:
     import pandas as pd
     import tables
 
     first = tables.read_table(paths[0])
-    layout = first.attrs["layout"]
+    layout, read_paths = first.attrs["layout"], paths[:_FILES_READ]
+    notes: list[str] = []
 
     def read(path: str, sheet: str | None) -> pd.DataFrame:
-        return first if path == paths[0] and sheet in (None, layout.sheet) else tables.read_table(path, sheet)
+        frame = first if path == paths[0] and sheet in (None, layout.sheet) else tables.read_table(path, sheet)
+        own = frame.attrs["layout"].notes if "layout" in frame.attrs else []
+        notes.extend(f"{path}: {note}" for note in own)
+        return frame
 
     sheets = sorted(layout.sheets, key=lambda sheet: -words.hits(sheet))[:_TABLES] if len(layout.sheets) > 1 else []
-    if re.search(r"\b(?:sheet|tab)\b", words.goal, re.IGNORECASE):
-        sheets = [sheet for sheet in sheets if sheet != "Sheet" and sheet.lower() in words.goal.lower()] or sheets
-    frames = {sheet: pd.concat([read(path, sheet) for path in paths[:_FILES_READ]]) for sheet in sheets or _FIRST}
+    frames = {sheet: pd.concat([read(path, sheet) for path in read_paths]) for sheet in sheets or _FIRST}
     alike = len(frames) > 1 and len({tuple(frame) for frame in frames.values()}) == 1
-    if alike and not any(map(words.hits, layout.sheets)) and _QUESTION.search(words.goal):
-        # Given a table for each month, the model answers from one of them.
-        frames = {
-            tables.ALL_SHEETS: pd.concat([tables.read_table(path, tables.ALL_SHEETS) for path in paths[:_FILES_READ]])
-        }
+    if alike and asks:
+        # Given a table for each month, the model answers from one of them. This one has a column for the sheet.
+        frames = {tables.ALL_SHEETS: pd.concat([tables.read_table(path, tables.ALL_SHEETS) for path in read_paths])}
     frames = {sheet: frame for sheet, frame in frames.items() if len(frame.columns) > 1 or len(frames) == 1} or frames
-    label = _label(paths, first, words) if len(frames) == 1 else ""
+    label = "file" if asks and len(paths) > 1 and len(frames) == 1 and "file" not in first else ""
     if label:
-        frames = {sheet: tables.read_tables(paths[:_FILES_READ], sheet, label=label) for sheet in frames}
+        frames = {sheet: tables.read_tables(read_paths, sheet, label=label) for sheet in frames}
     parts, described = [], []
     for sheet, frame in frames.items():
         title = f"sheet {shown(sheet)}, " if sheet and sheet != tables.ALL_SHEETS else ""
@@ -93,20 +88,9 @@ def _table(paths: list[str], words: Words) -> Description:
         fields=described,
         label=label,
         sheets=[*filter(None, frames)],
-        notes=layout.notes,
+        notes=list(dict.fromkeys(notes)),
+        guessed=[one.name for one in described if any(f"Column {shown(one.name)}" in note.replace("'", '"') for note in notes)],
     )
-
-
-def _label(paths: list[str], frame: Any, words: Words) -> str:
-    """What the goal calls the file that a row is from, if it needs that and no column has it."""
-    if _BY_FILE.search(words.goal):
-        wanted = ["".join(names) for names in _NEW_COLUMN.findall(words.goal)] or ["file"]
-    else:
-        groups = re.findall(r"\b(?:which|per|each|by) ([a-z]+)", words.goal.lower())
-        periods = _PERIODS if frame.select_dtypes("datetime").empty else set()
-        wanted = [word for word in groups if word in periods or stems(word) & stems(os.path.dirname(paths[0]))]
-    has = stems(" ".join(map(str, frame)))
-    return next((word for word in wanted if len(paths) > 1 and not stems(word) & has), "")
 
 
 def _rows(frame: Any, words: Words) -> tuple[str, list[Field]]:
@@ -132,13 +116,13 @@ def _database(paths: list[str], words: Words) -> Description:
 
 
 def _json(paths: list[str], words: Words) -> Description:
-    encoding = encoding_of(paths[0])
+    encoding = decoded_start(paths[0]).encoding
     text = Path(paths[0]).read_text(encoding)
     try:
         value, loader = json.loads(text), "json"
     except ValueError:
         value, loader = [json.loads(line) for line in text.splitlines() if line.strip()], "jsonl"
-    if len(paths) > 1 and loader == "json" and _GATHERS.search(words.goal):
+    if len(paths) > 1 and loader == "json":
         each = [json.loads(Path(path).read_text(encoding)) for path in paths[:ROWS_READ]]
         are_lists = all(isinstance(one, list) for one in each)
         value, loader = ([item for one in each for item in one], "json_lists") if are_lists else (each, "json_files")
@@ -163,54 +147,66 @@ def _gather(value: Any, where: str, leaves: dict[str, list[Any]]) -> None:
 
 
 def _archive(paths: list[str], words: Words) -> Description:
-    names = members(paths[0])
     loader = "zip" if paths[0].lower().endswith(".zip") else "tar"
-    return Description("an archive, with files like\n" + "\n".join(sample_paths(names, words.own, 10)), loader)
+    return Description("an archive, with files like\n" + "\n".join(sample_paths(members(paths[0]), 10)), loader)
 
 
 def _log(paths: list[str], words: Words) -> Description:
-    by_field = (_BY_FIELD.search(words.goal) or _BY_VALUE.search(words.goal)) and not _BY_LINE.search(words.goal)
-    if by_field or _TO_A_TABLE.search(words.goal):
-        import pandas as pd
-        import tables
+    """As lines for a script and, where its format is known, as a table for a query."""
+    import pandas as pd
+    import tables
 
-        with suppress(tables.TableError):
-            frame = pd.concat([tables.read_log(path) for path in paths[:8]], ignore_index=True)
-            about, described = _rows(frame, words)
-            return Description(about, "log", columns=list(frame), fields=described)
     lines = [line for path in paths[:8] for line in text_of(path).splitlines()[:ROWS_READ] if line.strip()]
     if not lines:
-        return Description("empty", "lines")
+        return Description("empty", "lines", lines="empty")
     unlike = list({re.sub(r"[\d.]+", "", line)[:40]: line for line in lines}.values())
     best = max(unlike, key=words.hits)
     others = {" ".join(re.findall(r"[A-Z][A-Za-z]{3,}", line)[:1]): line for line in unlike if line != best}
-    about = "lines like\n" + "\n".join(line[:160] for line in [best, *list(others.values())[:2]])
-    if _BY_FIELD.search(words.goal):
-        fields = ", ".join(f"[{position}] {field[:24]}" for position, field in enumerate(best.split()[:16]))
-        about += f"\nline.split() gives {fields}"
-    return Description(about, "lines", encoding_of(paths[0]))
+    sample = "lines like\n" + "\n".join(line[:160] for line in [best, *list(others.values())[:2]])
+    with suppress(tables.TableError):
+        frame = pd.concat([tables.read_log(path) for path in paths[:8]], ignore_index=True)
+        about, described = _rows(frame, words)
+        return Description(
+            about, "log", decoded_start(paths[0]).encoding, sample, columns=list(frame), fields=described
+        )
+    return Description(sample, "lines", decoded_start(paths[0]).encoding, sample)
 
 
 def _text(paths: list[str], words: Words) -> Description:
-    text = text_of(paths[0]).replace("\r\n", "\n").strip()
-    loader = "" if paths[0].lower().endswith((".pdf", ".docx")) or not text else "lines"
-    passages = text if len(text) <= _PASSAGE else _passages(text, words)
-    return Description(text if len(text) <= _WHOLE_TEXT else passages, loader, encoding_of(paths[0]), passages)
+    """All of a short text. Of a long one, its start and the lines that match the task, with their neighbours."""
+    text = "\n".join(page for _, page in pages_of(paths[0], strict=True)).replace("\r\n", "\n")
+    lines, matches = text.split("\n"), best_lines(text, words, _LINES_MATCHED)
+    kept = sorted({0, 1, *(near for at in matches[:3] for near in (at - 1, at, at + 1))} & set(range(len(lines))))
+    excerpt = "\n".join("...\n" * (at > 0 and at - 1 not in kept) + lines[at][:_LINE] for at in kept)
+    about = text.strip() if len(text) <= _WHOLE_TEXT else excerpt
+    if kind_of(paths[0]) == "document":
+        return _document(paths[0], Description(about, "document", size=len(text), notes=notes_on(paths[0])))
+    decoded = decoded_start(paths[0])
+    notes = [f"{paths[0]}: {decoded.note}"] * bool(decoded.note)
+    return Description(about, "lines", decoded.encoding, matches=matches, size=len(text), notes=notes)
 
 
-def _passages(text: str, words: Words) -> str:
-    """The first line, then the lines that match best with their neighbours, in their order."""
-    pieces = [piece for piece in re.split(rf"\n|(?<=[.!?]) (?=[^\n]{{{_PASSAGE}}})", text) if piece.strip()]
-    hits = [words.hits(piece) for piece in pieces]
-    best = [i for i in sorted(range(len(pieces)), key=lambda i: -hits[i])[:3] if hits[i] > max(hits) / 2]
-    kept = sorted({0, *(j for i in best or [1] for j in (i - 1, i, i + 1, i + 2) if 0 <= j < len(pieces))})
-    return "\n".join(("" if i - 1 in kept or not i else "...\n") + pieces[i][: _PASSAGE * 2] for i in kept)
+def _document(path: str, description: Description) -> Description:
+    if path.lower().endswith(".docx"):
+        import word
+
+        return replace(description, placeholders=word.placeholders(path))
+    if path.lower().endswith(".pdf"):
+        import pdfs
+
+        return replace(description, form_fields=[one.name for one in pdfs.fields(path)][:MOST_FIELDS])
+    return description
+
+
+def _opaque(paths: list[str], words: Words) -> Description:
+    return Description("not text")
 
 
 _DESCRIBERS: dict[str, Callable[[list[str], Words], Description]] = {
-    "table": _table,
     "database": _database,
     "json": _json,
     "archive": _archive,
     "log": _log,
+    "picture": _opaque,
+    "other": _opaque,
 }

@@ -1,7 +1,6 @@
 """One column, or one key of many records, in a few words."""
 
 import json
-import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -11,7 +10,6 @@ from survey.relevance import Words
 
 MOST_FIELDS, ROWS_READ = 24, 5000
 _CATEGORIES, _EXAMPLES = 8, 2
-_BY_TIME = re.compile(r"\b(?:latest|newest|recent\w*|earliest|oldest|last|running|cumulative)\b", re.I)
 
 
 @dataclass(frozen=True)
@@ -19,8 +17,6 @@ class Field:
     name: str
     kind: str  # text, datetime, empty, or the name of another Python type
     told: str  # what the model reads of its values
-    years: tuple[int, ...] = ()  # the first and the last
-    shuffled: bool = False  # its dates are out of order, and the goal cares
 
 
 def fields(columns: Mapping[str, Sequence[Any]], words: Words, missing: str) -> list[Field]:
@@ -44,9 +40,8 @@ def field_of(name: str, values: Sequence[Any], words: Words, missing: str) -> Fi
     same = [value for value in present if type(value) is kind]
     if not hasattr(same[0], "year"):
         return Field(name, kind.__name__, f"{kind.__name__}, like {shown(same[0])}{gaps}")
-    first, last, shuffled = min(same), max(same), bool(_BY_TIME.search(words.goal)) and same != sorted(same)
-    span = f"datetime, {shown(first)} to {shown(last)}{gaps}{', not sorted' * shuffled}"
-    return Field(name, "datetime", span, (first.year, last.year), shuffled)
+    order = "" if same == sorted(same) else ", not sorted"
+    return Field(name, "datetime", f"datetime, {shown(min(same))} to {shown(max(same))}{gaps}{order}")
 
 
 def shown(value: Any) -> str:
@@ -59,6 +54,7 @@ def _texts(present: Sequence[Any], words: Words) -> str:
     counts = Counter(present)
     if len(counts) <= _CATEGORIES and len(counts) < len(present):
         return f"one of {', '.join(map(shown, counts))}"
-    matching = sorted(list(counts)[:ROWS_READ], key=lambda value: -words.hits(str(value)))
-    count = max(_EXAMPLES, sum(bool(words.hits(str(value))) for value in matching[:3]))
+    score = {value: 9 * words.spells(str(value)) + words.hits(str(value)) for value in list(counts)[:ROWS_READ]}
+    matching = sorted(score, key=lambda value: -score[value])
+    count = max(_EXAMPLES, sum(score[value] > 1 for value in matching[:3]))
     return f"text like {', '.join(map(shown, matching[:count]))}"

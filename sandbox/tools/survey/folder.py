@@ -1,9 +1,7 @@
 """The files of the folder: what kind each is, its text, and a telling sample of their names."""
 
 import gzip
-import html
 import json
-import logging
 import os
 import re
 import sqlite3
@@ -13,25 +11,29 @@ from collections import Counter, defaultdict
 from collections.abc import Set
 from contextlib import closing
 from functools import cache
-from itertools import islice, zip_longest
+from itertools import zip_longest
 from pathlib import Path
+
+import documents
+from decoding import Decoded, decode
 
 _SKIPPED = {".git", ".hg", ".svn", ".venv", "venv", "node_modules", "__pycache__"}
 _KINDS = {
-    "table": ".csv .tsv .xlsx .xlsm .csv.gz .tsv.gz",
+    "table": ".csv .tsv .xlsx .xlsm .xls .ods .csv.gz .tsv.gz",
     "json": ".json .jsonl .ndjson",
     "database": ".db .sqlite .sqlite3",
     "archive": ".zip .tar .tgz .tar.gz .tar.bz2 .tar.xz",
     "log": ".log .log.gz .out",
     "code": ".py .js .ts .jsx .tsx .sh .c .h .cpp .go .rs .java .rb .php .sql .css .html makefile dockerfile",
     "config": ".ini .cfg .conf .toml .yaml .yml .env .properties .xml .gitignore requirements.txt",
-    "document": ".pdf .docx",
+    "document": ".pdf .docx .pptx .odt .rtf .eml .mbox",
+    "picture": ".jpg .jpeg .png .gif .bmp .webp .heic .heif .tif .tiff",
 }
 _READ = 2_000_000
 _SETTINGS_SIZE = 6000
 _SERIES = 6
 _SAMPLED = 11
-_STRAY_NULS = 0.02  # up to this share, they are padding in a text
+_PAGES_SKIMMED, _ROWS_SKIMMED = 40, 5000
 
 
 def walk(hidden: Set[str] = _SKIPPED) -> list[str]:
@@ -69,8 +71,29 @@ def text_of(path: str) -> str:
         return ""
 
 
-def encoding_of(path: str) -> str:
-    return _encoding(_head(path))
+def decoded_start(path: str) -> Decoded:
+    return decode(_head(path))
+
+
+def pages_of(path: str, *, strict: bool = False) -> list[tuple[str, str]]:
+    """The label and the text of each page, scans included. Unless `strict`, a file that cannot be read has none."""
+    if kind_of(path) not in ("document", "picture"):
+        return [("", text_of(path))]
+    try:
+        return [(page.label, page.text) for page in _document(path).pages]
+    except documents.DocumentError:
+        if strict:
+            raise
+        return []
+
+
+def notes_on(document: str) -> list[str]:
+    return [f"{document}: {note}" for note in _document(document).notes]
+
+
+@cache
+def _document(path: str) -> documents.Document:
+    return documents.read(path)
 
 
 def members(path: str) -> list[str]:
@@ -85,14 +108,13 @@ def connect(path: str) -> sqlite3.Connection:
     return sqlite3.connect(Path(path).resolve().as_uri() + "?mode=ro", uri=True)
 
 
-def sample_paths(paths: list[str], words: set[str], limit: int = _SAMPLED) -> list[str]:
-    """Some from each folder, file type and pattern of name, those that match the words first."""
+def sample_paths(paths: list[str], limit: int = _SAMPLED) -> list[str]:
+    """Some from each folder, file type and pattern of name."""
     alike: dict[tuple[str, str], dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     for path in paths:
         pattern = re.sub(r"[^\W\d_]+", "a", re.sub(r"\d", "0", Path(path).stem))
         alike[os.path.dirname(path), Path(path).suffix][pattern].append(path)
     groups = [_in_turn([[*same[:1], *same[:0:-1]] for same in patterns.values()]) for patterns in alike.values()]
-    groups.sort(key=lambda group: -sum(word in group[0].lower() for word in words))
     return sorted(_in_turn(groups)[:limit])
 
 
@@ -102,49 +124,34 @@ def _in_turn(groups: list[list[str]]) -> list[str]:
 
 def _extract(path: str) -> str:
     suffix, kind = Path(path).suffix.lower(), kind_of(path)
-    if suffix == ".pdf":
-        from pypdf import PdfReader
+    if kind == "document":
+        # Without OCR, since hundreds of files may be skimmed for a word.
+        return "\n".join(page.text for page in documents.read(path, ocr=False, max_pages=_PAGES_SKIMMED).pages)
+    if suffix in (".xlsx", ".xlsm", ".xls", ".ods"):
+        from python_calamine import CalamineWorkbook
 
-        logging.getLogger("pypdf").setLevel(logging.CRITICAL)
-        return "\n".join(page.extract_text() for page in islice(PdfReader(path).pages, 40))
-    if suffix in (".docx", ".xlsx", ".xlsm"):
-        wanted = re.compile(r"word/document|xl/sharedStrings|xl/workbook\.xml|xl/worksheets/sheet\d\.xml")
-        with zipfile.ZipFile(path) as package:
-            xml = b"".join(package.open(name).read(_READ) for name in package.namelist() if wanted.match(name))
-        text = re.sub(r"</(w:p|si|is|c)>", "\n", xml.decode(errors="replace"))
-        text = re.sub(r'<sheet [^>]*?name="([^"]*)"[^>]*>', r"\1\n", text)
-        return html.unescape(re.sub(r"<[^>]*>", "", text))
+        book = CalamineWorkbook.from_path(path)
+        rows = (row for name in book.sheet_names for row in book.get_sheet_by_name(name).to_python(nrows=_ROWS_SKIMMED))
+        return "\n".join([*book.sheet_names, *(str(cell) for row in rows for cell in row if cell != "")])
     if kind == "database":
         with closing(connect(path)) as database:
             return "\n".join(sql for (sql,) in database.execute("SELECT sql FROM sqlite_master") if sql)
-    return "\n".join(members(path)) if kind == "archive" else _plain_text(path)
+    if kind == "archive":
+        return "\n".join(members(path))
+    return "" if kind == "picture" else _plain_text(path)
 
 
 def _head(path: str) -> bytes:
     try:
         with (gzip.open if path.endswith(".gz") else open)(path, "rb") as file:
-            return bytes(file.read(_READ))
+            return bytes(file.read(_READ) + file.readline(_READ))  # not cut inside a character
     except (OSError, EOFError):
         return b""
 
 
-def _encoding(data: bytes) -> str:
-    if data.startswith((b"\xff\xfe", b"\xfe\xff")):
-        return "utf-16"
-    try:
-        data.decode()
-    except UnicodeDecodeError as error:
-        if error.start < _READ - 4:
-            return "cp1252"
-    return "utf-8-sig" if data.startswith(b"\xef\xbb\xbf") else "utf-8"
-
-
 def _plain_text(path: str) -> str:
-    data = _head(path)
-    text = data.decode(_encoding(data), errors="replace")
-    if text.count("\0") < len(text) * _STRAY_NULS:
-        text = text.replace("\0", "")
-    return "" if re.search("[\x00-\x08\x0e-\x1a]", text[:4000]) else text
+    decoded = decoded_start(path)
+    return decoded.text.replace("\0", "") if decoded.is_text else ""
 
 
 def _is_delimited(lines: list[str], separator: str) -> bool:

@@ -1,0 +1,69 @@
+"""What the actions share that run one throwaway script."""
+
+import ast
+import re
+
+from offline_agent.agent import prompts
+from offline_agent.agent.actions._base import Action, Trial
+from offline_agent.agent.context import Messages
+from offline_agent.agent.edits.lint import missing_imports, parsed
+from offline_agent.agent.facts import facts, numbers
+from offline_agent.agent.runtime.steps import Effect
+from offline_agent.agent.verify import harm, shortfall
+from offline_agent.commands import Offer, Python
+from offline_agent.engine import Message
+
+MAX_TOKENS = 300
+_LONG_ANSWER, _FEW_LINES = 1500, 3
+
+
+class Scripted(Action):
+    def write_script(self, messages: Messages, variant: int, lead: str) -> Trial:
+        """The model goes on from the lines in `lead`."""
+        offer = Offer(Python, language="python", lead=lead, script=True)
+        reply = self.context.decider.ask(
+            "script", messages, [offer], max_tokens=self.tokens(MAX_TOKENS), sample=variant
+        )
+        if reply.decision is None:
+            return Trial(fault=prompts.render("cut_off"))
+        code = self.completed(reply.decision.code)
+        return self.run(code, (*messages, Message("assistant", reply.text)))
+
+    def completed(self, code: str) -> str:
+        """With the imports that it forgot, and showing its last value as a notebook would. Its own lines stay."""
+        if self.part.asks and "print(" not in code and (tree := parsed(code)) and tree.body:
+            last = tree.body[-1]
+            if isinstance(last, ast.Assign) and isinstance(last.targets[0], ast.Name):
+                code += f"print({last.targets[0].id})\n"
+            elif isinstance(last, ast.Expr) and not self.part.has_effect:
+                code = "".join(code.splitlines(keepends=True)[: last.lineno - 1]) + f"print({ast.unparse(last)})\n"
+        return "".join(f"{line}\n" for line in missing_imports(code, tools=True)) + code
+
+    def run(self, code: str, messages: Messages = ()) -> Trial:
+        step = self.step(Python(code=code), self.inspect)
+        if not step.ok:
+            # Shown an exception, the model mends its script. Shown a wrong result, it writes the same again.
+            return Trial(messages if "Error" in step.output else (), fault=step.output)
+        if not self.part.asks:
+            return Trial(code=code)
+        output, task = step.output.strip().replace(" 00:00:00", ""), self.brief.task.text
+        said = facts(output, besides=f"{task} {code}")
+        answer = re.sub(r"\d+\.\d{9,}", lambda long: f"{float(long[0]):.12g}", output)
+        return Trial(answer=answer, facts=said or frozenset([answer.lower()]), code=code, doubt=self._doubt(answer))
+
+    def inspect(self, effect: Effect) -> str | None:
+        is_long = len(effect.output or "") > _LONG_ANSWER and self.part.answer in ("number", "name")
+        if is_long and self.context.job.uses("checks"):
+            return prompts.render("too_much_output")
+        return harm(self.context, self.brief, effect) or shortfall(self.context, self.brief, effect)
+
+    def _doubt(self, answer: str) -> str:
+        """Whether it is the sort of answer that the contract wants."""
+        wanted, figures = self.part.answer, numbers(answer)
+        if figures == {"0.00"} and wanted == "number":
+            return prompts.render("zero")
+        if any(answer == column for source in self.brief.survey.sources for column in source.columns):
+            return prompts.render("no_value")
+        if wanted == "number" and (not figures or answer.count("\n") > _FEW_LINES):
+            return prompts.render("not_one_figure")
+        return prompts.render("not_one_name") if wanted == "name" and answer.count("\n") > _FEW_LINES else ""

@@ -1,0 +1,173 @@
+"""Changes to text and code, as typed edits: lines, one text for another everywhere, functions, or a move of code."""
+
+from typing import Any
+
+from offline_agent.agent import paths, prompts
+from offline_agent.agent.actions._base import Fit, Trial
+from offline_agent.agent.actions._writing import Functions, Writing, editable
+from offline_agent.agent.context import Brief, Context, Messages
+from offline_agent.agent.edits.lines import View
+from offline_agent.agent.edits.moves import definitions, moved
+from offline_agent.agent.edits.neighbours import own_modules, with_own_imports
+from offline_agent.agent.edits.replacing import lines_with
+from offline_agent.agent.runtime.job import Ending
+from offline_agent.agent.survey import DATA, PROSE
+from offline_agent.agent.verify import harm
+from offline_agent.commands import Form, Offer, Python, WriteFile
+from offline_agent.engine import Message
+
+_MAX_TOKENS = 500
+_MOST_EDITS, _MATCHES_SHOWN = 12, 12
+
+
+class Lines(Form):
+    name = "edit_lines"
+    path: str
+    edits: list[dict[str, str]]
+
+
+class Replace(Form):
+    name = "replace_everywhere"
+    old: str
+    new: str
+
+
+class MoveCode(Form):
+    name = "move_code"
+    names: list[str]
+    to: str
+
+
+class NoChange(Form):
+    name = "no_change"
+
+
+class Narrowing(Form):
+    leave_alone: list[int]
+
+
+Edit = Lines | Replace | MoveCode | Functions | WriteFile | NoChange
+
+
+class TypedEdit(Writing):
+    turn, repairs = 1, 2
+    _already_so = 0
+
+    @classmethod
+    def fit(cls, context: Context, brief: Brief) -> Fit:
+        return Fit.GENERAL if editable(context, brief) else Fit.NO
+
+    def opening(self, variant: int, lesson: str) -> Messages:
+        read = [
+            source for source in self.brief.survey.of(DATA | PROSE | {"code", "config"}) if source not in self.sources
+        ]
+        values = {"brief": self.brief, "views": self.views, "sources": read[:2], "lesson": lesson}
+        return self.context.opening("edit", _MAX_TOKENS, **values)
+
+    def play(self, messages: Messages, variant: int) -> Trial:
+        """One edit at a time, until each file of the contract has had its turn."""
+        start, views = self.context.steps.checkpoint, self.views()
+        pending, is_first = [*self.new, *views], True
+        while pending:
+            if not is_first:
+                messages = (*messages, Message("user", prompts.render("edit_next", path=pending[0])))
+            offers = self._offers(views, pending if is_first else pending[:1], is_first=is_first)
+            most = self.tokens(_MAX_TOKENS)
+            reply = self.context.decider.ask("edit", messages, offers, max_tokens=most, sample=variant)
+            if (edit := reply.decision) is None:
+                return Trial(fault=prompts.render("cut_off"))
+            messages = (*messages, Message("assistant", reply.text))
+            if fault := self._carry_out(edit, views, messages):
+                return Trial(messages if is_first else (), fault=fault)
+            if isinstance(edit, Replace | MoveCode) or self._is_mended():
+                break
+            pending.remove(pending[0] if isinstance(edit, NoChange) else edit.path)
+            is_first = False
+        fault = self.left_undone(start)
+        return Trial(() if fault else messages, fault=fault)
+
+    def unchanged(self, attempts: int) -> Ending:
+        """Each attempt named lines and gave them the text that they have, or found the old text gone and the new in."""
+        return Ending("done", "") if self._already_so > 1 and not self.brief.failure else super().unchanged(attempts)
+
+    def _is_mended(self) -> bool:
+        check = self.brief.check
+        return bool(self.brief.failure and check and not self.new and check.run().ok)
+
+    def _offers(self, views: dict[str, View], pending: list[str], *, is_first: bool) -> list[Offer[Edit]]:
+        offers: list[Offer[Edit]] = []
+        for path in pending:
+            if path not in views:
+                offers.append(self.whole_file(path))
+                continue
+            if labels := list(views[path].labels):
+                offers.append(Offer(Lines, {"path": {"const": path}, "edits": _edits_of(labels)}))
+            if path.endswith(".py"):
+                offers.append(Offer(Functions, {"path": {"const": path}}, "python"))
+        if not is_first:
+            return offers + [Offer(NoChange)] * (pending[0] in views)
+        names = [name for path, view in views.items() if path.endswith(".py") for name in definitions(view.text())]
+        if names and (homes := [path for path in pending if path.endswith(".py")]) and len(pending) > 1:
+            listed = {"items": {"enum": list(dict.fromkeys(names))}, "minItems": 1, "maxItems": len(names)}
+            offers.append(Offer(MoveCode, {"names": listed, "to": {"enum": homes}}))
+        return offers + [Offer(Replace, {"old": {"minLength": 1}})] * (not self.new)
+
+    def _carry_out(self, edit: Edit, views: dict[str, View], messages: Messages) -> str | None:
+        match edit:
+            case Lines():
+                changes = [(one["line"], how, text) for one in edit.edits for how, text in one.items() if how != "line"]
+                text = views[edit.path].edited(changes)
+                self._already_so += text == self.context.text_of(edit.path)
+                return self.write(WriteFile(path=edit.path, content=text))
+            case Functions():
+                return self.write(self.splice(edit.path, edit.code))
+            case WriteFile():
+                content = with_own_imports(self.context, edit.path, edit.content)
+                return self.write(edit.model_copy(update={"content": content}))
+            case Replace():
+                return self._replace(edit, messages)
+            case MoveCode():
+                texts = {path: self.context.text_of(path) or "" for path in own_modules(self.context)}
+                if not (after := moved(texts, edit.names, edit.to)):
+                    return prompts.render("cannot_move_code")
+                return next(filter(None, (self._follow(path, text) for path, text in after.items())), None)
+        return None
+
+    def _follow(self, path: str, text: str) -> str | None:
+        """Imports must follow moved code, also in a file that the contract did not foresee."""
+        if paths.covers(self.part.keeps, path):
+            return prompts.render("ruled_out", path=path)
+        step = self.step(WriteFile(path=path, content=text), lambda effect: None)
+        return None if step.ok else step.output
+
+    def _replace(self, edit: Replace, messages: Messages) -> str | None:
+        """The model sees the lines that match before they change, and may leave some out."""
+        files = [
+            p for p in paths.matching(self.part.changes, self.context.files()) if not paths.covers(self.part.keeps, p)
+        ]
+        texts = {path: text for path in files if (text := self.context.text_of(path)) is not None}
+        found, spared = lines_with(edit.old, texts), []
+        if not found:
+            self._already_so += bool(edit.new and lines_with(edit.new, texts))
+            return None
+        if 1 < len(found) <= _MATCHES_SHOWN:
+            question = Message("user", prompts.render("edit_matches", lines=found))
+            numbers = {"items": {"minimum": 1, "maximum": len(found), "type": "integer"}, "maxItems": len(found) - 1}
+            offer = Offer(Narrowing, {"leave_alone": numbers})
+            reply = self.context.decider.ask("matches", (*messages, question), [offer], max_tokens=_MOST_EDITS * 4)
+            spared = [found[number - 1] for number in reply.decision.leave_alone] if reply.decision else []
+        within = [path for path, text in texts.items() if edit.old in text]
+        code = prompts.render("replace", old=edit.old, new=edit.new, within=within, spared=spared)
+        # A test that calls a function must follow when that gets another name.
+        renames = edit.old.isidentifier() and edit.new.isidentifier() and not self.brief.failure
+        step = self.step(Python(code=code), lambda done: harm(self.context, self.brief, done, may_reword_tests=renames))
+        return None if step.ok else step.output
+
+
+def _edits_of(labels: list[str]) -> dict[str, Any]:
+    line = {"line": {"enum": labels}}
+    ways = [
+        {"properties": line | {how: {"type": "string"}}, "required": ["line", how], "additionalProperties": False}
+        for how in ("new", "after", "before")
+    ]
+    return {"items": {"type": "object", "anyOf": ways}, "minItems": 1, "maxItems": _MOST_EDITS}

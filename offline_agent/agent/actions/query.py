@@ -1,0 +1,49 @@
+"""An answer or a new table as one SQL query. It goes wrong in other ways than pandas, so agreement means more."""
+
+from offline_agent.agent import paths, prompts
+from offline_agent.agent.actions import _loading
+from offline_agent.agent.actions._base import Fit, Trial
+from offline_agent.agent.actions._scripts import Scripted
+from offline_agent.agent.actions.script import data_of, works_on_data
+from offline_agent.agent.context import Brief, Context, Messages
+from offline_agent.agent.survey import TABULAR
+from offline_agent.commands import Form, Offer
+from offline_agent.engine import Message
+
+_MAX_TOKENS = 200
+_RESULTS = (".csv", ".tsv", ".xlsx", ".txt")
+
+
+class Sql(Form):
+    name, body = "sql", "query"
+    query: str
+
+
+class Query(Scripted):
+    is_compared = True
+
+    def __init__(self, context: Context, brief: Brief) -> None:
+        super().__init__(context, brief)
+        self._sources = data_of(brief)
+        self._about = {"tables": _loading.tables(self._sources), "output": next(iter(brief.part.makes), None)}
+
+    @classmethod
+    def fit(cls, context: Context, brief: Brief) -> Fit:
+        part, loaders = brief.part, [source.loader for source in data_of(brief)]
+        one_table = len(part.makes) == 1 and paths.suffix(part.makes[0]) in _RESULTS and part.answer == "none"
+        loadable = set(loaders) <= TABULAR or loaders == ["database"]
+        suits = works_on_data(brief) and loadable and not part.changes and (one_table or not part.makes)
+        return Fit.GENERAL if suits and context.job.uses("tables") else Fit.NO
+
+    def opening(self, variant: int, lesson: str) -> Messages:
+        values = {"brief": self.brief, "sources": self._sources, "lesson": lesson, **self._about}
+        return self.context.opening("query", _MAX_TOKENS, system="data", **values)
+
+    def play(self, messages: Messages, variant: int) -> Trial:
+        offers = [Offer(Sql, language="sql", script=True)]
+        reply = self.context.decider.ask("query", messages, offers, max_tokens=self.tokens(_MAX_TOKENS), sample=variant)
+        if reply.decision is None:
+            return Trial(fault=prompts.render("cut_off"))
+        query = " ".join(line.strip() for line in reply.decision.query.split("\n") if not line.strip().startswith("--"))
+        code = prompts.render("run_query", query=query.strip(), database=self._sources[0].path, **self._about)
+        return self.run(code, (*messages, Message("assistant", reply.text)))

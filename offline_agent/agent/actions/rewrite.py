@@ -1,0 +1,106 @@
+"""Whole files in the model's own words: new ones, and short ones that typed edits did not get right."""
+
+import re
+import shlex
+
+from offline_agent.agent import paths, prompts
+from offline_agent.agent.actions._base import Fit, Trial
+from offline_agent.agent.actions._pieces import read_whole
+from offline_agent.agent.actions._writing import Writing, editable
+from offline_agent.agent.actions.script import works_on_data
+from offline_agent.agent.context import Brief, Context, Messages
+from offline_agent.agent.edits.copying import with_layout, with_old_imports, without_extras
+from offline_agent.agent.edits.neighbours import with_own_imports
+from offline_agent.agent.runtime.check import is_test_file
+from offline_agent.agent.survey import PROSE
+from offline_agent.commands import Python, Shell, WriteFile
+from offline_agent.engine import Message
+
+_NEW_TOKENS = 500
+_SHORT, _MOST_FILES = 2400, 3
+_PROGRAMS = (".py", ".sh", ".js", ".sql")
+_TYPESET = {".docx": "word", ".pdf": "pdfs"}
+# The errors that no input excuses.
+_CRASH = re.compile(r"^(?:Type|Name|Attribute|UnboundLocal|Recursion)Error: .*", re.MULTILINE)
+
+
+class Rewrite(Writing):
+    turn = 3
+    _whole = ""
+
+    @classmethod
+    def fit(cls, context: Context, brief: Brief) -> Fit:
+        part, sources = brief.part, editable(context, brief)
+        if sources:
+            return Fit.GENERAL if len(sources) <= _MOST_FILES and all(s.size <= _SHORT for s in sources) else Fit.NO
+        if not part.makes or part.changes or not all(map(paths.is_one_file, part.makes)):
+            return Fit.NO
+        if all(entry.endswith(_PROGRAMS) for entry in part.makes):
+            return Fit.MADE_FOR_IT  # the program is wanted, and not what it would print
+        is_table = any(paths.suffix(entry) == ".xlsx" for entry in part.makes)
+        return Fit.NO if works_on_data(brief) or is_table else Fit.GENERAL
+
+    def opening(self, variant: int, lesson: str) -> Messages:
+        read = [source for source in self.brief.survey.sources if source not in self.sources][:_MOST_FILES]
+        if not self.sources and read and all(source.kind in PROSE for source in read):
+            self._whole = self._whole or read_whole(self.context, self.brief)
+            read = [read[0].model_copy(update={"about": self._whole})]
+        values = {"brief": self.brief, "views": self.views, "sources": read, "lesson": lesson, "path": self._paths[0]}
+        return self.context.opening("rewrite", self._max_tokens(self._paths[0]), **values)
+
+    @property
+    def _paths(self) -> list[str]:
+        return list(dict.fromkeys([*self.new, *(source.path for source in self.sources)]))
+
+    def play(self, messages: Messages, variant: int) -> Trial:
+        start, is_alone = self.context.steps.checkpoint, len(self._paths) == 1
+        for position, path in enumerate(self._paths):
+            if position:
+                messages = (*messages, Message("user", prompts.render("rewrite_next", path=path)))
+            old = self.context.text_of(path) or ""
+            offer, most = self.whole_file(path, old), self._max_tokens(path)
+            reply = self.context.decider.ask("rewrite", messages, [offer], max_tokens=most, sample=variant)
+            if reply.decision is None:
+                return Trial(fault=prompts.render("cut_off"))
+            messages = (*messages, Message("assistant", reply.text))
+            if fault := self._save(path, old, reply.decision.content):
+                return Trial(messages if is_alone else (), fault=fault)
+        if fault := self.left_undone(start):
+            return Trial(fault=fault)
+        return Trial(messages if is_alone else (), fault=self._crash())
+
+    def _save(self, path: str, old: str, content: str) -> str | None:
+        """The model never writes the bytes of a document. It writes Markdown, which a tool sets."""
+        if not (module := _TYPESET.get(paths.suffix(path))):
+            return self.write(WriteFile(path=path, content=self._faithful(path, old, content)))
+        step = self.step(Python(code=prompts.render("create_document", module=module, path=path, markdown=content)))
+        return None if step.ok else step.output
+
+    def _max_tokens(self, path: str) -> int:
+        return self.tokens(_NEW_TOKENS) + len(self.context.text_of(path) or "") // 3
+
+    def _faithful(self, path: str, old: str, content: str) -> str:
+        """Without what the model drops or adds while it copies."""
+        if not self.context.job.uses("checks") or path.endswith(".md"):
+            return content
+        if f"# {path}\n" not in old:  # with which it likes to begin
+            content = content.removeprefix(f"# {path}\n")
+        content = with_layout(old, content) if old else content
+        if path.endswith(".py"):
+            content = with_old_imports(old, content if is_test_file(path) else without_extras(old, content))
+            content = with_own_imports(self.context, path, content)
+        return content
+
+    def _crash(self) -> str | None:
+        """A new script is run once before it is handed over."""
+        if self.brief.check or not self.context.job.uses("checks"):
+            return None
+        inputs = [source.path for source in self.brief.survey.sources if source.kind != "code"][:1]
+        for path in (path for path in self.new if path.endswith(".py")):
+            source = self.context.text_of(path) or ""
+            if re.search(r"\b(?:environ|getenv|stdin)\b", source):
+                continue  # it needs more than a file from the folder
+            line = shlex.join(["python", f"./{path}", *inputs * bool(re.search(r"\b(?:argv|argparse)\b", source))])
+            if found := _CRASH.search(self.context.steps.aside(Shell(line=f"timeout 10 {line} </dev/null")).text):
+                return prompts.render("crashes", line=line, error=found[0])
+        return None

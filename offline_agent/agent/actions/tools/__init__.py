@@ -1,0 +1,66 @@
+"""Typed actions on documents. The model gives cells, words and pages, and a tool in the sandbox does the rest exactly.
+
+Each file here offers the tools for one sort of file, if the contract has files of that sort.
+"""
+
+import importlib
+import pkgutil
+from typing import Any
+
+from offline_agent.agent import prompts
+from offline_agent.agent.actions._base import Fit, Trial
+from offline_agent.agent.actions._scripts import Scripted
+from offline_agent.agent.actions.tools._tool import Tool
+from offline_agent.agent.context import Brief, Context, Messages
+from offline_agent.commands import Form, Offer
+from offline_agent.engine import Message
+
+_MAX_TOKENS, _MOST_CALLS, _SOURCES = 400, 6, 3
+
+
+class Calls(Form):
+    steps: list[dict[str, Any]]
+
+
+def _tools(context: Context, brief: Brief) -> dict[str, Tool]:
+    names = [module.name for module in pkgutil.iter_modules(__path__) if not module.name.startswith("_")]
+    modules = (importlib.import_module(f"{__name__}.{name}") for name in names)
+    return {tool.name: tool for module in modules for tool in module.tools(context, brief)}
+
+
+class UseTools(Scripted):
+    repairs = 2
+
+    @classmethod
+    def fit(cls, context: Context, brief: Brief) -> Fit:
+        part = brief.part
+        suits = part.has_effect and not (part.moves or part.deletes) and _tools(context, brief)
+        return Fit.MADE_FOR_IT if suits else Fit.NO
+
+    def opening(self, variant: int, lesson: str) -> Messages:
+        sources = [source for source in self.brief.survey.sources if not source.problem][:_SOURCES]
+        return self.context.opening("tools", _MAX_TOKENS, brief=self.brief, sources=sources, lesson=lesson)
+
+    def play(self, messages: Messages, variant: int) -> Trial:
+        tools, most = _tools(self.context, self.brief), self.tokens(_MAX_TOKENS)
+        is_one_job = all(tool.is_whole for tool in tools.values())
+        if len(tools) == 1 and not (only := next(iter(tools.values()))).arguments:
+            calls: list[dict[str, Any]] = [{"do": only.name}]
+        else:
+            listed = {"items": {"anyOf": [tool.schema for tool in tools.values()]}, "minItems": 1}
+            offer = Offer(Calls, {"steps": listed | {"maxItems": 1 if is_one_job else _MOST_CALLS}})
+            reply = self.context.decider.ask("tools", messages, [offer], max_tokens=most, sample=variant)
+            if reply.decision is None:
+                return Trial(fault=prompts.render("cut_off"))
+            calls, messages = reply.decision.steps, (*messages, Message("assistant", reply.text))
+        lines: list[str] = []
+        for call in calls:
+            tool = tools[call["do"]]
+            made = tool.script({key: value for key, value in call.items() if key != "do"}, variant)
+            if isinstance(made, Trial):
+                return made
+            lines += [made] * (made not in lines)
+            if tool.is_whole:
+                break
+        modules = dict.fromkeys(f"import {line.partition('.')[0]}" for made in lines for line in made.split("\n"))
+        return self.run("\n".join([*modules, *lines, ""]), messages)

@@ -1,0 +1,69 @@
+"""One thing that can be done to a document."""
+
+import posixpath
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from offline_agent.agent import paths
+from offline_agent.agent.actions._base import Action, Trial
+from offline_agent.agent.context import Brief, Context
+
+Schema = Mapping[str, Any]
+TEXT: Schema = {"type": "string", "maxLength": 1200}
+NAME: Schema = {"type": "string", "minLength": 1, "maxLength": 200}
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    arguments: Mapping[str, Schema]  # a name that ends in "?" may be left out
+    # From the arguments and the attempt's number: lines that call the sandbox's modules, or an attempt of its own.
+    script: Callable[[dict[str, Any], int], str | Trial]
+    is_whole: bool = True  # it does all of the job, and so is never one step of several
+
+    @property
+    def schema(self) -> Schema:
+        named = {"do": {"const": self.name}} | {key.rstrip("?"): one for key, one in self.arguments.items()}
+        required = ["do", *(key for key in self.arguments if not key.endswith("?"))]
+        return {"type": "object", "properties": named, "required": required, "additionalProperties": False}
+
+
+def call(function: str, *given: object, **named: object) -> str:
+    return f"{function}({', '.join([*map(repr, given), *(f'{key}={value!r}' for key, value in named.items())])})"
+
+
+def on_each(name: str, function: str, files: Sequence[str], arguments: Mapping[str, Schema]) -> Tool:
+    """A function that takes a file, then the model's arguments by name."""
+    return Tool(name, arguments, lambda given, _: "\n".join(call(function, f, **given) for f in files), is_whole=False)
+
+
+def handing_over(name: str, kind: type[Action], context: Context, brief: Brief) -> Tool:
+    """The model's way to say that another action suits the task better."""
+
+    def attempt(_: dict[str, Any], variant: int) -> Trial:
+        action = kind(context, brief)
+        trial = action.play(action.opening(variant, ""), variant)
+        return Trial(fault=trial.fault) if trial.fault else trial
+
+    return Tool(name, {}, attempt)
+
+
+def files_of(context: Context, brief: Brief, entries: Sequence[str], endings: Sequence[str]) -> list[str]:
+    """In the order of the entries, without those that must be kept or are yet to be made."""
+    files, part = sorted(context.files(), key=paths.as_people_count), brief.part
+    found = dict.fromkeys(path for entry in entries for path in paths.matching([entry], files))
+    left_out = [*part.keeps * (entries is part.changes), *filter(paths.is_one_file, part.makes)]
+    unreadable = {path for source in brief.survey.sources if source.problem for path in source.paths}
+    return [p for p in found if paths.suffix(p) in endings and not paths.covers(left_out, p) and p not in unreadable]
+
+
+def target_of(brief: Brief, endings: Sequence[str]) -> str:
+    """The one new file, if it has such an ending."""
+    made = [entry for entry in brief.part.makes if paths.is_one_file(entry)]
+    return made[0] if len(made) == 1 and paths.suffix(made[0]) in endings else ""
+
+
+def folder_of(brief: Brief) -> str:
+    """Where several new files go."""
+    return posixpath.dirname(brief.part.makes[0]) or "." if brief.part.makes else "."

@@ -1,0 +1,37 @@
+"""A new file from a document: the same content in another format, its fields as a table, or new words about it."""
+
+import posixpath
+from typing import Any
+
+from offline_agent.agent import paths
+from offline_agent.agent.actions.fields import Fields
+from offline_agent.agent.actions.rewrite import Rewrite
+from offline_agent.agent.actions.tools._tool import Tool, call, folder_of, handing_over, target_of
+from offline_agent.agent.context import Brief, Context
+
+_TABLES, _DOCUMENTS = (".csv", ".tsv", ".xlsx"), (".docx", ".pdf")
+
+
+def tools(context: Context, brief: Brief) -> list[Tool]:
+    sources, part = [source for source in brief.survey.sources if not source.problem], brief.part
+    kinds, target = {source.kind for source in sources}, target_of(brief, (*_TABLES, *_DOCUMENTS, ".txt", ".md"))
+    files, ending = paths.matching(part.reads, context.files()), paths.suffix(target)
+    if not files or part.changes or any(source.placeholders and "table" in kinds for source in sources):
+        return []
+    if not target:
+
+        def each(given: dict[str, Any], _: int) -> str:
+            names = (posixpath.splitext(posixpath.basename(path))[0] + given["to"] for path in files)
+            pairs = zip(files, (posixpath.join(folder_of(brief), name) for name in names), strict=True)
+            return "\n".join(call("conversion.convert", *pair) for pair in pairs)
+
+        to = {"to": {"enum": [".pdf", ".docx", ".txt"]}}
+        return [Tool("convert", to, each)] * (kinds == {"document"} and paths.suffix(files[0]) in _DOCUMENTS)
+    is_merge = ending == ".pdf" and all(paths.suffix(path) == ".pdf" for path in files)
+    if is_merge or not (kinds & {"document", "picture"} or ending in _DOCUMENTS):
+        return []
+    is_other_format = len(files) == 1 and paths.suffix(files[0]) != ending
+    convert = [Tool("convert", {}, lambda given, _: call("conversion.convert", files[0], target))] * is_other_format
+    if ending in _TABLES:
+        return [*convert, handing_over("collect_fields", Fields, context, brief)]
+    return [*convert, handing_over("write", Rewrite, context, brief)]

@@ -1,0 +1,42 @@
+"""The pages of PDFs, and their forms."""
+
+from offline_agent.agent import paths
+from offline_agent.agent.actions.tools._tool import TEXT, Schema, Tool, call, files_of, folder_of, on_each, target_of
+from offline_agent.agent.context import Brief, Context
+
+_PAGES: Schema = {"type": "string", "pattern": r"^([0-9]{1,4}|last)(-([0-9]{1,4}|last))?(, [0-9]{1,4}(-[0-9]{1,4})?)*$"}
+_TURN: dict[str, Schema] = {"degrees": {"enum": [90, -90, 180]}, "pages?": _PAGES}
+
+
+def tools(context: Context, brief: Brief) -> list[Tool]:
+    part, target = brief.part, target_of(brief, (".pdf",))
+    files = files_of(context, brief, [*part.changes, *part.reads, *part.copies, *part.lists], (".pdf",))
+    if len(files) > 1 and target:
+        return [Tool("merge", {}, lambda given, _: call("pdfs.merge", files, target))]
+    if len(files) == 1 and part.makes and not target and not part.copies:
+        into_pages = all(not paths.is_one_file(entry) or paths.suffix(entry) == ".pdf" for entry in part.makes)
+        every = {"every": {"type": "integer", "minimum": 1, "maximum": 999}}
+        return [
+            Tool("split", every, lambda given, _: call("pdfs.split", files[0], folder_of(brief), **given))
+        ] * into_pages
+    changed = [target] if target and files else files_of(context, brief, part.changes, (".pdf",))
+    if not changed:
+        return []
+    found = [
+        on_each("rotate", "pdfs.rotate", changed, _TURN),
+        on_each("remove_pages", "pdfs.remove_pages", changed, {"pages": _PAGES}),
+    ]
+    if blanks := next((source.form_fields for source in brief.survey.sources if source.path == files[0]), ()):
+        values = {"type": "object", "properties": dict.fromkeys(blanks, TEXT), "additionalProperties": False}
+        found.append(on_each("fill", "pdfs.fill", changed, {"values": values}))
+    if not target:
+        return found
+    extract = Tool(
+        "extract", {"pages": _PAGES}, lambda given, _: call("pdfs.extract", files[0], given["pages"], target)
+    )
+    return [extract, *(_on_a_copy(tool, files[0], target) for tool in found)]
+
+
+def _on_a_copy(tool: Tool, source: str, target: str) -> Tool:
+    copy = call("shutil.copyfile", source, target)
+    return Tool(tool.name, tool.arguments, lambda given, variant: f"{copy}\n{tool.script(given, variant)}")

@@ -1,0 +1,78 @@
+"""A Word file in place or in a copy, and a letter for each row of a table."""
+
+import json
+import posixpath
+from functools import partial
+from typing import Any
+
+from offline_agent.agent import prompts
+from offline_agent.agent.actions._base import Trial
+from offline_agent.agent.actions._pieces import each
+from offline_agent.agent.actions.tools._tool import NAME, TEXT, Tool, call, files_of, folder_of, on_each, target_of
+from offline_agent.agent.context import Brief, Context
+from offline_agent.agent.facts import numbers
+from offline_agent.commands import Form, Offer, Python
+from offline_agent.runs.events import Noted
+
+_LIST_PARAGRAPHS = "import json, word\nprint(json.dumps(word.paragraphs({!r})))"
+
+
+class Paragraph(Form):
+    text: str
+
+
+def tools(context: Context, brief: Brief) -> list[Tool]:
+    part = brief.part
+    if letters := _letters(brief):
+        return [letters]
+    read, target = files_of(context, brief, part.reads, (".docx",)), target_of(brief, (".docx",))
+    if len(read) == 1 and target:
+        return [Tool("rewrite_each_paragraph", {}, partial(_rewritten, context, brief, {read[0]: target}))]
+    if not (files := files_of(context, brief, part.changes, (".docx",))):
+        return []
+    return [
+        on_each("replace_text", "word.replace", files, {"old": NAME, "new": TEXT}),
+        on_each("append", "word.append", files, {"markdown": TEXT}),
+        on_each("insert_after", "word.insert_after", files, {"text": NAME, "markdown": TEXT}),
+        on_each("remove_paragraph", "word.remove_paragraph", files, {"text": NAME}),
+        Tool(
+            "rewrite_each_paragraph", {}, partial(_rewritten, context, brief, {path: target or path for path in files})
+        ),
+    ]
+
+
+def _letters(brief: Brief) -> Tool | None:
+    template = next((source for source in brief.survey.sources if source.placeholders), None)
+    table = next(iter(brief.survey.of({"table"})), None)
+    if not (template and table and brief.part.makes):
+        return None
+    column = {"enum": list(dict.fromkeys(table.columns))}
+    blanks = dict.fromkeys(template.placeholders, column)
+    filling = {"type": "object", "properties": blanks, "required": list(blanks), "additionalProperties": False}
+
+    def script(given: dict[str, Any], _: int) -> str:
+        pattern = posixpath.join(folder_of(brief), f"{{{given['named_by']}}}.docx")
+        return call("word.mail_merge", template.path, table.path, pattern, given["columns"])
+
+    return Tool("mail_merge", {"columns": filling, "named_by": column}, script)
+
+
+def _rewritten(context: Context, brief: Brief, targets: dict[str, str], _: dict[str, Any], variant: int) -> str | Trial:
+    """One small prompt for each paragraph, so that a document of any length keeps its layout."""
+    lines = []
+    for path, target in targets.items():
+        if not (seen := context.steps.aside(Python(code=_LIST_PARAGRAPHS.format(path)))).ok:
+            return Trial(fault=seen.text)
+        wordy = {at: text for at, text in enumerate(json.loads(seen.text)) if any(map(str.isalpha, text))}
+        texts = {}
+        for at, old in each(context, list(wordy.items()), lambda item: len(item[1]), "paragraph"):
+            most = 40 + len(old)
+            messages = context.opening("paragraph", most, system="brief", brief=brief, text=old)
+            offer = Offer(Paragraph, {"text": {"minLength": 1, "maxLength": 100 + 3 * len(old)}})
+            new = context.decider.ask("paragraph", messages, [offer], max_tokens=most, sample=variant).decision
+            if new is None or (numbers(old) and not numbers(new.text)):
+                context.emit(Noted(text=prompts.render("paragraph_kept", path=path, text=old)))
+            else:
+                texts[at] = new.text
+        lines.append(call("word.rewrite", path, texts, target))
+    return "\n".join(lines)

@@ -1,0 +1,37 @@
+"""A workbook in place. Formulas, references, styles and drawings follow or stay."""
+
+from offline_agent.agent.actions.script import Script
+from offline_agent.agent.actions.tools._tool import NAME, TEXT, Schema, Tool, files_of, handing_over, on_each
+from offline_agent.agent.context import Brief, Context
+
+_VALUE: Schema = {"type": ["string", "number"], "maxLength": 200}
+_TESTS = ("=", "!=", ">", "<", ">=", "<=", "contains")
+_COLOURS = ("yellow", "red", "green", "blue", "orange", "grey")
+
+
+def tools(context: Context, brief: Brief) -> list[Tool]:
+    books = files_of(context, brief, brief.part.changes, (".xlsx", ".xlsm"))
+    source = next((source for source in brief.survey.sources if source.path in books and source.columns), None)
+    if source is None:
+        return []
+    headings = list(dict.fromkeys(source.columns))
+    column = {"enum": headings}
+    where = {"type": "array", "prefixItems": [column, {"enum": _TESTS}, _VALUE], "minItems": 3, "maxItems": 3}
+    record = {"type": "object", "properties": dict.fromkeys(headings, _VALUE), "additionalProperties": False}
+    sheet: dict[str, Schema] = {"sheet": {"enum": list(source.sheets)}} if source.sheets else {}
+    arguments: dict[str, dict[str, Schema]] = {
+        "set_where": {"where?": where, "column": column, "value": _VALUE},
+        "set_cell": {"cell": {"type": "string", "pattern": "^[A-Z]{1,2}[1-9][0-9]{0,5}$"}, "value": _VALUE},
+        "replace_text": {"old": NAME, "new": TEXT},
+        "add_row": {"values": record},
+        "remove_rows": {"where": where},
+        "sort_rows": {"by": NAME, "descending": {"type": "boolean"}},
+        "add_column": {"heading": NAME, "value?": _VALUE, "after?": column},
+        "remove_column": {"column": column},
+        "rename_column": {"column": column, "heading": NAME},
+        "add_totals": {"columns": {"type": "array", "items": NAME, "minItems": 1, "maxItems": 8}},
+        "format_cells": {"where?": where, "column?": column, "bold?": {"const": True}, "fill?": {"enum": _COLOURS}},
+        "rename_sheet": {"name": NAME},
+    }
+    typed = [on_each(name, f"workbooks.{name}", books, sheet | own) for name, own in arguments.items()]
+    return [*typed, handing_over("use_python", Script, context, brief)]

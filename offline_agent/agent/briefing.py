@@ -1,0 +1,62 @@
+"""Gathering the facts for one part: its files, what the memory has, and what the check says."""
+
+from collections.abc import Sequence
+
+from offline_agent.agent import paths, prompts
+from offline_agent.agent.context import Brief, Context, Task
+from offline_agent.agent.contract import Part
+from offline_agent.agent.runtime.check import own_tests
+from offline_agent.agent.survey import Survey, details
+from offline_agent.memory import Hit
+from offline_agent.runs.events import Noted
+
+_NOTES_SHOWN = 6
+
+
+def false_premise(context: Context, part: Part) -> str:
+    """Why the part cannot be done, where that is known before any attempt."""
+    if part.impossible and not part.calls:
+        return prompts.render("impossible", needs=part.impossible)
+    files = context.files()
+    indexed = context.memory.documents_seen if context.memory else ()
+    wanted = [entry for entry in part.inputs if paths.is_one_file(entry) and entry not in (*indexed, *part.makes)]
+    missing = next((entry for entry in wanted if not paths.matching([entry], files)), None)
+    return prompts.render("no_such_file", name=missing, files=files) if missing else ""
+
+
+def brief_for(context: Context, task: Task, part: Part, done: Sequence[str], *, checked: bool) -> Brief:
+    """`checked`: the user's check must pass after this part."""
+    job, steps, files = context.job, context.steps, context.files()
+    hits = _bearing(context, task, part)
+    read = paths.matching([*part.changes, *part.reads], files)
+    if not part.inputs and (part.is_open or (part.asks and not part.makes and not part.calls)):
+        read = files  # it does not say where to look, so the survey finds what matches best
+    listed = [path for path in paths.matching(part.wholes, files) if not paths.covers(part.keeps, path)]
+    check = context.check if checked else None
+    failure = check.run().text if check and not check.run().ok else ""
+    survey = Survey(sample=[*read, *listed][:16])
+    if job.uses("survey"):
+        query = " ".join([task.text, part.task, prompts.gist(failure, 4)])
+        survey = details(steps, query, read, listed, asks=not part.has_effect)
+    notes = [note for source in survey.sources[:3] for note in source.notes]
+    notes += [f"{source.path} is left out. {source.problem}" for source in survey.sources if source.problem]
+    for note in notes[:_NOTES_SHOWN]:
+        context.emit(Noted(text=note))
+    changes_code = any(path.endswith(".py") for path in paths.matching(part.changes, files))
+    tests = own_tests(job, steps) if changes_code and not context.roams else None
+    if tests and not tests.before.ok:
+        failure = tests.before.text
+    background = prompts.render("background", done=done, job=job)
+    recalled = context.memory.told(hits) if context.memory and hits else ""
+    return Brief(task, part, survey, background, recalled, hits, check, failure, tests)
+
+
+def _bearing(context: Context, task: Task, part: Part) -> list[Hit]:
+    """Any task resembles some page of a manual, so passages count only where the part reads them or nothing else."""
+    if not (memory := context.memory):
+        return []
+    hits = context.recall(task.text, ["fact", "passage"])
+    only_asks = part.asks and not part.has_effect and not part.inputs
+    kept = [h for h in hits if h.entry.kind == "fact" or only_asks or paths.covers(part.reads, memory.name_of(h.entry))]
+    # Shown an old script, a typed action copies it, values and all.
+    return kept + memory.bearing_on(task.text, ["experience"]) if context.roams else kept

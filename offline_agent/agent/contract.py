@@ -1,0 +1,61 @@
+"""What the model understood a goal to ask. All later checks hold facts against this, and none against the goal."""
+# ruff: noqa: RUF012 (pydantic copies a default list)
+
+from typing import Literal
+
+from pydantic import Field
+
+from offline_agent.commands import Form
+
+Answer = Literal["none", "number", "name", "list", "text", "summary"]
+
+
+class Part(Form):
+    """One job. Its files are given as paths, as folders (`photos/`), or by their ending (`photos/*.jpg`)."""
+
+    task: str = Field(min_length=1)  # restated first, so that the other choices can lean on it
+    impossible: str = ""  # what it needs that is not in the folder
+    undo: bool = False  # take back what the last goal of a chat changed
+    remembers: str = ""  # a fact to keep for later runs
+    follows: str = ""  # a file that holds the instructions
+    calls: list[str] = []  # the user's own commands
+    reads: list[str] = []
+    lists: list[str] = []  # only their names, sizes and dates matter
+    changes: list[str] = []
+    moves: list[str] = []
+    copies: list[str] = []
+    deletes: list[str] = []
+    makes: list[str] = []
+    keeps: list[str] = []  # must stay as they are
+    answer: Answer
+
+    @property
+    def wholes(self) -> list[str]:
+        """The files that are handled whole, without a look inside."""
+        return [*self.lists, *self.moves, *self.copies, *self.deletes]
+
+    @property
+    def inputs(self) -> list[str]:
+        return list(dict.fromkeys([*self.changes, *self.reads, *self.wholes]))
+
+    @property
+    def has_effect(self) -> bool:
+        return bool(self.changes or self.moves or self.copies or self.deletes or self.makes)
+
+    @property
+    def asks(self) -> bool:
+        return self.answer != "none" or (bool(self.inputs) and not self.has_effect)
+
+    @property
+    def is_open(self) -> bool:
+        """It says nothing of the files, so what is needed has to be found out on the way."""
+        return not (self.inputs or self.makes or self.asks)
+
+
+class Contract(Form):
+    language: str = Field(pattern=r"^[A-Z][a-z]{2,14}$")  # of the goal, and so of the answer
+    parts: list[Part] = Field(min_length=1, max_length=6)
+
+    @property
+    def text(self) -> str:
+        return "\n".join(part.task for part in self.parts)

@@ -1,0 +1,1 @@
+"""Putting what the model wrote into a file, so that everything else stays as it was."""

@@ -1,0 +1,89 @@
+"""The files that a goal spells out, and those that an entry of a contract stands for. Both are exact matching."""
+
+import mimetypes
+import posixpath
+import unicodedata
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+
+_ENDINGS = {
+    *mimetypes.MimeTypes().types_map[True],  # Python's own table, which is the same on every machine
+    *".xlsx .xlsm .ods .docx .odt .pptx .md .rst .log .ini .cfg .conf .toml .yaml .yml .env .jsonl .db .sqlite".split(),  # noqa: SIM905
+    *".gz .tgz .webp .mbox .sql .ts .go .rs .java .rb .php .cpp .dat".split(),  # noqa: SIM905
+}
+_PUNCTUATION = ",;:!?¿¡()[]{}<>\"'`«»„“”\u2018\u2019"
+_NOT_IN_A_NAME = "*<>{}|@:"
+
+
+def folded(text: str) -> str:
+    """To people, `Café.PDF` is `café.pdf`, however the accent is stored."""
+    return unicodedata.normalize("NFC", text).casefold()
+
+
+def suffix(path: str) -> str:
+    return posixpath.splitext(path)[1].lower()
+
+
+def tokens(text: str) -> list[str]:
+    """Its words, without the punctuation around them."""
+    return [token for word in text.split() if (token := word.lstrip(_PUNCTUATION).rstrip(_PUNCTUATION + "."))]
+
+
+def spelled_out(goal: str, files: Iterable[str]) -> list[str]:
+    """The files whose name is in the goal. Where it gives a whole path, the other files of that name are not meant."""
+    spaced = f" {' '.join(token.removeprefix('./') for token in tokens(folded(goal)))} "
+
+    def has(name: str) -> bool:
+        return folded(name) in folded(goal) and f" {' '.join(tokens(folded(name)))} " in spaced
+
+    near = [path for path in files if folded(posixpath.basename(path)) in folded(goal)]
+    whole = [path for path in near if has(path)]
+    taken = {posixpath.basename(path) for path in whole}
+    return whole + [path for path in near if (name := posixpath.basename(path)) not in taken and has(name)]
+
+
+def unknown_names(goal: str, files: Sequence[str]) -> list[str]:
+    """The file names in the goal that no file has: results to be made, or mistakes."""
+    names = [token.removeprefix("./") for token in tokens(goal) if suffix(token) in _ENDINGS]
+    known = [folded(path) for path in spelled_out(goal, files)]
+    new = (name for name in names if not any(path.endswith(folded(name)) for path in known))
+    return list(dict.fromkeys(name for name in new if not set(name) & set(_NOT_IN_A_NAME)))
+
+
+def is_one_file(entry: str) -> bool:
+    return "*" not in entry and not entry.endswith("/")
+
+
+def covers(entries: Iterable[str], path: str) -> bool:
+    """A folder or an ending reaches into subfolders."""
+    for entry in entries:
+        folder, star, ending = entry.partition("*")
+        if is_one_file(entry):
+            if folded(path) == folded(entry):
+                return True
+        elif f"{folded(path)}/".startswith(folded(folder)) and (not star or path.lower().endswith(ending.lower())):
+            return True
+    return False
+
+
+def matching(entries: Sequence[str], files: Iterable[str]) -> list[str]:
+    return [path for path in files if covers(entries, path)] if entries else []
+
+
+def as_people_count(path: str) -> list[str]:
+    """A key that sorts part2 before part10."""
+    return ["".join(run).zfill(20 * is_digit) for is_digit, run in groupby(folded(path), str.isdigit)]
+
+
+def its_like(path: str) -> str:
+    """The entry for the files in its folder that have its ending."""
+    return posixpath.join(posixpath.dirname(path), f"*{suffix(path)}")
+
+
+def entries_for(files: Iterable[str]) -> list[str]:
+    """Every entry but a single file that stands for some of these."""
+    found = {"*": None}
+    for path in files:
+        folders = ["", *(path[: at + 1] for at, character in enumerate(path) if character == "/")][:4]
+        found |= dict.fromkeys([*folders[1:], *(f"{folder}*{suffix(path)}" for folder in folders if suffix(path))])
+    return list(found)

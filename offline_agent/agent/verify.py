@@ -1,0 +1,142 @@
+"""Holding what a step did against the contract. It needs no model. A step that fails a check is rolled back."""
+
+import difflib
+import json
+import re
+import tomllib
+
+from offline_agent import review
+from offline_agent.agent import paths, prompts
+from offline_agent.agent.context import Brief, Context
+from offline_agent.agent.contract import Part
+from offline_agent.agent.edits.lint import python_fault
+from offline_agent.agent.runtime.check import is_test_file
+from offline_agent.agent.runtime.steps import Effect
+from offline_agent.units import MIB
+from offline_agent.workspace import Change, OutsideWorkspace, Workspace
+
+_NO_VALUE = re.compile(
+    r"\b(?:nan|NaN|NaT|None|inf)\s*$|(?:^|[:=] ?)(?:\[\]|\{\}|set\(\))\s*$"
+    r"|Empty DataFrame|Series\(\[\]|<NA>|<[\w.]+ object|<bound method"
+)
+_INSPECTED = 4 * MIB
+_MOST_FILES = 200
+
+
+def harm(context: Context, brief: Brief, effect: Effect, *, may_reword_tests: bool = False) -> str | None:
+    """What the step did that it must not have."""
+    if not context.job.uses("checks"):
+        return None
+    workspace, moved = context.steps.workspace, {change.moved_from for change in effect.changes}
+    for change in effect.changes:
+        if paths.covers(brief.part.keeps, change.path):
+            return prompts.render("ruled_out", path=change.path)
+        if change.kind != "folder" and (fault := unasked(brief.part, change, is_moved=change.path in moved)):
+            return prompts.render(fault, path=change.path, part=brief.part)
+        if change.change != "added" and not may_reword_tests and _weakens_the_check(context, brief, effect, change):
+            return prompts.render("check_changed", path=change.path)
+    written = [c.path for c in effect.changes if c.change != "deleted" and c.kind == "file" and not c.moved_from]
+    if fault := next(filter(None, (_broken(workspace, effect, path) for path in written[:_MOST_FILES])), None):
+        return fault
+    faults = review.faults(compared(context, effect.before, effect.after), context.job.allow_loss) if written else []
+    return next(iter(faults), None)
+
+
+def shortfall(context: Context, brief: Brief, effect: Effect) -> str | None:
+    """What the contract promises, and the steps so far have not delivered."""
+    if not context.job.uses("checks"):
+        return None
+    part = brief.part
+    if part.has_effect and not effect.changes:
+        return prompts.render("nothing_changed")
+    for entry in part.makes:
+        made = [change.path for change in effect.changes if change.change != "deleted" and _is(entry, change.path)]
+        if not made and paths.is_one_file(entry) and not part.moves:
+            return prompts.render("not_made", path=entry)
+        if made and part.reads and _is_hollow(entry, content(context.steps.workspace, effect.after, made[0])):
+            return prompts.render("hollow", path=entry)
+    if effect.output is None or not part.asks:
+        return None
+    if not effect.output.strip():
+        return prompts.render("nothing_printed")
+    return prompts.render("no_value") if _NO_VALUE.search(effect.output) else None
+
+
+def compared(context: Context, before: str, after: str | None = None) -> review.Comparison:
+    steps = context.steps
+    timeout = max(1.0, min(steps.bench.timeout, context.meter.seconds_left))
+    return review.compare(steps.workspace, steps.bench.sandbox, before, after or steps.checkpoint, timeout=timeout)
+
+
+def content(workspace: Workspace, checkpoint: str, path: str) -> bytes | None:
+    """None for a file that is missing, or too large to look into."""
+    try:
+        live = workspace.resolve(path)
+        if live.is_file() and live.stat().st_size > _INSPECTED:
+            return None
+        return workspace.read(checkpoint, path)
+    except (OSError, OutsideWorkspace):
+        return None
+
+
+def unasked(part: Part, change: Change, *, is_moved: bool) -> str | None:
+    """The name of the fault, if the contract has no room for this change."""
+    if part.is_open:
+        return None
+    if not part.has_effect:
+        return "changed_for_question"
+    if change.change == "modified":
+        return None if paths.covers([*part.changes, *part.makes, *part.moves], change.path) else "not_to_change"
+    if change.change == "deleted":
+        allowed = [*part.moves, *part.changes] if is_moved else part.deletes
+        return None if paths.covers(allowed, change.path) else "not_to_move" if is_moved else "lost"
+    # Names of copies and of files made from each of many are for the script to work out.
+    is_free = change.moved_from or part.copies or any(not paths.is_one_file(entry) for entry in part.makes)
+    return None if is_free or any(_is(entry, change.path) for entry in part.makes) else "not_to_make"
+
+
+def _is(entry: str, path: str) -> bool:
+    return paths.covers([entry], path) or f"/{path}".endswith(f"/{entry}")
+
+
+def _weakens_the_check(context: Context, brief: Brief, effect: Effect, change: Change) -> bool:
+    """A file that judges the work may gain lines, such as a new test. Those that it has must stay."""
+    judges = context.check.owns(change.path) if context.check else bool(brief.failure) and is_test_file(change.path)
+    if not judges or change.kind != "file":
+        return False
+    old, new = (content(context.steps.workspace, at, change.path) for at in (effect.before, effect.after))
+    if old is None or new is None or not is_test_file(change.path) or brief.failure:
+        return True
+    before, after = (
+        [line for line in data.splitlines() if line.strip() and not line.startswith((b"import ", b"from "))]
+        for data in (old, new)
+    )
+    return any(edit[0] in ("delete", "replace") for edit in difflib.SequenceMatcher(None, before, after).get_opcodes())
+
+
+def _is_hollow(path: str, data: bytes | None) -> bool:
+    if data is None or not paths.is_one_file(path):
+        return False
+    header_only = path.endswith((".csv", ".tsv")) and data.strip().count(b"\n") == 0
+    empty_zip = data.startswith(b"PK\x05\x06")
+    return header_only or empty_zip or data.strip().lower() in (b"", b"{}", b"[]", b"nan", b"none")
+
+
+def _broken(workspace: Workspace, effect: Effect, path: str) -> str | None:
+    if not path.endswith((".py", ".json", ".toml")):
+        return None
+    before, after = (content(workspace, checkpoint, path) for checkpoint in (effect.before, effect.after))
+    fault = _syntax_fault(path, after) if after else None
+    if not fault or (before and _syntax_fault(path, before)):  # a file that was already broken is not this step's doing
+        return None
+    return prompts.render("broken", path=path, fault=fault)
+
+
+def _syntax_fault(path: str, data: bytes) -> str | None:
+    try:
+        if path.endswith(".py"):
+            return python_fault(data)
+        json.loads(data) if path.endswith(".json") else tomllib.loads(data.decode("utf-8-sig"))
+    except (ValueError, RecursionError) as error:
+        return str(error)
+    return None

@@ -1,0 +1,48 @@
+"""The pieces of text that match a task best, each with where it stands."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from survey.folder import kind_of, pages_of
+from survey.relevance import Words, scores
+
+_FILES_READ, _KEPT = 60, 6
+_SIZE = 420  # characters. A passage ends at the first line or sentence past this.
+_CLOSE = 0.5  # of the best passage's score
+
+
+@dataclass(frozen=True)
+class Passage:
+    path: str
+    place: str  # such as "page 3", where the format has pages
+    line: int  # its first, counted from 1
+    text: str
+
+
+def best_passages(paths: Sequence[str], words: Words) -> list[Passage]:
+    """Best first."""
+    readable = [path for path in paths if kind_of(path) in ("text", "document", "code", "config", "picture")]
+    found = [passage for path in readable[:_FILES_READ] for passage in _passages(path)]
+    score = scores([words.found_in(f"{passage.path} {passage.text}") for passage in found])
+    best = sorted(range(len(found)), key=lambda at: -score[at])[:_KEPT]
+    return [found[at] for at in best if score[at] >= _CLOSE * score[best[0]]]
+
+
+def best_lines(text: str, words: Words, most: int) -> list[int]:
+    """Counted from 0, best first."""
+    score = scores([words.found_in(line) for line in text.split("\n")])
+    best = sorted(range(len(score)), key=lambda at: -score[at])[:most]
+    return [at for at in best if score[at] > _CLOSE * score[best[0]]]
+
+
+def _passages(path: str) -> Iterator[Passage]:
+    for place, text in pages_of(path):
+        line, held = 1, ""
+        for piece in re.split(r"(?<=\n)|(?<=[.!?] )", text):
+            held += piece
+            if len(held) >= _SIZE or (len(held) >= _SIZE // 2 and held.endswith("\n\n")):
+                yield Passage(path, place, line, held[: 3 * _SIZE].rstrip())
+                line, held = line + held.count("\n"), ""
+        if held.strip():
+            yield Passage(path, place, line, held.rstrip())

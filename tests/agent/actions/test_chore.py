@@ -1,0 +1,48 @@
+import pytest
+
+from tests.scripted import Body, read_as
+
+DELETE = Body("delete(files)")
+
+
+def tree(folder):
+    return sorted(str(path.relative_to(folder)) for path in folder.rglob("*") if path.is_file())
+
+
+def test_the_script_is_given_the_contracts_files_less_those_to_keep(guided, files, folder):
+    files({"a.TMP": "", "sub/b.tmp": "", "keep/c.tmp": "", "d.txt": ""})
+    guided("no more tmp files, bar keep", read_as(deletes=["*.tmp"], keeps=["keep/"]), DELETE)
+    assert tree(folder) == ["d.txt", "keep/c.tmp"]
+
+
+@pytest.mark.parametrize(
+    ("script", "fault"),
+    [
+        ("delete('keep')", "must be left alone"),
+        ("delete('a.jpg')", "would be lost"),
+        ("move('d.txt', 'pics')", "must stay where it is"),
+    ],
+)
+def test_a_script_that_goes_beyond_the_contract_is_rolled_back(guided, files, script, fault):
+    files({"a.jpg": "a", "keep/c.jpg": "c", "d.txt": "d"})
+    result = guided("tidy", read_as(moves=["*.jpg"], keeps=["keep/"]), Body(script), without={"attempts"}).result
+    assert (result.status, result.changes) == ("failed", []) and fault in result.answer
+
+
+def test_files_that_the_model_only_picked_from_the_listing_stand_for_their_like(guided, files, folder):
+    files({"a.jpeg": "a", "b.jpeg": "b"})
+    guided("jpg please", read_as(moves=["a.jpeg"]), Body("for p in files:\n    rename(p, p.stem + '.jpg')"))
+    assert tree(folder) == ["a.jpg", "b.jpg"]
+
+
+def test_a_table_can_say_what_becomes_of_each_file(guided, files, folder):
+    files({"names.csv": "old,new\na.jpg,cat.jpg\n", "a.jpg": "a"})
+    script = Body("for row in df.itertuples():\n    rename(row.old, row.new)")
+    guided("rename as in names.csv", read_as(reads=["names.csv"], moves=["*.jpg"]), script)
+    assert tree(folder) == ["cat.jpg", "names.csv"]
+
+
+def test_a_script_that_picks_nothing_is_no_success(guided, files):
+    files({"a.tmp": ""})
+    result = guided("clean", read_as(deletes=["*.tmp"]), *[Body("x = 1")] * 3).result
+    assert result.status == "failed" and "anything to change" in result.answer

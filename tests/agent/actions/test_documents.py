@@ -1,0 +1,134 @@
+"""From a contract to a document, through the typed tools."""
+
+import io
+import json
+
+import docx
+import openpyxl
+import pypdf
+import pytest
+from PIL import Image
+from reportlab.pdfgen.canvas import Canvas
+
+from offline_agent.runs.events import Noted
+from tests.scripted import Body, accepts, read_as
+
+
+def steps(*calls):
+    return json.dumps({"steps": calls})
+
+
+def saved(save):
+    save(data := io.BytesIO())
+    return data.getvalue()
+
+
+def word(*paragraphs):
+    document = docx.Document()
+    for runs in paragraphs:
+        paragraph = document.add_paragraph()
+        for run in runs.split("|"):
+            paragraph.add_run(run)
+    return saved(document.save)
+
+
+def pdf(*pages):
+    canvas = Canvas(data := io.BytesIO())
+    for page in pages:
+        canvas.drawString(72, 700, page)
+        canvas.showPage()
+    canvas.save()
+    return data.getvalue()
+
+
+def text_of(path):
+    return [paragraph.text for paragraph in docx.Document(path).paragraphs]
+
+
+def notes(ran):
+    return " ".join(event.text for event in ran.history.events if isinstance(event, Noted))
+
+
+@pytest.fixture
+def orders(files):
+    book = openpyxl.Workbook()
+    rows = [("Item", "Status", "Qty"), ("Rope", "paid", 3), ("Tent", "cancelled", 1), ("Map", "paid", 4)]
+    for row in [*rows, ("Total", None, "=SUM(C2:C4)")]:
+        book.active.append(row)
+    files({"orders.xlsx": saved(book.save)})
+
+
+def test_rows_leave_a_workbook_and_its_total_follows(guided, orders, folder):
+    removal = {"do": "remove_rows", "where": ["Status", "=", "cancelled"]}
+    ran = guided("no cancelled ones", read_as(changes=["orders.xlsx"]), steps(removal))
+    rows = list(openpyxl.load_workbook(folder / "orders.xlsx").active.values)
+    assert rows[1:] == [("Rope", "paid", 3), ("Map", "paid", 4), ("Total", None, "=SUM(C2:C3)")]
+    assert not accepts(ran.model.requests[0].grammar, steps(removal | {"where": ["State", "=", "x"]}))
+
+
+def test_a_script_that_turns_formulas_into_values_is_thrown_away(guided, orders):
+    script = Body("import openpyxl\nb = openpyxl.load_workbook('orders.xlsx')\nb.active['C5'] = 8\nb.active['A2'] = 'x'\nb.save('orders.xlsx')")
+    result = guided("x", read_as(changes=["orders.xlsx"]), steps({"do": "use_python"}), script, without={"attempts"}).result
+    assert (result.status, result.changes) == ("failed", []) and "formula" in result.answer
+
+
+def test_a_number_is_replaced_across_runs_in_each_letter_that_has_it(guided, files, folder):
+    files({"a.docx": word("Call 555| 01|00 today"), "b.docx": word("No number")})
+    ran = guided("new number", read_as(changes=["*.docx"]), steps({"do": "replace_text", "old": "555 0100", "new": "777"}))
+    assert text_of(folder / "a.docx") == ["Call 777 today"] and [c.path for c in ran.result.changes] == ["a.docx"]
+
+
+def test_a_document_is_translated_a_paragraph_at_a_time_and_keeps_one_that_lost_its_figure(guided, files, folder):
+    files({"a.docx": word("Good day", "Pay 40 now")})
+    reading, replies = read_as(reads=["a.docx"], makes=["de.docx"]), ('{"text": "Guten Tag"}', '{"text": "Zahlen"}')
+    ran = guided("a.docx in German as de.docx", reading, steps({"do": "rewrite_each_paragraph"}), *replies)
+    assert text_of(folder / "de.docx") == ["Guten Tag", "Pay 40 now"] and "left as it was" in notes(ran)
+
+
+def test_each_row_gets_its_letter(guided, files, folder):
+    files({"t.docx": word("Dear {Na|me}"), "people.csv": "Who,Owes\nAda,1\nBo,2\n"})
+    merge = steps({"do": "mail_merge", "columns": {"Name": "Who"}, "named_by": "Who"})
+    guided("letters", read_as(reads=["t.docx", "people.csv"], makes=["letters/"]), merge)
+    assert text_of(folder / "letters/Bo.docx") == ["Dear Bo"]
+
+
+def test_pdfs_are_merged_as_people_count_them(guided, files, folder):
+    files({"p10.pdf": pdf("ten"), "p2.pdf": pdf("two", "three")})
+    guided("one file, all.pdf", read_as(reads=["*.pdf"], makes=["all.pdf"]))
+    assert [page.extract_text().strip() for page in pypdf.PdfReader(folder / "all.pdf").pages] == ["two", "three", "ten"]
+
+
+def test_documents_fill_a_table_and_a_value_that_is_not_in_its_source_is_flagged(guided, files, folder):
+    files({"1.pdf": pdf("Invoice A7, total 12.50"), "2.pdf": pdf("Invoice B8, total 30.00"), "3.pdf": b"%PDF-1.4 cut"})
+    values = [json.dumps({"values": {"number": n, "total": t}}) for n, t in (("A7", "12.50"), ("B8", "31.00"))]
+    ran = guided("into t.xlsx", read_as(reads=["*.pdf"], makes=["t.xlsx"]), '{"columns": ["number", "total"]}', *values)
+    assert list(openpyxl.load_workbook(folder / "t.xlsx").active.values)[1:] == [("A7", 12.5), ("B8", 31)]
+    assert "Check 2.pdf (page 1): its total, 31.00" in notes(ran) and "3.pdf is left out" in notes(ran)
+    assert "Check 1.pdf" not in notes(ran)
+
+
+def test_a_summary_reads_every_piece_of_a_long_text(guided, files):
+    files({"report.txt": "".join(f"Finding {n} holds for every site that was visited.\n" for n in range(150))})
+    pieces = [json.dumps({"notes": f"note {n}"}) for n in "abc"]
+    ran = guided("the gist?", read_as(reads=["report.txt"], answer="summary"), *pieces, Body("All is well."))
+    read = "".join(map(ran.told, range(3)))
+    assert all(f"Finding {n} " in read for n in range(150)) and "note a\nnote b\nnote c" in ran.told(3)
+    assert ran.result.answer == "All is well." and "1350 words" in notes(ran)
+
+
+def test_a_new_word_file_is_set_from_markdown(guided, folder):
+    guided("a note in n.docx", read_as(makes=["n.docx"]), Body("# Notice\n\nClosed on Monday."))
+    assert text_of(folder / "n.docx") == ["Notice", "Closed on Monday."]
+
+
+def test_a_table_is_charted(guided, orders, folder):
+    chart = steps({"do": "chart", "kind": "bar", "x": "Item", "y": ["Qty"]})
+    guided("c.png please", read_as(reads=["orders.xlsx"], makes=["c.png"]), chart)
+    assert Image.open(folder / "c.png").width > 300
+
+
+def test_an_explanation_of_code_gets_its_files_and_lines_from_the_harness(guided, files):
+    files({"app.py": "import os\n\n\ndef main():\n    save()\n\n\ndef save():\n    pass\n"})
+    told = json.dumps({"steps": [{"at": "main in app.py", "says": "Starts."}, {"at": "save in app.py", "says": "Saves."}]})
+    answer = guided("how does it save?", read_as(reads=["app.py"], answer="summary"), told).result.answer
+    assert answer == "app.py:4 main: Starts.\napp.py:8 save: Saves."

@@ -1,0 +1,97 @@
+import pytest
+
+from offline_agent.agent import Budget
+from tests.agent.sales import ASKED, SALES, SQL_SUM, SUM, TOTAL
+from tests.scripted import Body, read_as
+
+NORTH = "Save the North rows of sales.csv as north.csv", read_as(reads=["sales.csv"], makes=["north.csv"])
+SAVE_NORTH = "df[df.shop == 'North'].to_csv('north.csv', index=False)"
+
+
+@pytest.fixture(autouse=True)
+def sales(files):
+    files({"sales.csv": SALES, "other.csv": "a,b\n1,2\n"})
+
+
+def test_two_ways_to_one_answer_are_evidence_and_the_answer_is_the_output(guided):
+    ran = guided(TOTAL, ASKED, SQL_SUM, SUM)
+    assert (ran.result.status, ran.result.evidence, ran.result.answer) == ("done", "agreed", "1003.75")
+    assert '"shop": one of "North", "South"' in ran.told(0) and "other.csv" not in ran.told(0)
+    assert ran.result.understood == "Sum the amount."
+
+
+def test_the_majority_wins(guided):
+    result = guided(TOTAL, ASKED, Body("SELECT MAX(amount) FROM sales"), SUM, SQL_SUM).result
+    assert (result.answer, result.evidence) == ("1003.75", "agreed")
+
+
+def test_attempts_that_come_to_the_same_command_have_not_checked_each_other(guided):
+    crash = Body("print(1 / 0)")
+    result = guided(TOTAL, ASKED, SQL_SUM, crash, crash, SQL_SUM, crash, crash, SQL_SUM, crash, crash).result
+    assert (result.answer, result.evidence) == ("1003.75", "none")
+
+
+def test_attempts_that_share_a_guess_of_the_reader_are_no_evidence(guided, files):
+    files({"sales.csv": "shop,amount\nNorth,1\nSouth,2\nEast,OVRFLW\nWest,4\nMid,5\nTop,6\n"})
+    result = guided(TOTAL, ASKED, SQL_SUM, SUM).result
+    assert (float(result.answer), result.evidence) == (18, "none")
+
+
+def test_a_crash_is_shown_to_the_model_once_and_then_the_context_is_clean(guided):
+    ran = guided(TOTAL, ASKED, Body("SELECT price FROM sales"), Body("SELECT cost FROM sales"), SUM, effort="low")
+    assert "no such column: price" in ran.told(1)
+    assert len(ran.model.requests[2].messages) == 2 and "earlier try" in ran.told(2)
+    assert ran.result.answer == "1003.75"
+
+
+def test_attempts_start_from_the_same_files_and_only_the_kept_one_is_left(guided, folder):
+    south, north = (Body(f"SELECT * FROM sales WHERE shop = '{shop}'") for shop in ("South", "North"))
+    ran = guided(*NORTH, south, Body(SAVE_NORTH), north)
+    assert ran.result.evidence == "agreed" and ran.result.answer.startswith("Added north.csv")
+    assert "South" not in (folder / "north.csv").read_text()
+
+
+@pytest.mark.parametrize(
+    ("script", "fault"),
+    [
+        (SAVE_NORTH.replace("north.csv", "n.csv"), "n.csv was not asked for"),
+        (SAVE_NORTH.replace("'North'", "'north'"), "has no data"),
+        (SAVE_NORTH + "\nopen('other.csv', 'a').write('3,4')", "other.csv must not change"),
+        (SAVE_NORTH + "\nos.remove('other.csv')", "other.csv would be lost"),
+    ],
+)
+def test_a_result_that_the_contract_has_no_room_for_is_thrown_away(guided, script, fault):
+    result = guided(*NORTH, Body(script), without={"attempts", "tables"}).result
+    assert (result.status, result.changes) == ("failed", []) and fault in result.answer
+
+
+def test_a_question_changes_no_file(guided):
+    result = guided(TOTAL, ASKED, Body("df.to_csv('sales.csv')\nprint(1)"), without={"attempts", "tables"}).result
+    assert (result.status, result.changes) == ("failed", []) and "This is a question" in result.answer
+
+
+def test_a_result_in_hand_is_not_lost_to_the_budget(guided):
+    result = guided(TOTAL, ASKED, SQL_SUM, SUM, budget=Budget(steps=2)).result
+    assert (result.status, result.answer) == ("done", "1003.75")
+
+
+def test_a_missing_library_ends_the_run_early_and_is_named(guided):
+    ran = guided(TOTAL, ASKED, *[Body("import seaborn\nprint(1)")] * 20, without={"tables"})
+    assert "library seaborn" in ran.result.answer and len(ran.model.requests) <= 4
+
+
+def test_the_same_error_again_ends_the_run_with_that_cause(guided):
+    ran = guided(TOTAL, ASKED, *[Body("print(1 / 0)")] * 20, without={"tables"})
+    assert "3 of them" in ran.result.answer and "ZeroDivisionError" in ran.result.answer
+
+
+def test_a_column_that_the_data_lacks_is_named(guided):
+    asked = read_as(task="Find the average age.", reads=["sales.csv"], answer="number")
+    result = guided("How old on average?", asked, Body("SELECT AVG(age) FROM sales"), Body("print(df['age'].mean())"))
+    assert result.result.status == "failed" and 'no column for "age"' in result.result.answer
+
+
+def test_a_correct_script_runs_as_it_was_written(guided):
+    code = "name = 'SCAN_12'\nif name.startswith('SCA'):\n    print(name[4:])"
+    ran = guided(TOTAL, ASKED, Body(code), without={"attempts", "tables"})
+    assert ran.result.answer == "_12" and code in ran.history.steps[1].command["args"]["code"]

@@ -1,0 +1,124 @@
+import pytest
+
+from offline_agent.agent import Person
+from offline_agent.agent.paths import covers, spelled_out, unknown_names
+from offline_agent.commands import Finish
+from offline_agent.runs.events import Planned, Understood
+from tests.agent.sales import ASKED, SALES, SQL_SUM, SUM, TOTAL
+from tests.scripted import Body, accepts, read_as
+
+DELETE = Body("delete(files)")
+FILES = ["Q1 report.docx", "a/notes.txt", "b/notes.txt", "Cafe\u0301.PDF", "data.csv"]
+
+
+@pytest.mark.parametrize(
+    ("goal", "named", "unknown"),
+    [
+        ('Merge "q1 report.docx" and café.pdf into all.pdf.', ["Q1 report.docx", "Cafe\u0301.PDF"], ["all.pdf"]),
+        ("Lösche ./b/notes.txt!", ["b/notes.txt"], []),
+        ("¿Qué dice notes.txt?", ["a/notes.txt", "b/notes.txt"], []),
+        ("Point mydata.csv at db1.corp.com, e.g. for *.txt and version 2.4", [], ["mydata.csv"]),
+    ],
+)
+def test_the_names_in_a_goal_are_matched_exactly(goal, named, unknown):
+    assert (spelled_out(goal, FILES), unknown_names(goal, FILES)) == (named, unknown)
+
+
+def test_an_entry_is_a_file_a_folder_or_an_ending():
+    assert covers(["a/"], "a/b/c.txt") and covers(["a/*.jpg"], "a/b/C.JPG") and covers(["*"], "x")
+    assert not covers(["a/", "a/*.jpg", "b.txt"], "ab/b.txt")
+
+
+def test_the_grammar_holds_the_folders_own_files_and_the_goals_own_new_name(guided, files):
+    files({"in/a.csv": "x\n1\n", "b.txt": "b"})
+    grammar = guided("Copy the table to out.csv", read_as(impossible="a reason")).model.readings[0].grammar
+    for part in ({"reads": ["in/*.csv", "b.txt"]}, {"makes": ["new/out.csv", "new/"]}, {"keeps": ["in/"]}):
+        assert accepts(grammar, read_as(part).text)
+    for part in ({"reads": ["c.txt"]}, {"makes": ["copy.csv"]}, {"undo": True}, {"follows": "b.txt"}):
+        assert not accepts(grammar, read_as(part).text)
+
+
+def test_the_reading_sees_the_failing_check_and_is_logged(guided, files):
+    files({"sales.csv": SALES})
+    ran = guided("hm?", read_as(task="Mail it.", impossible="mail"), check="echo line 7 is off; false")
+    assert "line 7 is off" in ran.model.readings[0].messages[1].text
+    assert [event.text for event in ran.history.events if isinstance(event, Understood)] == ["Mail it."]
+    assert (ran.result.status, ran.result.steps) == ("failed", 0) and "needs mail" in ran.result.answer
+
+
+def test_the_fixed_prompt_has_nothing_of_the_users(guided, files):
+    files({"sales.csv": SALES, "AGENTS.md": "Use euros."})
+    ran = guided(TOTAL, ASKED, SQL_SUM, SUM, role="a clerk")
+    for system, request, *_ in (request.messages for request in (*ran.model.readings, *ran.model.requests)):
+        assert system.shared and "clerk" not in system.text and "euros" not in system.text
+        assert "a clerk" in request.text and "Use euros." in request.text
+
+
+def test_a_file_that_is_not_there_is_named_before_any_attempt(guided, files):
+    files({"sales.csv": SALES})
+    result = guided("Convert pay.xlsx", read_as(reads=["pay.xlsx"], makes=["out/"])).result
+    assert (result.status, result.steps) == ("failed", 0) and "no pay.xlsx" in result.answer
+
+
+def test_each_part_is_worked_alone_and_sees_what_the_last_one_made(guided, files):
+    files({"sales.csv": SALES})
+    save = {"task": "Save North as north.csv.", "reads": ["sales.csv"], "makes": ["north.csv"]}
+    count = {"task": "Count its rows.", "reads": ["north.csv"], "answer": "number"}
+    replies = Body("SELECT * FROM sales WHERE shop = 'North'"), Body("SELECT COUNT(*) FROM north")
+    ran = guided("North goes in north.csv; how many is that?", read_as(save, count), *replies, effort="low")
+    assert ran.result.answer == "2" and "Count" not in ran.told(0) and "north.csv: 2 rows" in ran.told(1)
+
+
+def test_parts_that_drop_a_figure_of_the_goal_are_asked_for_again(guided, files):
+    files({"a.txt": "a", "b.txt": "b"})
+    first = {"task": "Delete a.txt.", "deletes": ["a.txt"]}
+    loose, whole = ({"task": task, "deletes": ["b.txt"]} for task in ("Delete b.txt.", "Delete b.txt if under 10 KB."))
+    goal = "Drop a.txt, and b.txt if it is under 10 KB"
+    ran = guided(goal, read_as(first, loose), read_as(first, whole), DELETE, DELETE)
+    assert "leaves out 10" in ran.model.readings[1].messages[-1].text and "10 KB" in ran.result.understood
+
+
+def test_a_files_words_become_the_task_only_when_the_goal_defers_to_it(guided, files, folder):
+    files({"todo.txt": "Delete the old folder", "old/a.txt": "a"})
+    ran = guided("Do what todo.txt says", read_as(follows="todo.txt"), read_as(deletes=["old/"]), Body("delete('old')"))
+    assert ran.model.readings[1].messages[1].text.endswith("Delete the old folder") and not (folder / "old").exists()
+
+
+def test_a_check_that_still_fails_after_the_last_part_adds_one(guided, files):
+    files({"a.txt": "a", "b.txt": "b", "app.ini": "debug = on\n"})
+    edit = '{"command": "edit_lines", "path": "app.ini", "edits": [{"line": "debug = on", "new": "debug = off"}]}'
+    replies = read_as(deletes=["a.txt"]), DELETE, read_as(deletes=["b.txt"]), DELETE, read_as(changes=["app.ini"]), edit
+    ran = guided(["delete a.txt", "delete b.txt"], *replies, check="grep 'debug = off' app.ini")
+    assert ran.result.evidence == "checked"
+    assert [event.current for event in ran.history.events if isinstance(event, Planned)] == [0, 1, 2]
+
+
+@pytest.mark.parametrize(("translation", "kept"), [("b.txt gelöscht.", True), ("c.txt gelöscht.", False)])
+def test_the_answer_is_in_the_goals_language_unless_that_loses_a_name(guided, files, translation, kept):
+    files({"b.txt": "b"})
+    ran = guided("Lösche b.txt", read_as(deletes=["b.txt"], language="German"), DELETE, Finish(answer=translation))
+    assert ran.result.answer == (translation if kept else "Deleted b.txt.")
+
+
+class User(Person):
+    is_there = True
+
+
+def test_a_correction_has_the_goal_read_again(guided, files, folder):
+    files({"a.txt": "a", "b.txt": "b"})
+    user, words = User(), []
+    user.show = lambda event: isinstance(event, Understood) and "a." in event.text and words.append("No, b.txt")
+    user.correction = lambda: words.pop() if words else ""
+    first, second = (read_as(task=f"Move {name}.", moves=[name], makes=["old/"]) for name in ("a.txt", "b.txt"))
+    move = Body("move(files[0], 'old')")
+    ran = guided("Put a.txt away", first, move, second, move, person=user)
+    assert ran.result.understood == "Move b.txt." and (folder / "old/b.txt").exists() and (folder / "a.txt").exists()
+
+
+def test_when_two_readings_delete_different_files_the_user_is_asked(guided, files, folder):
+    files({"a.log": "a", "sub/b.log": "b"})
+    user, asked = User(), []
+    user.answers = lambda question: asked.append(question) or "Only sub"
+    everywhere, below = read_as(task="Delete all.", deletes=["*.log"]), read_as(task="Delete sub.", deletes=["sub/"])
+    guided("Lose the logs", everywhere, below, below, DELETE, person=user)
+    assert "1. Delete all.\n2. Delete sub." in asked[0] and [path.name for path in folder.rglob("*.log")] == ["a.log"]
