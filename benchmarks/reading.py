@@ -11,6 +11,7 @@ from pathlib import Path
 
 from offline_agent.agent import Job, Person, run_job
 from offline_agent.agent.contract import Contract, Part
+from offline_agent.agent.paths import covers
 from offline_agent.agent.verify import unasked
 from offline_agent.engine import EngineSettings, Model, load_model
 from offline_agent.evals import Task, load_suite, sample, select
@@ -20,7 +21,7 @@ from offline_agent.runs.events import Event, Understood, Writing
 from offline_agent.sandbox import SandboxSpec
 from offline_agent.workspace import Change, Workspace
 
-_KEYS = ("reads", "lists", "changes", "moves", "copies", "deletes", "makes", "keeps")
+_KEYS = ("reads", "lists", "edits", "moves", "copies", "deletes", "makes", "keeps")
 
 
 class _Listener(Person):
@@ -47,6 +48,10 @@ def _mistake(task: Task, contract: Contract, changes: list[Change]) -> str:
     for change in (change for change in changes if change.kind != "folder"):
         if fault := unasked(whole, change, is_moved=change.path in moved):
             return f"{fault}: {change.path}"
+    if kept := next((change.path for change in changes if covers(whole.keeps, change.path)), None):
+        return f"kept: {kept}"
+    if any(moved) and not whole.moves:
+        return "no move is promised"
     if whole.has_effect and not changes:
         return "a change is promised for a question"
     is_deleting = any(change.change == "deleted" and change.path not in moved for change in changes)

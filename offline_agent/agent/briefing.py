@@ -7,10 +7,11 @@ from offline_agent.agent.context import Brief, Context, Task
 from offline_agent.agent.contract import Part
 from offline_agent.agent.runtime.check import own_tests
 from offline_agent.agent.survey import Survey, details
+from offline_agent.commands import Form, Offer
 from offline_agent.memory import Hit
 from offline_agent.runs.events import Noted
 
-_NOTES_SHOWN = 6
+_NOTES_SHOWN, _LABEL_TOKENS = 6, 30
 
 
 def false_premise(context: Context, part: Part) -> str:
@@ -28,7 +29,7 @@ def brief_for(context: Context, task: Task, part: Part, done: Sequence[str], *, 
     """`checked`: the user's check must pass after this part."""
     job, steps, files = context.job, context.steps, context.files()
     hits = _bearing(context, task, part)
-    read = paths.matching([*part.changes, *part.reads], files)
+    read = paths.matching([*part.edits, *part.reads], files)
     if not part.inputs and (part.is_open or (part.asks and not part.makes and not part.calls)):
         read = files  # it does not say where to look, so the survey finds what matches best
     listed = [path for path in paths.matching(part.wholes, files) if not paths.covers(part.keeps, path)]
@@ -37,18 +38,36 @@ def brief_for(context: Context, task: Task, part: Part, done: Sequence[str], *, 
     survey = Survey(sample=[*read, *listed][:16])
     if job.uses("survey"):
         query = " ".join([task.text, part.task, prompts.gist(failure, 4)])
-        survey = details(steps, query, read, listed, asks=not part.has_effect)
+        survey = details(steps, query, read, listed, asks=not part.has_effect, label="file" * (not part.has_effect))
+        if label := _label(context, task, part, survey):
+            survey = details(steps, query, read, listed, label=label)
     notes = [note for source in survey.sources[:3] for note in source.notes]
     notes += [f"{source.path} is left out. {source.problem}" for source in survey.sources if source.problem]
     for note in notes[:_NOTES_SHOWN]:
         context.emit(Noted(text=note))
-    changes_code = any(path.endswith(".py") for path in paths.matching(part.changes, files))
+    changes_code = any(path.endswith(".py") for path in paths.matching(part.edits, files))
     tests = own_tests(job, steps) if changes_code and not context.roams else None
     if tests and not tests.before.ok:
         failure = tests.before.text
     background = prompts.render("background", done=done, job=job)
     recalled = context.memory.told(hits) if context.memory and hits else ""
     return Brief(task, part, survey, background, recalled, hits, check, failure, tests)
+
+
+class Origin(Form):
+    needs_file_name: bool
+    heading: str = ""
+
+
+def _label(context: Context, task: Task, part: Part, survey: Survey) -> str:
+    """The heading of a column for each row's file. A plain merge must not gain one, so the model is asked."""
+    stacked = next((source for source in survey.of({"table"}) if source.count > 1), None)
+    if not (stacked and part.makes) or part.wholes or context.roams:
+        return ""
+    messages = context.opening("origin", _LABEL_TOKENS, system="brief", task=task, part=part, source=stacked)
+    offer = Offer(Origin, {"heading": {"minLength": 1, "maxLength": 30}})
+    origin = context.decider.ask("origin", messages, [offer], max_tokens=_LABEL_TOKENS).decision
+    return (origin.heading or "file") if origin and origin.needs_file_name else ""
 
 
 def _bearing(context: Context, task: Task, part: Part) -> list[Hit]:

@@ -14,6 +14,7 @@ class Part(Form):
     """One job. Its files are given as paths, as folders (`photos/`), or by their ending (`photos/*.jpg`)."""
 
     task: str = Field(min_length=1)  # restated first, so that the other choices can lean on it
+    answer: Answer  # what the user wants to be told
     impossible: str = ""  # what it needs that is not in the folder
     undo: bool = False  # take back what the last goal of a chat changed
     remembers: str = ""  # a fact to keep for later runs
@@ -21,13 +22,13 @@ class Part(Form):
     calls: list[str] = []  # the user's own commands
     reads: list[str] = []
     lists: list[str] = []  # only their names, sizes and dates matter
-    changes: list[str] = []
+    edits: list[str] = []
+    renames: list[str] = []  # once the goal is read, these are among the moves
     moves: list[str] = []
     copies: list[str] = []
     deletes: list[str] = []
     makes: list[str] = []
     keeps: list[str] = []  # must stay as they are
-    answer: Answer
 
     @property
     def wholes(self) -> list[str]:
@@ -36,11 +37,15 @@ class Part(Form):
 
     @property
     def inputs(self) -> list[str]:
-        return list(dict.fromkeys([*self.changes, *self.reads, *self.wholes]))
+        return list(dict.fromkeys([*self.edits, *self.reads, *self.wholes]))
 
     @property
     def has_effect(self) -> bool:
-        return bool(self.changes or self.moves or self.copies or self.deletes or self.makes)
+        return bool(self.edits or self.moves or self.copies or self.deletes or self.makes)
+
+    @property
+    def moves_a_module(self) -> bool:
+        return len(self.moves) == 1 and self.moves[0].endswith(".py") and "*" not in self.moves[0]
 
     @property
     def asks(self) -> bool:
@@ -50,6 +55,18 @@ class Part(Form):
     def is_open(self) -> bool:
         """It says nothing of the files, so what is needed has to be found out on the way."""
         return not (self.inputs or self.makes or self.asks)
+
+    def apart(self) -> list["Part"]:
+        """No action both edits files and handles them whole, so such a part is worked as two. Edits come first."""
+        if not (self.edits and (self.moves or self.copies or self.deletes)):
+            return [self]
+        folders = [entry for entry in self.makes if entry.endswith("/")]
+        files = [entry for entry in self.makes if entry not in folders]
+        whole = self.model_copy(update={"edits": [], "reads": [], "makes": folders, "undo": False})
+        if self.moves_a_module and all(entry.endswith(".py") for entry in self.edits):
+            return [whole]  # its imports follow by themselves
+        inside = {"moves": [], "copies": [], "deletes": [], "lists": [], "makes": files, "answer": "none"}
+        return [self.model_copy(update=inside), whole]
 
 
 class Contract(Form):

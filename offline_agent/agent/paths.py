@@ -3,7 +3,7 @@
 import mimetypes
 import posixpath
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import groupby
 
 _ENDINGS = {
@@ -48,6 +48,12 @@ def unknown_names(goal: str, files: Sequence[str]) -> list[str]:
     known = [folded(path) for path in spelled_out(goal, files)]
     new = (name for name in names if not any(path.endswith(folded(name)) for path in known))
     return list(dict.fromkeys(name for name in new if not set(name) & set(_NOT_IN_A_NAME)))
+
+
+def is_spoken_of(entry: str, words: Collection[str]) -> bool:
+    """Whether the last piece of the entry is among these words, with its ending or without: `old/`, `*.wav`."""
+    stem, ending = posixpath.splitext(folded(entry).rstrip("/").rpartition("/")[2])
+    return any(one in words for one in (stem + ending, stem, *[ending, ending[1:]] * (stem == "*")))
 
 
 def is_one_file(entry: str) -> bool:

@@ -16,7 +16,8 @@ from offline_agent.runs.events import Understood
 _ENTRIES_IN_GRAMMAR, _ENTRIES_IN_A_LIST = 400, 4
 _SPARE_TOKENS = 200
 _NOTES = (".txt", ".md", ".pdf", ".docx", ".eml")
-_FILE_KEYS = ("reads", "lists", "changes", "moves", "copies", "deletes", "keeps")
+_FILE_KEYS = ("reads", "lists", "edits", "renames", "moves", "copies", "deletes", "keeps")
+_DEEDS = ("impossible", "undo", "remembers", "follows", "calls", "edits", "renames", "moves", "copies", "deletes", "makes")
 
 
 def read(context: Context, task: Task, done: Sequence[str]) -> list[Task]:
@@ -30,9 +31,8 @@ def read(context: Context, task: Task, done: Sequence[str]) -> list[Task]:
         answer = context.steps.consult(lambda person: person.answers(question)).strip()
         if answer:
             return read(context, task.corrected(answer, sure=True), done)
-    if len(contract.parts) == 1:
-        return [Task(task.text, contract.parts[0], contract.language)]
-    return [Task(part.task, part, contract.language) for part in contract.parts]
+    parts = [piece for part in contract.parts for piece in part.apart()]
+    return [Task(task.text if len(contract.parts) == 1 else part.task, part, contract.language) for part in parts]
 
 
 class _Reading:
@@ -94,18 +94,23 @@ class _Reading:
     def _tidy(self, part: Part) -> Part:
         """Put right what the facts settle."""
         lists: dict[str, list[str]] = {key: getattr(part, key) for key in (*_FILE_KEYS, "makes")}
+        lists |= {"moves": [*part.moves, *part.renames], "renames": []}
+        if not part.has_effect and not part.renames and all(entry in self._named for entry in part.lists):
+            # Of a file that the user has named, the name is known already.
+            lists |= {"reads": [*part.reads, *part.lists], "lists": []}
+        part = part.model_copy(update=lists)
         for key in ("lists", "moves", "copies", "deletes"):
             # Shown a few of many files, the model lists those few. The script picks among their like.
             lists[key] = [paths.its_like(entry) if self._is_guessed(entry) else entry for entry in lists[key]]
         if not part.has_effect and part.answer != "summary":
             lists["reads"] = [self._searched(entry) for entry in part.reads]
-        if new := [entry for entry in part.changes if entry in self._unknown and part.inputs != [entry]]:
+        if new := [entry for entry in part.edits if entry in self._unknown and part.inputs != [entry]]:
             lists["makes"] = [*part.makes, *new]
         # A file that is read is also seen, and one that is moved or deleted has no content to change.
         whole = [*part.moves, *part.deletes]
         lists["lists"] = [entry for entry in lists["lists"] if not paths.covers(part.reads, entry)]
-        lists["changes"] = [entry for entry in part.changes if entry not in (*new, *whole)]
-        touched = [*part.changes, *whole, *part.makes]
+        lists["edits"] = [entry for entry in part.edits if entry not in (*new, *whole)]
+        touched = [*part.edits, *whole, *part.makes]
         lists["keeps"] = [entry for entry in part.keeps if entry != "*" and entry not in touched]
         return part.model_copy(update={key: list(dict.fromkeys(entries)) for key, entries in lists.items()})
 
@@ -127,22 +132,32 @@ class _Reading:
         keys |= {key: _list_of({"$ref": "#/$defs/entry"}) for key in _FILE_KEYS}
         if self._failing:  # a test that fails is there to be passed
             mendable = [entry for entry in entries if entry in self._named or not self._failing.owns(entry)]
-            keys["changes"] = _list_of({"enum": mendable})
+            keys["edits"] = _list_of({"enum": mendable})
         keys["makes"] = _list_of({"type": "string", "pattern": _new_name(self._unknown)})
         keys["task"] = {"type": "string", "minLength": 1, "maxLength": 200 + 2 * len(self._goal)}
         keys["impossible"] = {"type": "string", "minLength": 1, "maxLength": 160}
+        spoken = {paths.folded(word.strip("/")) for word in paths.tokens(self._goal)}
+        kept = [entry for entry in entries if entry in self._named or paths.is_spoken_of(entry, spoken)]
+        keys["keeps"] = _list_of({"enum": kept})
         keys["undo"] = {"const": True}
         keys["follows"] = {"enum": [path for path in self._named if paths.suffix(path) in (".txt", ".md")]}
         keys["calls"] = _list_of({"enum": [command.name for command in self._commands]})
         possible = {"undo": self._context.job.earlier, "follows": keys["follows"]["enum"], "calls": self._commands}
-        part = {
-            "type": "object",
-            "properties": {key: schema for key, schema in keys.items() if possible.get(key, True)},
-            "required": ["task", "answer"],
-            "additionalProperties": False,
-        }
+        part = _part({key: schema for key, schema in keys.items() if (possible | {"keeps": kept}).get(key, True)})
         most = {} if self._context.job.uses("plan") else {"maxItems": 1}
         return Offer(Contract, {"parts": {"items": part, "$defs": {"entry": {"enum": entries}}, **most}})
+
+
+def _part(keys: Mapping[str, Any]) -> dict[str, Any]:
+    """A part that wants no answer either says what it does to the files, or says nothing of them."""
+
+    def form(properties: Mapping[str, Any], *required: str) -> dict[str, Any]:
+        whole = ["task", "answer", *required]
+        return {"type": "object", "properties": properties, "required": whole, "additionalProperties": False}
+
+    silent, asking = {"const": "none"}, {"enum": [one for one in keys["answer"]["enum"] if one != "none"]}
+    orders = [form({**keys, "answer": silent}, deed) for deed in _DEEDS if deed in keys]
+    return {"anyOf": [form({**keys, "answer": asking}), form({"task": keys["task"], "answer": silent}), *orders]}
 
 
 def _list_of(item: Mapping[str, Any]) -> dict[str, Any]:

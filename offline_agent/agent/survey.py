@@ -42,6 +42,7 @@ class Source(Record):
     columns: Sequence[str] = ()
     fields: Sequence[Column] = ()
     label: str = ""
+    preamble: list[str] = []  # noqa: RUF012
     sheets: Sequence[str] = ()
     notes: Sequence[str] = ()
     guessed: Sequence[str] = ()
@@ -101,10 +102,13 @@ def overview(context: "Context", goal: str, named: Sequence[str]) -> list[str]:
 
 
 def details(
-    steps: Stepper, task: str, read: Sequence[str], listed: Sequence[str] = (), *, asks: bool = False
+    steps: Stepper, task: str, read: Sequence[str], listed: Sequence[str] = (), *, asks: bool = False, label: str = ""
 ) -> Survey:
-    """What is in the files to `read`. Of those that are `listed`, only a sample of names."""
-    seen = _look(steps, "details", task, read, listed, asks)
+    """What is in the files to `read`. Of those that are `listed`, only a sample of names.
+
+    Tables of one shape are read as one. `label` heads a further column there, which tells each row's file.
+    """
+    seen = _look(steps, "details", task, read, listed, asks, label)
     return Survey.model_validate(json.loads(seen)) if seen else Survey(sample=[*read, *listed][:_BARE_LINES])
 
 

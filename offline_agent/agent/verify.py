@@ -65,7 +65,8 @@ def shortfall(context: Context, brief: Brief, effect: Effect) -> str | None:
 def compared(context: Context, before: str, after: str | None = None) -> review.Comparison:
     steps = context.steps
     timeout = max(1.0, min(steps.bench.timeout, context.meter.seconds_left))
-    return review.compare(steps.workspace, steps.bench.sandbox, before, after or steps.checkpoint, timeout=timeout)
+    after, encoding = after or steps.checkpoint, context.job.sandbox.encoding
+    return review.compare(steps.workspace, steps.bench.sandbox, before, after, timeout=timeout, encoding=encoding)
 
 
 def content(workspace: Workspace, checkpoint: str, path: str) -> bytes | None:
@@ -86,9 +87,9 @@ def unasked(part: Part, change: Change, *, is_moved: bool) -> str | None:
     if not part.has_effect:
         return "changed_for_question"
     if change.change == "modified":
-        return None if paths.covers([*part.changes, *part.makes, *part.moves], change.path) else "not_to_change"
+        return None if paths.covers([*part.edits, *part.makes, *part.moves], change.path) else "not_to_change"
     if change.change == "deleted":
-        allowed = [*part.moves, *part.changes] if is_moved else part.deletes
+        allowed = [*part.moves, *part.edits] if is_moved else part.deletes
         return None if paths.covers(allowed, change.path) else "not_to_move" if is_moved else "lost"
     # Names of copies and of files made from each of many are for the script to work out.
     is_free = change.moved_from or part.copies or any(not paths.is_one_file(entry) for entry in part.makes)

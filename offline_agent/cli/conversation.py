@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 
 from typer import Exit
 
+from offline_agent import review
 from offline_agent.agent import Job, run_job
 from offline_agent.agent.runtime.job import Turn
 from offline_agent.agent.runtime.resume import follow_up
@@ -142,7 +143,7 @@ class Conversation:
     def _pick(self, _: list[str]) -> None:
         run = self._last_changed().run
         workspace = Workspace.open(run.checkpoints)
-        paths = questions.about_each(workspace.patches(run.history().checkpoint or workspace.base))
+        paths = questions.about_each(review.choices(workspace, run.history().checkpoint or workspace.base))
         if paths is not None:
             changes.apply(run.id, list(paths))
 

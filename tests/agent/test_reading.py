@@ -87,7 +87,7 @@ def test_a_files_words_become_the_task_only_when_the_goal_defers_to_it(guided, f
 def test_a_check_that_still_fails_after_the_last_part_adds_one(guided, files):
     files({"a.txt": "a", "b.txt": "b", "app.ini": "debug = on\n"})
     edit = '{"command": "edit_lines", "path": "app.ini", "edits": [{"line": "debug = on", "new": "debug = off"}]}'
-    replies = read_as(deletes=["a.txt"]), DELETE, read_as(deletes=["b.txt"]), DELETE, read_as(changes=["app.ini"]), edit
+    replies = read_as(deletes=["a.txt"]), DELETE, read_as(deletes=["b.txt"]), DELETE, read_as(edits=["app.ini"]), edit
     ran = guided(["delete a.txt", "delete b.txt"], *replies, check="grep 'debug = off' app.ini")
     assert ran.result.evidence == "checked"
     assert [event.current for event in ran.history.events if isinstance(event, Planned)] == [0, 1, 2]

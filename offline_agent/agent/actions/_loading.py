@@ -43,6 +43,7 @@ def lead(sources: Sequence[Source], made: Sequence[str], *, tolerant: bool) -> s
             pattern=quoted(source.pattern) if source.pattern and source.count > _SPELLED_OUT else "",
             sheet=quoted(sheet) if sheet else "",
             label=quoted(source.label) if source.label else "",
+            preamble=source.preamble,
             encoding="" if source.encoding == "utf-8" else f', encoding="{source.encoding}"',
             tolerant=tolerant,
         )

@@ -37,7 +37,7 @@ class Functions(Form):
 
 def editable(context: Context, brief: Brief) -> list[Source]:
     """The text files that the part may change, best match first. A test that fails is there to be passed."""
-    sources = [source for source in brief.survey.of(EDITABLE) if source.is_among(brief.part.changes)]
+    sources = [source for source in brief.survey.of(EDITABLE) if source.is_among(brief.part.edits)]
     sources = [source for source in sources if not paths.covers(brief.part.keeps, source.path)]
     judges = context.check.owns if context.check else is_test_file
     return [source for source in sources if not (brief.failure and judges(source.path))][:_FILES_SHOWN]

@@ -1,10 +1,15 @@
 """A script about files as wholes. The harness picks out the files of the contract; the model says what goes where."""
 
+import ast
+from dataclasses import replace
+
 from offline_agent.agent import paths, prompts
 from offline_agent.agent.actions import _loading
 from offline_agent.agent.actions._base import Fit, Trial
 from offline_agent.agent.actions._scripts import MAX_TOKENS, Scripted
+from offline_agent.agent.actions._values import Asked, values_of
 from offline_agent.agent.context import Brief, Context, Messages
+from offline_agent.agent.edits.lint import parsed
 from offline_agent.agent.runtime.job import Ending
 from offline_agent.agent.survey import TABULAR
 
@@ -13,6 +18,8 @@ _ARCHIVES = (".zip", ".tar", ".tgz", ".gz")
 
 class Chore(Scripted):
     def __init__(self, context: Context, brief: Brief) -> None:
+        if brief.part.moves_a_module:  # the imports of it follow
+            brief = replace(brief, part=brief.part.model_copy(update={"edits": ["*.py"]}))
         super().__init__(context, brief)
         part = brief.part
         # A table beside the files may say what becomes of each.
@@ -24,7 +31,7 @@ class Chore(Scripted):
         part, kinds = brief.part, {source.kind for source in brief.survey.sources}
         packs = any(paths.suffix(entry) in _ARCHIVES for entry in part.makes)
         only_folders = bool(part.makes) and not any(map(paths.is_one_file, part.makes))
-        if (part.wholes and not part.changes) or packs or (only_folders and (not part.inputs or "archive" in kinds)):
+        if (part.wholes and not part.edits) or packs or (only_folders and (not part.inputs or "archive" in kinds)):
             return Fit.MADE_FOR_IT
         return Fit.LAST_RESORT if part.inputs and not context.roams else Fit.NO
 
@@ -35,12 +42,34 @@ class Chore(Scripted):
         lead = _loading.lead(self._tables, [], tolerant=self.context.job.uses("tables"))
         arguments = [*map(_loading.quoted, self._entries)]
         arguments += [f"skip=[{', '.join(map(_loading.quoted, self.part.keeps))}]"] * bool(self.part.keeps)
-        return self.write_script(
-            messages, variant, lead + f"files = matching({', '.join(arguments)})\n" * bool(arguments)
-        )
+        listing = f"files = matching({', '.join(arguments)})\n" * bool(arguments)
+        return self.write_script(messages, variant, lead + listing)
+
+    def completed(self, code: str) -> str:
+        """A script that asks what its files say gets the answers first, since no model runs in the sandbox."""
+        if self.part.moves_a_module:
+            code = "from chores import rename_module as rename\n" + code
+        if asked := _questions(code):
+            files = paths.matching(self._entries, self.context.files())
+            files = [path for path in files if not paths.covers(self.part.keeps, path)]
+            known = values_of(self.context, self.brief, files, asked)
+            unread = [path for path in files if path not in known]
+            code = prompts.render("know", known=known, unread=unread) + "\n" + code
+        return super().completed(code)
 
     def unchanged(self, attempts: int) -> Ending:
         """That no file of the sort is there is a fact. That a script picked none of them may be its mistake."""
         if self._entries and not paths.matching(self._entries, self.context.files()):
             return Ending("done", prompts.render("none_of_the_sort", entries=self._entries))
         return super().unchanged(attempts)
+
+
+def _questions(code: str) -> Asked:
+    """From its calls of `says("supplier")` and `says("kind", ["bill", "letter"])`."""
+
+    def texts(nodes: list[ast.expr]) -> list[str]:
+        return [node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str)]
+
+    calls = (node for node in ast.walk(parsed(code) or ast.Pass()) if isinstance(node, ast.Call))
+    asking = [call.args for call in calls if getattr(call.func, "attr", "") == "says" and texts(call.args[:1])]
+    return {texts(given)[0]: texts(getattr(given[-1], "elts", [])) for given in asking}

@@ -143,7 +143,7 @@ class TypedEdit(Writing):
     def _replace(self, edit: Replace, messages: Messages) -> str | None:
         """The model sees the lines that match before they change, and may leave some out."""
         files = [
-            p for p in paths.matching(self.part.changes, self.context.files()) if not paths.covers(self.part.keeps, p)
+            p for p in paths.matching(self.part.edits, self.context.files()) if not paths.covers(self.part.keeps, p)
         ]
         texts = {path: text for path in files if (text := self.context.text_of(path)) is not None}
         found, spared = lines_with(edit.old, texts), []

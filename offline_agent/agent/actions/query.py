@@ -32,7 +32,7 @@ class Query(Scripted):
         part, loaders = brief.part, [source.loader for source in data_of(brief)]
         one_table = len(part.makes) == 1 and paths.suffix(part.makes[0]) in _RESULTS and part.answer == "none"
         loadable = set(loaders) <= TABULAR or loaders == ["database"]
-        suits = works_on_data(brief) and loadable and not part.changes and (one_table or not part.makes)
+        suits = works_on_data(brief) and loadable and not part.edits and (one_table or not part.makes)
         return Fit.GENERAL if suits and context.job.uses("tables") else Fit.NO
 
     def opening(self, variant: int, lesson: str) -> Messages:

@@ -33,7 +33,7 @@ class Rewrite(Writing):
         part, sources = brief.part, editable(context, brief)
         if sources:
             return Fit.GENERAL if len(sources) <= _MOST_FILES and all(s.size <= _SHORT for s in sources) else Fit.NO
-        if not part.makes or part.changes or not all(map(paths.is_one_file, part.makes)):
+        if not part.makes or part.edits or not all(map(paths.is_one_file, part.makes)):
             return Fit.NO
         if all(entry.endswith(_PROGRAMS) for entry in part.makes):
             return Fit.MADE_FOR_IT  # the program is wanted, and not what it would print

@@ -21,7 +21,7 @@ def data_of(brief: Brief) -> Sequence[Source]:
 
 def works_on_data(brief: Brief) -> bool:
     part = brief.part
-    changed = [source for source in brief.survey.sources if source.is_among(part.changes)]
+    changed = [source for source in brief.survey.sources if source.is_among(part.edits)]
     return bool(data_of(brief)) and not part.wholes and all(source.kind in DATA for source in changed)
 
 
@@ -32,7 +32,7 @@ class Script(Scripted):
         super().__init__(context, brief)
         self.sources = data_of(brief) or [source for source in brief.survey.sources if source.loader][:_SOURCES]
         # A change in place has no second action to be compared with.
-        self.is_compared = not brief.part.changes
+        self.is_compared = not brief.part.edits
 
     @classmethod
     def fit(cls, context: Context, brief: Brief) -> Fit:

@@ -14,6 +14,7 @@ from survey.folder import text_of, walk
 from .dates import Dated, date_in, orders_in
 from .names import Name, as_name, as_on_disk, folded
 from .places import now, place
+from .statements import Statement, statement, unread
 
 _VERSION = re.compile(r"[-_ ]*(?:v|version|rev)[-_ ]?\d+(?:\.\d+)*$", re.IGNORECASE)
 _IMAGES = ".jpg .jpeg .png .gif .bmp .webp .heic .heif .tif .tiff .svg .avif .raw .dng .cr2 .nef"
@@ -122,6 +123,10 @@ class File(PosixPath):
         """Whether a listed file in its folder has the same name but for a higher version, as plan_v2 has."""
         return self not in _last_versions()
 
+    def says(self, what: str, choices: Sequence[str] = ()) -> Statement:
+        """What the model read in it before the script ran. The `choices` were put to the model then."""
+        return statement(str(self), what)
+
     def rename(self, target: Any) -> "File":
         """A bare name stays in this file's folder."""
         return File(place(self, Path(target) if os.sep in str(target) else now(self).with_name(str(target))))
@@ -168,7 +173,7 @@ def matching(*entries: str, skip: Sequence[str] = ()) -> list[File]:
             file.is_relative_to(as_on_disk(top or ".")) and file.name.lower().endswith(end) for top, _, end in parts
         )
 
-    _listed[:] = [file for file in all_files() if is_among(file, entries) and not is_among(file, skip)]
+    _listed[:] = [file for file in all_files() if is_among(file, entries) and not is_among(file, [*skip, *unread])]
     return list(_listed)
 
 

@@ -51,6 +51,15 @@ def from_document(source: Path, target: Path) -> _Outcome:
     return first_and_last(written), losses, notes
 
 
+def save_rows(target: str, columns: list[str], rows: list[list[str]]) -> None:
+    """Texts as a new table. In a workbook, those that spell numbers or dates become such cells."""
+    path = Path(target)
+    is_workbook = path.suffix.lower() == ".xlsx"
+    frame = (_typed if is_workbook and rows else _untyped)([columns, *rows])
+    saved = save_as(path, _saved({None: frame}, path.suffix, keep_spelling=is_workbook))
+    print(f"Wrote {counted(len(rows), 'row')} to {saved}.")
+
+
 def _untyped(rows: list[list[str]]) -> pd.DataFrame:
     return pd.DataFrame(rows[1:], columns=rows[0], dtype=object)
 

@@ -27,11 +27,11 @@ def overview(goal: str, named: Sequence[str]) -> dict[str, Any]:
     return {"lines": listing(walk(), Words(goal), named)}
 
 
-def details(task: str, paths: Sequence[str], listed: Sequence[str], asks: bool) -> dict[str, Any]:
+def details(task: str, paths: Sequence[str], listed: Sequence[str], asks: bool, label: str = "") -> dict[str, Any]:
     """What is in these files, those that match the task best first. `asks`: only an answer is wanted of them."""
     words = Words(task)
     paths = ranked(paths, words)
-    sources = [asdict(group) | asdict(describe(group, words, asks=asks)) for group in groups(paths)[:_DESCRIBED]]
+    sources = [asdict(group) | asdict(describe(group, words, asks, label)) for group in groups(paths)[:_DESCRIBED]]
     passages = [asdict(one) for one in best_passages(paths, words)] if asks else []
     return {"sources": sources, "passages": passages, "sample": sample_paths([*(listed or paths)])}
 

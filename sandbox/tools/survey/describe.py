@@ -32,6 +32,7 @@ class Description:
     columns: list[str] = field(default_factory=list)
     fields: list[Field] = field(default_factory=list)  # the columns that `about` tells of
     label: str = ""  # a further column, for the file that each row is from
+    preamble: list[str] = field(default_factory=list)  # further columns, from the lines above each file's table
     sheets: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     guessed: list[str] = field(default_factory=list)  # the columns that a note is about
@@ -40,10 +41,10 @@ class Description:
     problem: str = ""  # why it cannot be read
 
 
-def describe(group: Group, words: Words, *, asks: bool) -> Description:
+def describe(group: Group, words: Words, asks: bool, label: str) -> Description:
     try:
         if group.kind == "table":
-            description = _table(group.paths, words, asks=asks)
+            description = _table(group.paths, words, asks, label)
         else:
             description = _DESCRIBERS.get(group.kind, _text)(group.paths, words)
     except Exception as error:
@@ -51,7 +52,7 @@ def describe(group: Group, words: Words, *, asks: bool) -> Description:
     return replace(description, about=description.about[:3000])
 
 
-def _table(paths: list[str], words: Words, *, asks: bool) -> Description:
+def _table(paths: list[str], words: Words, asks: bool, label: str) -> Description:
     import pandas as pd
     import tables
 
@@ -72,9 +73,12 @@ def _table(paths: list[str], words: Words, *, asks: bool) -> Description:
         # Given a table for each month, the model answers from one of them. This one has a column for the sheet.
         frames = {tables.ALL_SHEETS: pd.concat([tables.read_table(path, tables.ALL_SHEETS) for path in read_paths])}
     frames = {sheet: frame for sheet, frame in frames.items() if len(frame.columns) > 1 or len(frames) == 1} or frames
-    label = "file" if asks and len(paths) > 1 and len(frames) == 1 and "file" not in first else ""
-    if label:
-        frames = {sheet: tables.read_tables(read_paths, sheet, label=label) for sheet in frames}
+    is_stacked = len(paths) > 1 and len(frames) == 1
+    label = label if is_stacked and label not in first else ""
+    preamble = [key for key in layout.fields if is_stacked and words.spells(key) and key not in first]
+    if is_stacked:
+        frames = {sheet: tables.read_tables(read_paths, sheet, label=label, fields=preamble) for sheet in frames}
+    above = [f"{key}: {value[:48]}" for key, value in layout.fields.items() if words.hits(key) and not is_stacked]
     parts, described = [], []
     for sheet, frame in frames.items():
         title = f"sheet {shown(sheet)}, " if sheet and sheet != tables.ALL_SHEETS else ""
@@ -82,14 +86,15 @@ def _table(paths: list[str], words: Words, *, asks: bool) -> Description:
         parts.append(title + about)
         described += own
     return Description(
-        "\n".join(parts),
+        "\n".join([*parts, *(f"Above the table it says {line}" for line in above[:_TABLES])]),
         "table",
         columns=[str(name) for frame in frames.values() for name in frame],
         fields=described,
         label=label,
+        preamble=preamble,
         sheets=[*filter(None, frames)],
         notes=list(dict.fromkeys(notes)),
-        guessed=[one.name for one in described if any(f"Column {shown(one.name)}" in note.replace("'", '"') for note in notes)],
+        guessed=[one.name for one in described if any(f"Column {one.name!r}" in note for note in notes)],
     )
 
 

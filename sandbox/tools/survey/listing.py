@@ -21,7 +21,10 @@ def listing(files: Sequence[str], words: Words, named: Sequence[str]) -> list[st
     spread = Counter(suffix for _, suffix in {(os.path.dirname(path), _ending(path)) for path in files})
     alike: dict[str, list[str]] = defaultdict(list)
     for path in sorted(ranked(files, words), key=lambda path: path not in named):
-        folder = "" if spread[_ending(path)] >= _SCATTERED and kind_of(path) != "code" else os.path.dirname(path)
+        folder = os.path.dirname(path)
+        if spread[_ending(path)] >= _SCATTERED and kind_of(path) != "code":
+            top = folder.split("/")[0]
+            folder = top if words.hits(top) else ""
         alike[path if path in named or not _ending(path) else os.path.join(folder, f"*{_ending(path)}")].append(path)
     entries: list[tuple[str, list[str]]] = []
     for pattern, paths in alike.items():

@@ -60,7 +60,7 @@ def orders(files):
 
 def test_rows_leave_a_workbook_and_its_total_follows(guided, orders, folder):
     removal = {"do": "remove_rows", "where": ["Status", "=", "cancelled"]}
-    ran = guided("no cancelled ones", read_as(changes=["orders.xlsx"]), steps(removal))
+    ran = guided("no cancelled ones", read_as(edits=["orders.xlsx"]), steps(removal))
     rows = list(openpyxl.load_workbook(folder / "orders.xlsx").active.values)
     assert rows[1:] == [("Rope", "paid", 3), ("Map", "paid", 4), ("Total", None, "=SUM(C2:C3)")]
     assert not accepts(ran.model.requests[0].grammar, steps(removal | {"where": ["State", "=", "x"]}))
@@ -68,13 +68,13 @@ def test_rows_leave_a_workbook_and_its_total_follows(guided, orders, folder):
 
 def test_a_script_that_turns_formulas_into_values_is_thrown_away(guided, orders):
     script = Body("import openpyxl\nb = openpyxl.load_workbook('orders.xlsx')\nb.active['C5'] = 8\nb.active['A2'] = 'x'\nb.save('orders.xlsx')")
-    result = guided("x", read_as(changes=["orders.xlsx"]), steps({"do": "use_python"}), script, without={"attempts"}).result
+    result = guided("x", read_as(edits=["orders.xlsx"]), steps({"do": "use_python"}), script, without={"attempts"}).result
     assert (result.status, result.changes) == ("failed", []) and "formula" in result.answer
 
 
 def test_a_number_is_replaced_across_runs_in_each_letter_that_has_it(guided, files, folder):
     files({"a.docx": word("Call 555| 01|00 today"), "b.docx": word("No number")})
-    ran = guided("new number", read_as(changes=["*.docx"]), steps({"do": "replace_text", "old": "555 0100", "new": "777"}))
+    ran = guided("new number", read_as(edits=["*.docx"]), steps({"do": "replace_text", "old": "555 0100", "new": "777"}))
     assert text_of(folder / "a.docx") == ["Call 777 today"] and [c.path for c in ran.result.changes] == ["a.docx"]
 
 

@@ -25,7 +25,7 @@ def replace(old, new):
 def test_one_line_changes_and_every_other_byte_stays(guided, files, folder):
     files({"app.ini": INI})
     ran = guided(
-        "db on 81", read_as(changes=["app.ini"]), lines("app.ini", {"line": "(7) port = 80", "new": "port = 81"})
+        "db on 81", read_as(edits=["app.ini"]), lines("app.ini", {"line": "(7) port = 80", "new": "port = 81"})
     )
     assert (folder / "app.ini").read_bytes().decode() == INI.removesuffix("80\r\n") + "81\r\n"
     assert not accepts(ran.model.requests[0].grammar, lines("app.ini", {"line": "port = 80", "new": ""}))
@@ -34,33 +34,33 @@ def test_one_line_changes_and_every_other_byte_stays(guided, files, folder):
 def test_a_setting_that_has_its_value_is_already_so(guided, files):
     files({"app.ini": INI})
     same = lines("app.ini", {"line": "timeout = 30", "new": "timeout = 30"})
-    result = guided("timeout 30", read_as(changes=["app.ini"]), same, Body(INI.replace("\r", "")), same).result
+    result = guided("timeout 30", read_as(edits=["app.ini"]), same, Body(INI.replace("\r", "")), same).result
     assert (result.status, result.changes) == ("done", []) and "already" in result.answer
 
 
 def test_a_replacement_lists_its_matches_and_the_model_narrows_them(guided, files, folder):
     files({"a.py": "import os\ndef get():\n    return os.environ.get('X')\nget()\n", "b.py": "get = 1\n"})
-    ran = guided("get is fetch in a.py", read_as(changes=["a.py"]), replace("get", "fetch"), '{"leave_alone": [2]}')
+    ran = guided("get is fetch in a.py", read_as(edits=["a.py"]), replace("get", "fetch"), '{"leave_alone": [2]}')
     assert "2. return os.environ.get('X')" in ran.told(1) and (folder / "b.py").read_text() == "get = 1\n"
     assert (folder / "a.py").read_text() == "import os\ndef fetch():\n    return os.environ.get('X')\nfetch()\n"
 
 
 def test_a_file_that_the_contract_keeps_is_not_replaced_in(guided, files, folder):
     files({"a.ini": "host = old\n", "b.ini": "host = old\n"})
-    guided("new host, hands off b.ini", read_as(changes=["*.ini"], keeps=["b.ini"]), replace("old", "new"))
+    guided("new host, hands off b.ini", read_as(edits=["*.ini"], keeps=["b.ini"]), replace("old", "new"))
     assert [(folder / name).read_text() for name in ("a.ini", "b.ini")] == ["host = new\n", "host = old\n"]
 
 
 def test_the_check_chooses_among_fixes(guided, files, folder):
     files({"calc.py": "def add(a, b):\r\n    return a - b\r\n\r\n\r\nX = 1\r\n", "test_calc.py": TEST})
-    reading = read_as(changes=["calc.py", "test_calc.py"])
+    reading = read_as(edits=["calc.py", "test_calc.py"])
     assert guided("red again", reading, FIX % "*", FIX % "+", check="pytest -q").result.evidence == "checked"
     assert (folder / "calc.py").read_bytes() == b"def add(a, b):\r\n    return a + b\r\n\r\n\r\nX = 1\r\n"
 
 
 def test_a_function_that_the_model_only_copies_is_written_again_unseen(guided, files):
     files({"calc.py": CALC.replace("+", "-"), "test_calc.py": TEST})
-    ran = guided("fix it", read_as(changes=["calc.py"]), FIX % "-", Body(CALC))
+    ran = guided("fix it", read_as(edits=["calc.py"]), FIX % "-", Body(CALC))
     assert "a - b" not in ran.told(1) and "add(2, 3) == 5" in ran.told(1)
     assert (ran.result.status, ran.result.evidence) == ("done", "none"), (
         "the folder's own tests guide, and prove nothing"
@@ -72,7 +72,7 @@ def test_a_feature_comes_with_its_test_and_the_old_assertions_stay(guided, files
     files({"calc.py": CALC, "test_calc.py": TEST})
     feature = functions("calc.py", "def sub(a, b):\n    return a - b")
     its_test = functions("test_calc.py", f"def {test}():\n    assert sub(3, 2) == 1")
-    reading = read_as(changes=["calc.py", "test_calc.py"])
+    reading = read_as(edits=["calc.py", "test_calc.py"])
     ran = guided("add sub to calc.py", reading, feature, its_test, check="pytest -q", without={"attempts"})
     assert ran.result.status == status and "add(2, 3) == 5" in (folder / "test_calc.py").read_text()
     assert ("from calc import add, sub" in (folder / "test_calc.py").read_text()) == (status == "done")
@@ -83,7 +83,7 @@ def test_code_moves_as_it_stands_and_its_imports_follow(guided, files, folder):
         {"calc.py": f"{CALC}\n\ndef twice(a):\n    return add(a, a)\n", "main.py": "from calc import add\nadd(1, 2)\n"}
     )
     move = '{"command": "move_code", "names": ["add"], "to": "basics.py"}'
-    guided("add belongs in basics.py", read_as(changes=["calc.py"], makes=["basics.py"]), move)
+    guided("add belongs in basics.py", read_as(edits=["calc.py"], makes=["basics.py"]), move)
     assert (folder / "basics.py").read_text() == CALC and "from basics import add" in (folder / "main.py").read_text()
 
 

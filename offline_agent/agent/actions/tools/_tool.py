@@ -53,7 +53,7 @@ def files_of(context: Context, brief: Brief, entries: Sequence[str], endings: Se
     """In the order of the entries, without those that must be kept or are yet to be made."""
     files, part = sorted(context.files(), key=paths.as_people_count), brief.part
     found = dict.fromkeys(path for entry in entries for path in paths.matching([entry], files))
-    left_out = [*part.keeps * (entries is part.changes), *filter(paths.is_one_file, part.makes)]
+    left_out = [*part.keeps * (entries is part.edits), *filter(paths.is_one_file, part.makes)]
     unreadable = {path for source in brief.survey.sources if source.problem for path in source.paths}
     return [p for p in found if paths.suffix(p) in endings and not paths.covers(left_out, p) and p not in unreadable]
 

@@ -16,7 +16,7 @@ def tools(context: Context, brief: Brief) -> list[Tool]:
     sources, part = [source for source in brief.survey.sources if not source.problem], brief.part
     kinds, target = {source.kind for source in sources}, target_of(brief, (*_TABLES, *_DOCUMENTS, ".txt", ".md"))
     files, ending = paths.matching(part.reads, context.files()), paths.suffix(target)
-    if not files or part.changes or any(source.placeholders and "table" in kinds for source in sources):
+    if not files or part.edits or any(source.placeholders and "table" in kinds for source in sources):
         return []
     if not target:
 

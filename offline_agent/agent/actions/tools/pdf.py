@@ -10,7 +10,7 @@ _TURN: dict[str, Schema] = {"degrees": {"enum": [90, -90, 180]}, "pages?": _PAGE
 
 def tools(context: Context, brief: Brief) -> list[Tool]:
     part, target = brief.part, target_of(brief, (".pdf",))
-    files = files_of(context, brief, [*part.changes, *part.reads, *part.copies, *part.lists], (".pdf",))
+    files = files_of(context, brief, [*part.edits, *part.reads, *part.copies, *part.lists], (".pdf",))
     if len(files) > 1 and target:
         return [Tool("merge", {}, lambda given, _: call("pdfs.merge", files, target))]
     if len(files) == 1 and part.makes and not target and not part.copies:
@@ -19,7 +19,7 @@ def tools(context: Context, brief: Brief) -> list[Tool]:
         return [
             Tool("split", every, lambda given, _: call("pdfs.split", files[0], folder_of(brief), **given))
         ] * into_pages
-    changed = [target] if target and files else files_of(context, brief, part.changes, (".pdf",))
+    changed = [target] if target and files else files_of(context, brief, part.edits, (".pdf",))
     if not changed:
         return []
     found = [

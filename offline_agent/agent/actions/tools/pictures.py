@@ -12,7 +12,7 @@ _SIZE = {"type": "string", "pattern": "^[1-9][0-9]{0,4}(%|x[1-9][0-9]{0,4})?$"}
 
 def tools(context: Context, brief: Brief) -> list[Tool]:
     part = brief.part
-    files = files_of(context, brief, part.changes or part.reads, _ENDINGS)
+    files = files_of(context, brief, part.edits or part.reads, _ENDINGS)
     if files and (target := target_of(brief, (".pdf",))):
         return [Tool("merge", {}, lambda given, _: call("pdfs.merge", files, target))]
     if not files or any(paths.is_one_file(one) and paths.suffix(one) not in _ENDINGS for one in part.makes):

@@ -28,7 +28,7 @@ def tools(context: Context, brief: Brief) -> list[Tool]:
     read, target = files_of(context, brief, part.reads, (".docx",)), target_of(brief, (".docx",))
     if len(read) == 1 and target:
         return [Tool("rewrite_each_paragraph", {}, partial(_rewritten, context, brief, {read[0]: target}))]
-    if not (files := files_of(context, brief, part.changes, (".docx",))):
+    if not (files := files_of(context, brief, part.edits, (".docx",))):
         return []
     return [
         on_each("replace_text", "word.replace", files, {"old": NAME, "new": TEXT}),

@@ -10,7 +10,7 @@ _COLOURS = ("yellow", "red", "green", "blue", "orange", "grey")
 
 
 def tools(context: Context, brief: Brief) -> list[Tool]:
-    books = files_of(context, brief, brief.part.changes, (".xlsx", ".xlsm"))
+    books = files_of(context, brief, brief.part.edits, (".xlsx", ".xlsm"))
     source = next((source for source in brief.survey.sources if source.path in books and source.columns), None)
     if source is None:
         return []
