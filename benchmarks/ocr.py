@@ -1,7 +1,7 @@
 """How many words OCR reads exactly: `python benchmarks/ocr.py TEXT_FILE...`.
 
-The first 400 words of each text are set in 10 points on A4, and made to look scanned: 200 dots to the inch, askew, blurred,
-speckled and saved as a poor JPEG.
+The first 400 words of each text are set in 10 points on A4, and made to look scanned: 200 dots to the inch, askew,
+blurred, speckled and saved as a poor JPEG.
 """
 
 import io

@@ -3,10 +3,12 @@
 import difflib
 import os
 import tomllib
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 
 from offline_agent.decoding import NotTextError, decode
 from offline_agent.errors import UserError
@@ -15,7 +17,64 @@ from offline_agent.units import parse_duration, parse_size
 
 VERSION = 1
 _PREFIX = "OFFLINE_AGENT_"
-_SWITCHES = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
+
+
+def _measured_by(parse: Callable[[str], float]) -> BeforeValidator:
+    def checked(value: object) -> str:
+        try:
+            parse(str(value))
+        except UserError as error:
+            raise ValueError(str(error)) from error
+        return str(value)
+
+    return BeforeValidator(checked)
+
+
+_AS_WORD = BeforeValidator(lambda value: str(value).strip().lower())
+_Whole = Annotated[int, _AS_WORD, Field(ge=0, le=10**9)]
+_Positive = Annotated[_Whole, Field(ge=1)]
+_Switch = Annotated[bool, _AS_WORD]
+_Texts = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+_Duration = Annotated[str, _measured_by(parse_duration)]
+_Size = Annotated[str, _measured_by(parse_size)]
+
+
+class _Options(BaseModel):
+    """Each is the name of a flag. What belongs to one task, such as the folder or the check, is not here."""
+
+    model: str | None = None
+    role: str | None = None
+    effort: Annotated[Literal["low", "normal", "high"], _AS_WORD] | None = None
+    loop: Annotated[Literal["guided", "open"], _AS_WORD] | None = None
+    threads: Annotated[_Positive, Field(le=512)] | None = None
+    gpu_layers: _Whole | None = None
+    context: _Positive | None = None
+    seed: _Whole | None = None
+    exclude: _Texts | None = None
+    encoding: str | None = None
+    sandbox: Annotated[Literal["auto", "docker", "bubblewrap"], _AS_WORD] | None = None
+    image: str | None = None
+    mount: _Texts | None = None
+    approve: Annotated[Literal["each", "risky", "none"], _AS_WORD] | None = None
+    apply: Annotated[Literal["ask", "yes", "no"], _AS_WORD] | None = None
+    require_evidence: _Switch | None = None
+    max_steps: _Positive | None = None
+    max_time: _Duration | None = None
+    max_tokens: _Positive | None = None
+    max_memory: _Size | None = None
+    command_timeout: _Duration | None = None
+    sandbox_memory: _Size | None = None
+    no_memory: _Switch | None = None
+
+
+class _ConfigFile(_Options):
+    version: _Positive = VERSION
+    commands: _Texts = Field(default_factory=list)
+    mcp: dict[str, dict[str, Any]] = Field(default_factory=dict)
+
+
+OPTIONS = tuple(_Options.model_fields)
+_LISTS = ("exclude", "mount")
 
 
 @dataclass(frozen=True)
@@ -24,96 +83,36 @@ class Config:
     options: Mapping[str, object] = field(default_factory=dict)  # by parameter name, as in max_steps
     commands: list[str] = field(default_factory=list)
     mcp: dict[str, dict[str, Any]] = field(default_factory=dict)
-
-
-def _text(value: object) -> str:
-    if not isinstance(value, str):
-        raise UserError("write it in quotes.")
-    return value
-
-
-def _texts(value: object) -> list[str]:
-    items = [value] if isinstance(value, str) else value
-    if not isinstance(items, list) or not all(isinstance(item, str) for item in items):
-        raise UserError('write a list, like ["a", "b"].')
-    return items
-
-
-def _switch(value: object) -> bool:
-    if (word := str(value).strip().lower()) not in _SWITCHES:
-        raise UserError("write true or false.")
-    return _SWITCHES[word]
-
-
-def _number(least: int, most: int = 10**9) -> Callable[[object], int]:
-    def read(value: object) -> int:
-        digits = str(value).strip()
-        if not (digits.isdecimal() and len(digits) < 12 and least <= int(digits) <= most):
-            raise UserError(f"write a whole number from {least} to {most:,}.")
-        return int(digits)
-
-    return read
-
-
-def _choice(*words: str) -> Callable[[object], str]:
-    def read(value: object) -> str:
-        if (word := str(value).strip().lower()) not in words:
-            raise UserError(f"write one of {', '.join(map(repr, words))}.")
-        return word
-
-    return read
-
-
-def _measure(parse: Callable[[str], float]) -> Callable[[object], str]:
-    def read(value: object) -> str:
-        parse(str(value))
-        return str(value)
-
-    return read
-
-
-# Each is the name of a flag. What belongs to one task, such as the folder or the check, is not here.
-OPTIONS: dict[str, Callable[[object], object]] = {
-    "model": _text,
-    "role": _text,
-    "effort": _choice("low", "normal", "high"),
-    "loop": _choice("guided", "open"),
-    "threads": _number(1, 512),
-    "gpu_layers": _number(0),
-    "context": _number(1),
-    "seed": _number(0),
-    "exclude": _texts,
-    "encoding": _text,
-    "sandbox": _choice("auto", "docker", "bubblewrap"),
-    "image": _text,
-    "mount": _texts,
-    "approve": _choice("each", "risky", "none"),
-    "apply": _choice("ask", "yes", "no"),
-    "require_evidence": _switch,
-    "max_steps": _number(1),
-    "max_time": _measure(parse_duration),
-    "max_tokens": _number(1),
-    "max_memory": _measure(parse_size),
-    "command_timeout": _measure(parse_duration),
-    "sandbox_memory": _measure(parse_size),
-    "no_memory": _switch,
-}
+    sources: Mapping[str, str] = field(default_factory=dict)  # of each key that is set: its variable, or the file
 
 
 def load() -> Config:
     path = home_dir() / "config.toml"
     table = _parse(path)
-    if _read(_number(1), table.get("version", VERSION), f"version in {path}") > VERSION:
+    if _validated({"version": table.get("version", VERSION)}, {"version": str(path)}).version > VERSION:
         raise UserError(f"{path} is for a newer offline-agent: upgrade to use it.")
-    table = _keyed(table, [*OPTIONS, "version", "commands", "mcp"], path)
-    options = {key: _read(OPTIONS[key], table[key], f"{key} in {path}") for key in table.keys() & OPTIONS.keys()}
-    for key, reader in OPTIONS.items():
+    table = _keyed(table, path)
+    sources = dict.fromkeys(table, str(path))
+    for key in OPTIONS:
         if value := os.environ.get(variable := _PREFIX + key.upper()):
-            options[key] = _read(reader, value.split(",") if reader is _texts else value, variable)
-    commands = _read(_texts, table.get("commands", []), f"commands in {path}")
-    servers = _read(_table, table.get("mcp", {}), f"mcp in {path}")
-    mcp = {name: _read(_table, server, f"mcp.{name} in {path}") for name, server in servers.items()}
-    return Config(path, options, commands, mcp)
+            table[key], sources[key] = value.split(",") if key in _LISTS else value, variable
+    read = _validated(table, sources)
+    return Config(path, read.model_dump(include=set(OPTIONS), exclude_unset=True), read.commands, read.mcp, sources)
+
+
+def _validated(table: Mapping[str, Any], sources: Mapping[str, str]) -> _ConfigFile:
+    try:
+        return _ConfigFile.model_validate(table)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        key = str(fault["loc"][0])
+        why = (
+            fault["msg"]
+            .removeprefix("Value error, ")
+            .replace("Input should", "it should")
+            .replace("dictionary", "table")
+        )
+        raise UserError(f"Bad value for {key} in {sources[key]}: {why.rstrip('.')}.") from error
 
 
 def _parse(path: Path) -> dict[str, Any]:
@@ -129,9 +128,9 @@ def _parse(path: Path) -> dict[str, Any]:
         raise UserError(f"{path} is not valid TOML: {error}. Mend that line.") from error
 
 
-def _keyed(table: dict[str, Any], known: Collection[str], where: object) -> dict[str, Any]:
+def _keyed(table: dict[str, Any], where: Path) -> dict[str, Any]:
     """The table with its keys as we spell them: max-steps, Max_Steps and max_steps are one key."""
-    keyed = {}
+    keyed, known = {}, list(_ConfigFile.model_fields)
     for given, value in table.items():
         key = given.lower().replace("-", "_")
         if key not in known:
@@ -142,16 +141,3 @@ def _keyed(table: dict[str, Any], known: Collection[str], where: object) -> dict
             raise UserError(f"{key} is set twice in {where}: keep one.")
         keyed[key] = value
     return keyed
-
-
-def _read(reader: Callable[[object], Any], value: object, where: str) -> Any:
-    try:
-        return reader(value)
-    except UserError as error:
-        raise UserError(f"Bad value for {where}: {error}") from error
-
-
-def _table(value: object) -> dict[str, Any]:
-    if not isinstance(value, dict):
-        raise UserError("write it as a table, with its name in [brackets] above its keys.")
-    return value

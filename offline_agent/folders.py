@@ -3,6 +3,9 @@
 import os
 import stat
 import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import platformdirs
@@ -25,6 +28,14 @@ def home_dir() -> Path:
             f"Cannot keep runs in {home} ({error.strerror}): set OFFLINE_AGENT_HOME to a folder of your own."
         ) from error
     return home
+
+
+@contextmanager
+def mountable_dir() -> Iterator[Path]:
+    """A temporary folder for a sandbox. It lies in the home folder, since Colima and others share no more than that."""
+    (scratch := home_dir() / "scratch").mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=scratch) as name:
+        yield Path(name)
 
 
 def models_dir() -> Path:

@@ -6,17 +6,19 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import cycle, islice
 
+from offline_agent import review
 from offline_agent.agent import paths, prompts
 from offline_agent.agent.actions import Action, Trial
 from offline_agent.agent.candidates import Candidate
 from offline_agent.agent.context import Brief, Context
-from offline_agent.agent.runtime.job import Ending, StopRun
+from offline_agent.agent.runtime.job import Ending, ResultTaken, StopRun
+from offline_agent.agent.verify import compared
 from offline_agent.engine import Message
-from offline_agent.runs.events import Noted
+from offline_agent.runs.events import Noted, Proposed
 
 # Below this share of a budget, a result in hand is worth more than evidence for it.
 _RESERVE = 0.3
-_SAME_FAULT = 3
+_SAME_FAULT, _LINES_PROPOSED = 3, 24
 _MISSING_LIBRARY = re.compile(r"No module named '(\w+)|Missing optional dependency '(\w+)")
 _MISSING_COLUMN = re.compile(r"KeyError: \W*(?:Column not found: )?([\w ]+)|no such column: (?:\w+\.)?([\w ]+)")
 
@@ -38,6 +40,7 @@ class Search:
         self._start, self._files_at_start = context.steps.head, context.steps.checkpoint
         self._found: list[Candidate] = []
         self._faults: list[str] = []
+        self._proposed = 0  # the step that was shown as a first result
 
     def run(self, witnesses: Sequence[Candidate], on_kept: Callable[[list[int]], None]) -> Ending:
         """`witnesses` have already run from the same files. They may confirm an attempt, but neither win nor dissent.
@@ -46,10 +49,14 @@ class Search:
         """
         try:
             settled = self._search(witnesses)
+        except ResultTaken:
+            settled, self._found = None, [next(one for one in self._found if one.step == self._proposed)]
         except (KeyboardInterrupt, StopRun):
             if self._found:
                 self._steps.move(self._found[0].step, "the attempt in hand is kept")
             raise
+        finally:
+            self._context.decider.offers_a_result = False
         if settled:
             if not settled.gave_up:
                 on_kept([self._steps.head])
@@ -89,7 +96,16 @@ class Search:
                 found += [one for one in witnesses if one not in found and found[-1].backers([one])]
             if self._is_enough(action) if found else self._is_stuck():
                 break
+            if not (self._proposed or trial.fault or trial.doubt or trial.gave_up):
+                self._propose(trial)
         return None
+
+    def _propose(self, trial: Trial) -> None:
+        context, steps, shown = self._context, self._steps, []
+        if steps.is_watched and steps.checkpoint != self._files_at_start:
+            shown = [line.text for line in review.shares(compared(context, self._files_at_start), _LINES_PROPOSED)]
+        self._proposed, context.decider.offers_a_result = steps.head, True
+        context.emit(Proposed(step=steps.head, answer=trial.answer, changes="\n".join(shown)))
 
     def _attempt(self, action: Action, variant: int, lesson: str) -> Trial:
         """A try in a clean context and, if it goes wrong, repairs with the fault in view, while the fault is new."""

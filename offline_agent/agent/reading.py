@@ -17,7 +17,19 @@ _ENTRIES_IN_GRAMMAR, _ENTRIES_IN_A_LIST = 400, 4
 _SPARE_TOKENS = 200
 _NOTES = (".txt", ".md", ".pdf", ".docx", ".eml")
 _FILE_KEYS = ("reads", "lists", "edits", "renames", "moves", "copies", "deletes", "keeps")
-_DEEDS = ("impossible", "undo", "remembers", "follows", "calls", "edits", "renames", "moves", "copies", "deletes", "makes")
+_DEEDS = (
+    "impossible",
+    "undo",
+    "remembers",
+    "follows",
+    "calls",
+    "edits",
+    "renames",
+    "moves",
+    "copies",
+    "deletes",
+    "makes",
+)
 
 
 def read(context: Context, task: Task, done: Sequence[str]) -> list[Task]:

@@ -10,7 +10,7 @@ from offline_agent.api.run import Event, Run
 from offline_agent.api.watchers import Approving, Caller
 from offline_agent.commands import Command
 from offline_agent.errors import UserError
-from offline_agent.runs.events import Ended, Started, Writing
+from offline_agent.runs.events import Ended, Planned, Proposed, Started, Writing
 from offline_agent.runs.result import Result
 
 
@@ -40,7 +40,9 @@ class LiveRun:
         self.pending: Approval | Question | None = None
         self.writing = ""
         self.correction = ""
+        self.proposal: Proposed | None = None
         self.cancelled = False
+        self._taken: Proposed | None = None
         self.error: BaseException | None = None
         self._work, self._approve = work, approve
         self._changed = threading.Condition()
@@ -84,6 +86,12 @@ class LiveRun:
                 raise UserError("The run has ended: give those words as a follow-up.")
             self.correction = f"{self.correction}\n{words}".strip()
 
+    def take(self) -> None:
+        """Settle for the `proposal`, and wait for no attempt to confirm it."""
+        if not self.proposal:
+            raise UserError("No result is proposed at the moment: wait for the run to end.")
+        self._taken = self.proposal
+
     def approve(self, id: int) -> None:
         self._settle(id, Approval, True, "")
 
@@ -121,7 +129,8 @@ class LiveRun:
 
     def _end(self, error: BaseException | None) -> None:
         with self._changed:
-            self.state, self.pending, self.writing, self.error = "ended", None, "", error
+            self.state, self.writing, self.error = "ended", "", error
+            self.pending = self.proposal = None
             self._changed.notify_all()
 
     def _add(self, event: Event | Approval | Question) -> None:
@@ -157,6 +166,8 @@ class _Attendant(Caller):
         if isinstance(event, Writing):
             self._live._go_on()
         self._live.writing = event.text if isinstance(event, Writing) else ""
+        if isinstance(event, Proposed | Planned):
+            self._live.proposal = event if isinstance(event, Proposed) else None
         if isinstance(event, Started):
             self._live.run_id = event.run_id
         if isinstance(event, Event) and not isinstance(event, Ended):
@@ -164,6 +175,9 @@ class _Attendant(Caller):
 
     def starts(self, step: int, command: Command) -> None:
         self._live._go_on()
+
+    def takes_result(self) -> bool:
+        return self._live._taken is not None and self._live._taken is self._live.proposal
 
     def correction(self) -> str:
         with self._live._changed:

@@ -1,16 +1,16 @@
 """What batches have done in each folder, from which they resume."""
 
-import fcntl
 import hashlib
 import json
 import os
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from offline_agent.errors import UserError
 from offline_agent.folders import home_dir
+from offline_agent.locks import locked
 from offline_agent.runs.result import Record, Result
 from offline_agent.snapshots import Snapshot
 
@@ -74,10 +74,11 @@ class Ledger:
 def open_ledger(work: str) -> Iterator[Ledger]:
     """For one piece of work, which no other process may do meanwhile: both would apply it."""
     path = home_dir() / "batches.sqlite"
-    with (home_dir() / "batches.lock").open("a") as lock, closing(sqlite3.connect(path, timeout=60)) as database:
+    with ExitStack() as stack, closing(sqlite3.connect(path, timeout=60)) as database:
+        (locks := home_dir() / "batch-locks").mkdir(exist_ok=True)
         try:
-            fcntl.lockf(lock, fcntl.LOCK_EX | fcntl.LOCK_NB, 1, int(work[:12], 16))  # a byte for each piece of work
-        except (BlockingIOError, PermissionError):
+            stack.enter_context(locked(locks / work, wait=False))
+        except BlockingIOError:
             raise UserError("Another process is running a batch of this very work: wait for that to end.") from None
         try:
             if database.execute("PRAGMA user_version").fetchone()[0] > VERSION:

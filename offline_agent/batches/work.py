@@ -2,7 +2,6 @@
 
 import io
 import tarfile
-import tempfile
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -12,6 +11,7 @@ from offline_agent.batches.ledger import Entry, State, digest
 from offline_agent.engine import Model
 from offline_agent.engine.slot import ModelSlot
 from offline_agent.errors import UserError
+from offline_agent.folders import mountable_dir
 from offline_agent.recipes import RecipeFile, run_recipe
 from offline_agent.runs.store import RunStore
 from offline_agent.sandbox import open_sandbox
@@ -36,8 +36,8 @@ class Work:
 
     def require_set_up(self) -> None:
         """What every folder would fail on is said once."""
-        with tempfile.TemporaryDirectory() as folder:
-            open_sandbox(self.job.sandbox, Path(folder)).close()
+        with mountable_dir() as folder:
+            open_sandbox(self.job.sandbox, folder).close()
         if not self.recipe:
             self._model().wait(lambda _: None)
 
@@ -60,8 +60,8 @@ class Work:
         if not folder.exists():
             return Entry(folder=str(folder), error="A worker cannot see it: mount it there, at the same path."), b""
         packed = io.BytesIO()
-        with tempfile.TemporaryDirectory(prefix="offline-agent-runs-") as name:
-            entry = self.do(folder, runs_dir := Path(name).resolve())
+        with mountable_dir() as runs_dir:
+            entry = self.do(folder, runs_dir)
             if entry.result:
                 with tarfile.open(fileobj=packed, mode="w") as tar:
                     tar.add(runs_dir / entry.result.run_id, ".")

@@ -122,7 +122,9 @@ def _model(name: str, console: Console) -> Component:
         name, paths = model.name, [path for path in (model.path, record_path(model.name)) if path.exists()]
         files = {MODELS + path.name: path for path in paths}
     else:
-        name = model.name if name.lower() in listings else catalog.name_from(model.path)
+        name = (
+            model.name if name.lower() in listings else catalog.name_from(Path(f"{model.name.replace('/', '-')}.gguf"))
+        )
         files = {f"{MODELS}added/{name}/{path.name}": path for path in catalog.part_paths(model.path)}
     return Component("machine-learning-model", name, licence=licence or "", is_spdx=True, files=files)
 

@@ -1,7 +1,6 @@
 """The installer, which a bundle's install.py starts. It writes nothing until every check has passed."""
 
 import argparse
-import fcntl
 import hashlib
 import os
 import shutil
@@ -16,6 +15,7 @@ from offline_agent.bundle import checks
 from offline_agent.bundle.manifest import BWRAP, MANIFEST, MODELS, WHEELS, Item, Manifest, read, sha256
 from offline_agent.errors import UserError
 from offline_agent.folders import CARRIED_BWRAP, MODELS_LINK, data_dir
+from offline_agent.locks import locked
 from offline_agent.programs import run_step
 
 _COMPLETE = "offline-agent-complete"
@@ -74,8 +74,7 @@ def install(bundle: Path, places: Places, *, verify_only: bool = False) -> int:
 
     os.umask(0o022)  # Other users may be meant to run it.
     places.program.mkdir(parents=True, exist_ok=True)
-    with open(places.program / "lock", "w") as lock, tempfile.TemporaryDirectory(dir=places.program) as scratch:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with locked(places.program / "lock"), tempfile.TemporaryDirectory(dir=places.program) as scratch:
         wheels = _gather_wheels(bundle, manifest, Path(scratch))
         if not (environment / _COMPLETE).exists():
             _make_environment(environment, [wheels / path.removeprefix(WHEELS) for path in manifest.program])

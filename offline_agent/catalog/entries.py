@@ -1,6 +1,7 @@
 """The models in models/catalog.toml, and their settings."""
 
 import functools
+import re
 import tomllib
 from dataclasses import dataclass, field
 from typing import Literal
@@ -51,6 +52,16 @@ def entries() -> dict[str, Entry]:
         name: Entry(name=name, **(keys | {"profile": Profile(**keys.get("profile", {}))}))
         for name, keys in catalog["models"].items()
     }
+
+
+def profile_named(name: str) -> Profile:
+    """The profile of a server's model, of which only the name is known, as in SmolLM3-Q4_K_M.gguf or qwen3:4b."""
+
+    def bare(text: str) -> str:
+        return re.sub(r"[^a-z0-9.]", "", text.lower())
+
+    known = (entry for entry in entries().values() if bare(entry.profile_for or entry.name) in bare(name))
+    return next((entry.profile for entry in known), Profile())
 
 
 def architecture_profile(architecture: str) -> Profile:

@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from offline_agent.catalog import records, store
+from offline_agent.catalog.elsewhere import held_files
 from offline_agent.catalog.entries import Entry, entries
 from offline_agent.catalog.header import BadModelError, inspect
 from offline_agent.catalog.progress import Progress, silent
@@ -23,7 +24,7 @@ def pull(name: str, progress: Progress = silent) -> store.ModelFile:
     """Put a catalog model in the models folder. If it is there, nothing is written or requested."""
     name = name.lower()
     if name not in entries():
-        if name in records.recorded_names():
+        if {name, f"{name}:latest"} & {*records.recorded_names(), *held_files()}:
             return store.resolve(name)
         raise store.unknown_name(name, list(entries()))
     with suppress(UserError):

@@ -111,11 +111,16 @@ def _kv_bytes(shape: dict[str, Any], layers: int) -> int:
     if not (most_heads := max(per_layer(heads))):
         return 0  # A recurrent model's state does not grow.
     head_size = shape["embedding_length"] // most_heads
-    width = shape.get("attention.key_length", head_size) + shape.get("attention.value_length", head_size)
+    key, value = shape.get("attention.key_length", head_size), shape.get("attention.value_length", head_size)
+    # Gemma 4 has narrower heads in its layers with a sliding window, and its last layers have no cache of their own.
+    narrow = shape.get("attention.key_length_swa", key) + shape.get("attention.value_length_swa", value)
+    slides = per_layer(shape.get("attention.sliding_window_pattern", 0))
+    widths = [narrow if is_sliding else key + value for is_sliding in slides]
+    own = layers - shape.get("attention.shared_kv_layers", 0)
     # A hybrid model either gives its recurrent layers no heads, or says how often a layer attends.
     interval = shape.get("full_attention_interval", 1)
-    kv_heads = per_layer(shape.get("attention.head_count_kv", heads))[interval - 1 :: interval]
-    return int(2 * width * sum(kv_heads))
+    caches = list(zip(widths, per_layer(shape.get("attention.head_count_kv", heads)), strict=False))
+    return int(2 * sum(width * count for width, count in caches[interval - 1 : own : interval]))
 
 
 def _read_part(path: Path) -> _Part:

@@ -14,6 +14,7 @@ from pathlib import Path
 from offline_agent.catalog.progress import Progress, silent
 from offline_agent.errors import UserError
 from offline_agent.folders import models_dir
+from offline_agent.locks import locked
 from offline_agent.units import format_size
 
 _VERSION = 1
@@ -79,22 +80,11 @@ def write_record(name: str, record: Record) -> None:
 @contextmanager
 def changing(name: str, progress: Progress = silent) -> Iterator[None]:
     """Hold the lock on one model, and explain a models folder that cannot be written."""
-    import fcntl  # Not on native Windows, which must get as far as the message that says so.
-
     folder = models_dir()
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        # Read-only is enough for flock, and works on a lock file that another user made.
-        lock = os.open(folder / f".{name}.lock", os.O_RDONLY | os.O_CREAT, 0o666)
-        try:
-            try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                progress(f"Waiting for another pull of {name}", 0, 0)
-                fcntl.flock(lock, fcntl.LOCK_EX)
+        with locked(folder / f".{name}.lock", wait=lambda: progress(f"Waiting for another pull of {name}", 0, 0)):
             yield
-        finally:
-            os.close(lock)
     except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EDQUOT):
             raise UserError(

@@ -2,13 +2,14 @@
 
 import difflib
 import os
-import re
 import shutil
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 from offline_agent.catalog import records
+from offline_agent.catalog.elsewhere import held_files, name_from
 from offline_agent.catalog.entries import DEFAULT_MODEL, Profile, architecture_profile, entries
 from offline_agent.catalog.header import BadModelError, Header, Inspection, inspect
 from offline_agent.errors import UserError
@@ -45,10 +46,13 @@ def resolve(name_or_path: str | None) -> ModelFile:
     wanted = DEFAULT_MODEL if name_or_path is None else name_or_path
     if wanted.lower() in _known_names():
         return _by_name(wanted.lower())
+    held = {} if os.path.isfile(wanted) else held_files()
+    if other := held.get(wanted.lower()) or held.get(f"{wanted.lower()}:latest"):
+        return _model_file(wanted.lower(), _by_path(other.path))
     if "/" in wanted or wanted.lower().endswith(".gguf") or os.path.isfile(wanted):
         found = _by_path(Path(wanted))
         return _model_file(found.path.stem, found)
-    raise unknown_name(wanted, _known_names())
+    raise unknown_name(wanted, [*_known_names(), *held])
 
 
 def unknown_name(name: str, known: list[str]) -> UserError:
@@ -60,6 +64,18 @@ def unknown_name(name: str, known: list[str]) -> UserError:
 def list_models() -> list[Listing]:
     """The catalog's models, then the added ones."""
     return [_listing(name) for name in _known_names()]
+
+
+def list_held() -> list[Listing]:
+    """The chat models that Ollama, LM Studio and the Hugging Face cache hold."""
+    listed, taken = [], _known_names()
+    for name, held in held_files().items():
+        with suppress(BadModelError):  # an embedder, say
+            found, about = inspect(held.path), f"In {held.holder}"
+            listed += [Listing(name, "ready", False, about, None, False, found.size, str(found.path))] * (
+                name not in taken
+            )
+    return listed
 
 
 def add(path: Path, name: str | None = None) -> ModelFile:
@@ -147,11 +163,6 @@ def _by_path(path: Path) -> Inspection:
 def _model_file(name: str, found: Inspection, profile: Profile | None = None) -> ModelFile:
     profile = profile or architecture_profile(found.header.architecture)
     return ModelFile(name, found.path, found.size, found.fingerprint, found.header, profile)
-
-
-def name_from(path: Path) -> str:
-    stem = re.sub(r"(-\d{5}-of-\d{5})?\.gguf$", "", path.name.lower())
-    return re.sub(r"[^a-z0-9._+]+", "-", stem).strip("-._+")
 
 
 def _listing(name: str) -> Listing:

@@ -9,7 +9,8 @@ from offline_agent.errors import UserError
 from offline_agent.units import MIB, format_size, parse_size
 
 # The median task of the built-in suite, in tokens.
-_READ, _WRITTEN = 300, 120
+_READ, _WRITTEN = 500, 120
+_SETTINGS = ("threads", "gpu_layers", "context", "cache_type", "batch", "repack")
 
 
 def bench(
@@ -25,14 +26,17 @@ def bench(
     from offline_agent.agent.runtime.meter import peak_memory
     from offline_agent.engine import EngineSettings, gpu_advice, is_server
     from offline_agent.engine.fit import fit
-    from offline_agent.engine.speed import measure
+    from offline_agent.engine.speed import measure, tune
 
     if is_server(model):
         raise UserError("bench measures this machine, not a server: give --model a name or a GGUF file.")
     file = catalog.resolve(model)
     settings = EngineSettings(threads, gpu_layers, context, parse_size(max_memory) if max_memory else None)
+    if not (chosen_first := fit(file, settings)).gpu_layers:
+        terminal.say("Timing the ways to run it", "dim")
+        tune(file, chosen_first)
     speed = measure(file, fit(file, settings), lambda stage: terminal.say(stage, "dim"))
-    chosen = {name: getattr(speed.fit, name) for name in ("threads", "gpu_layers", "context", "cache_type", "batch")}
+    chosen = {name: getattr(speed.fit, name) for name in _SETTINGS}
     rates = {name: round(getattr(speed, name), 1) for name in ("reading", "writing", "copying", "writing_four")}
     task = speed.load_seconds + _READ / speed.reading + _WRITTEN / speed.writing
     if as_json:

@@ -18,5 +18,5 @@ def chat(given: JobOptions, engine: ModelOptions) -> None:
     job = engine.added_to(given.job(()))
     store = open_store()
     store.collect_if_due()
-    with own_commands() as own, model_for(job) as model:
+    with own_commands() as own, model_for(job, one_task=False) as model:
         Conversation(replace(job, commands=own), model, store, given.as_json).hold()

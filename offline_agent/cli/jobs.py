@@ -129,10 +129,10 @@ def own_commands() -> Iterator[tuple[type["Command"], ...]]:
 
 
 @contextmanager
-def model_for(job: "Job") -> Iterator["Model"]:
+def model_for(job: "Job", *, one_task: bool = True) -> Iterator["Model"]:
     from offline_agent.engine import load_model
 
-    with load_model(job.model, replace(job.engine, max_memory=job.budget.memory)) as model:
+    with load_model(job.model, replace(job.engine, max_memory=job.budget.memory), one_task=one_task) as model:
         yield model
 
 

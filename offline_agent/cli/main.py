@@ -45,13 +45,15 @@ def build() -> "typer.Typer":
         resume,
         run,
         runs,
+        settings,
         setup,
         show,
         trace,
         ui,
     )
+    from offline_agent.cli.help import Commands
 
-    app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+    app = typer.Typer(cls=Commands, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 
     def print_version(asked: bool) -> None:
         if asked:
@@ -65,7 +67,17 @@ def build() -> "typer.Typer":
         """A small local model does a task on a folder, in a sandbox, and hands back a diff to apply or undo."""
 
     for command in (
-        *(setup.setup, doctor.doctor, run.run, chat.chat, ui.ui, resume.resume, run.replay, batch.batch),
+        *(
+            setup.setup,
+            doctor.doctor,
+            settings.config,
+            run.run,
+            chat.chat,
+            ui.ui,
+            resume.resume,
+            run.replay,
+            batch.batch,
+        ),
         *(runs.runs, show.show, report.report, trace.trace),
         *(changes.diff, changes.apply, changes.undo, changes.rollback, runs.delete, runs.gc, bench.bench),
     ):

@@ -21,13 +21,13 @@ Name = Annotated[str, typer.Argument(metavar="NAME", help="A name from `offline-
 
 @app.command("list")
 def list_(as_json: Annotated[bool, typer.Option("--json", help="Print a JSON list.")] = False) -> None:
-    """Show the catalog and the added models, which are on this machine, and which fit its memory."""
+    """Show the catalog, your own models and those that other programs hold, and which fit the memory."""
     from rich.table import Column, Table
 
     from offline_agent import catalog
     from offline_agent.engine import fit
 
-    models, free = catalog.list_models(), fit.usable_memory()
+    models, free = [*catalog.list_models(), *catalog.list_held()], fit.usable_memory()
     needs = {model.name: fit.least_memory(model) + fit.LEAST_FOR_SANDBOX for model in models if model.size}
     fits = {name: needed <= free for name, needed in needs.items()}
     if as_json:
@@ -42,7 +42,7 @@ def list_(as_json: Annotated[bool, typer.Option("--json", help="Print a JSON lis
         verdict = "" if not size else "yes" if fits[model.name] else f"needs {format_size(needs[model.name])}"
         table.add_row(*map(terminal.plain, (model.name, model.status, size, verdict, model.licence or "", about)))
     terminal.out.print(table, soft_wrap=False)
-    terminal.say(f"{format_size(free)} of memory is free for a model and its sandbox.")
+    terminal.say(f"{format_size(free)} of memory is free for a model and its sandbox. {fit.recommendation()}")
     for model in models:
         if model.problem:
             terminal.say(model.problem, "yellow")

@@ -58,7 +58,7 @@ SandboxMemory = Annotated[str, Option(metavar="SIZE", help="The most memory that
 NoMemory = Annotated[bool, Option("--no-memory/--memory", show_default=False, help="Neither recall nor store.")]
 ModelName = Annotated[
     str | None,
-    Option(metavar="NAME_OR_PATH", help="A catalog name, a GGUF file, or the http:// address of a llama-server."),
+    Option(metavar="NAME_OR_PATH", help="A name from `models list`, a GGUF file, or a server's http:// address."),
 ]
 Threads = Annotated[int | None, Option(min=1, max=512, metavar="N", help="Default: the cores.")]
 GpuLayers = Annotated[int | None, Option(min=0, metavar="N", help="Default: as many as fit.")]

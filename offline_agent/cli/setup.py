@@ -17,8 +17,9 @@ def setup(
 ) -> None:
     """Fetch the model and the embedder, and make the sandbox ready. Safe to repeat."""
     from offline_agent import memory
+    from offline_agent.agent.preparing import prepare
     from offline_agent.catalog import DEFAULT_MODEL
-    from offline_agent.engine import gpu_advice
+    from offline_agent.engine import fit, gpu_advice
     from offline_agent.sandbox import install
 
     # The sandbox comes first because it may ask a question, and the model can then be left to download.
@@ -34,22 +35,10 @@ def setup(
         terminal.say(f"Runs will go on without memory. {error}", "yellow")
     else:
         terminal.say("The embedder is ready.")
-    _evaluate_prompts(model or DEFAULT_MODEL)
-    if advice := gpu_advice():
-        terminal.say(advice, "yellow")
-
-
-def _evaluate_prompts(name: str) -> None:
-    """The worked examples take minutes to read on a small CPU, once. Here is a better time than the first task."""
-    from offline_agent.agent import prompts
-    from offline_agent.engine import EngineSettings, Message, Request, load_model
-
-    terminal.say("Letting the model read its worked examples. The first time, this takes a few minutes on a CPU.")
     try:
-        with load_model(name, EngineSettings()) as model:
-            for system in prompts.with_examples() if model.profile.examples else []:
-                messages = Message("system", system, shared=True), Message("user", ".")
-                if model.count_tokens(messages) < model.context:
-                    model.complete(Request(messages, "start: /[a-z]/", max_tokens=1), lambda _: None)
+        prepare(model or DEFAULT_MODEL, terminal.say)
     except UserError as error:
         terminal.say(f"The first task will do that instead. {error}", "yellow")
+    terminal.say(fit.recommendation())
+    if advice := gpu_advice():
+        terminal.say(advice, "yellow")

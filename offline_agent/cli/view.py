@@ -16,6 +16,7 @@ from offline_agent.runs.events import (
     Moved,
     Noted,
     Planned,
+    Proposed,
     Recalled,
     Resumed,
     Started,
@@ -60,6 +61,12 @@ def show_event(event: Event) -> None:
         case Checked():
             when = f"after step {event.step}" if event.step else "before the work"
             say(f"  check {'passes' if event.passed else 'fails'} {when}", "cyan")
+
+
+def show_proposal(event: Proposed) -> None:
+    say("A first result, which another attempt will now try to confirm:", "cyan")
+    _show_indented(Text("\n").join(map(diff_line, filter(None, [*event.changes.split("\n"), event.answer]))), 2)
+    say("Press Enter to take it as it is.", "dim")
 
 
 def understood_as(event: Understood) -> str:

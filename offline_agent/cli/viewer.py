@@ -7,11 +7,11 @@ from offline_agent.agent import Budget, Person, Verdict
 from offline_agent.cli import questions
 from offline_agent.cli.status import Status
 from offline_agent.cli.terminal import err, interactive, out, plain, read_line, say, waiting_line
-from offline_agent.cli.view import show_changes, show_command, show_event, show_verdict
+from offline_agent.cli.view import show_changes, show_command, show_event, show_proposal, show_verdict
 from offline_agent.commands import Command
 from offline_agent.commands.ask import AskUser
 from offline_agent.review import Comparison, headline
-from offline_agent.runs.events import Event, Planned, Resumed, Started, Understood, Writing
+from offline_agent.runs.events import Event, Planned, Proposed, Resumed, Started, Understood, Writing
 from offline_agent.runs.result import Result
 from offline_agent.workspace import Patch
 
@@ -27,6 +27,7 @@ class Viewer(Person):
         self._in_view: Command | None = None  # just shown for approval
         self._yeses = 0  # given ahead
         self._yeses_cover_risky = False
+        self._typed: str | None = None  # read, and not yet acted on
         self._takes_corrections = False  # from when there is a reading to correct
 
     def __enter__(self) -> Self:
@@ -56,6 +57,8 @@ class Viewer(Person):
         if isinstance(event, Started | Resumed) or self._status.activity:
             self._status.show("Looking at the files" if isinstance(event, Planned) else "Working")
         show_event(event)
+        if isinstance(event, Proposed) and self.is_there:
+            show_proposal(event)
         if isinstance(event, Understood) and self.is_there and not self._takes_corrections:
             self._takes_corrections = True
             say("Press Enter to correct that.", "dim")
@@ -70,9 +73,15 @@ class Viewer(Person):
 
     def correction(self) -> str:
         """Enter by itself opens a question. Words that are typed first are the correction."""
-        if not self._takes_corrections or (typed := waiting_line()) is None:
+        typed, self._typed = self._typed, None
+        if not self._takes_corrections or (typed := typed or waiting_line()) is None:
             return ""
         return typed or self._asking(questions.about_reading)
+
+    def takes_result(self) -> bool:
+        """Enter by itself takes it. Words are still a correction."""
+        self._typed = waiting_line() if self.is_there else None
+        return self._typed == ""
 
     def edits_plan(self, tasks: Sequence[str]) -> Sequence[str]:
         return self._asking(lambda: questions.about_plan(tasks)) if self.is_there else tasks

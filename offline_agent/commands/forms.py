@@ -100,21 +100,27 @@ def fence_for(text: str) -> int:
     return max((len(ticks) + 1 for ticks in re.findall("^`{3,}", text, re.MULTILINE)), default=3)
 
 
+def fields_of(offer: Offer[Form]) -> dict[str, dict[str, Any]]:
+    """The schema of each field but the body, narrowed, and complete with the definitions that it refers to."""
+    whole = offer.form.json_schema()
+    shared = {key: whole[key] for key in ("$defs", "definitions") if key in whole}
+    fields = {}
+    for key, schema in whole.get("properties", {}).items():
+        bound = {"maxLength": _SHORT_TEXT} if schema.get("type") == "string" else {}
+        fields[key] = {**shared, **bound, **schema, **offer.narrow.get(key, {})}
+    return {key: schema for key, schema in fields.items() if key != offer.form.body}
+
+
 def _head(offer: Offer[Form], quote: str) -> str:
     form = offer.form
-    parts = [_literal("{")]
+    parts, required = [_literal("{")], form.json_schema().get("required", ())
     if form.name:
         parts.append(_literal(f'"command": "{form.name}"'))
-    whole = form.json_schema()
-    fields = {key: schema for key, schema in whole.get("properties", {}).items() if key != form.body}
-    shared = {key: whole[key] for key in ("$defs", "definitions") if key in whole}
-    for position, (key, schema) in enumerate(fields.items()):
+    for position, (key, schema) in enumerate(fields_of(offer).items()):
         separator = ", " if position or form.name else ""
-        bound = {"maxLength": _SHORT_TEXT} if schema.get("type") == "string" else {}
-        quoted = offer.quoting and offer.quoting[0] == key
-        value = quote if quoted else _value({**shared, **bound, **schema, **offer.narrow.get(key, {})})
+        value = quote if offer.quoting and offer.quoting[0] == key else _value(schema)
         pair = _literal(f"{separator}{_literal(key)}: ") + " " + value
-        parts.append(pair if key in whole.get("required", ()) or not separator else f"({pair})?")
+        parts.append(pair if key in required or not separator else f"({pair})?")
     return " ".join(parts)
 
 

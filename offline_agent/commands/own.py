@@ -72,6 +72,7 @@ def declare(name: str, about: str, schema: Mapping[str, Any], call: Call) -> typ
     """The ValueError says why the grammar cannot express it."""
     if not _NAME.fullmatch(name) or name in BUILT_IN:
         raise ValueError("its name is that of a built-in command, or is not made of letters, digits, _, - and .")
+    schema = _self_contained(schema)
     if rule := next((keyword for keyword in _ACROSS_ARGUMENTS if keyword in schema), None):
         raise ValueError(f"its schema has {rule} across its arguments")
     properties: dict[str, Any] = {
@@ -105,6 +106,17 @@ def require_distinct(commands: list[type[OwnCommand]]) -> tuple[type[OwnCommand]
     return tuple(commands)
 
 
+def _self_contained(schema: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Each argument gets a grammar of its own, so what one refers to in another must move to the definitions."""
+    place, _, name = str(schema.get("$ref")).removeprefix("#/").partition("/")
+    if name in schema.get(place, ()):  # the whole schema is one of its definitions
+        schema = {key: value for key, value in schema.items() if key != "$ref"} | schema[place][name]
+    if '"#/properties/' not in (text := json.dumps(schema)):
+        return schema
+    moved = json.loads(text.replace('"#/properties/', '"#/$defs/arguments/properties/'))
+    return {**moved, "$defs": moved.get("$defs", {}) | {"arguments": {"properties": moved["properties"]}}}
+
+
 def _grammar_fault(command: type[OwnCommand]) -> str:
     from llguidance import LLMatcher
 
@@ -121,6 +133,7 @@ def _without_remarks(schema: Any) -> Any:
         key: _without_remarks(value)
         for key, value in schema.items()
         if not (key == "format" and isinstance(value, str) and value not in _FORMATS)
+        and key != "propertyNames"  # the grammar cannot hold it, and the command still checks it
     }
 
 

@@ -83,6 +83,7 @@ def _memory(model: str | None) -> str:
     try:
         file = catalog.resolve(model)
     except UserError:
-        return free  # The model's own finding says why.
+        return f"{free}. {fit.recommendation()}"  # The model's own finding says why.
     chosen = fit.fit(file, EngineSettings(gpu_layers=0))
-    return f"{free}; {file.name} takes about {format_size(chosen.memory)} at a context of {chosen.context}"
+    takes = f"{file.name} takes about {format_size(chosen.memory)} at a context of {chosen.context}"
+    return f"{free}; {takes}. {fit.recommendation()}"

@@ -1,10 +1,7 @@
 """Running into each of a sandbox's caps on purpose, with the caps set low."""
 
-import tempfile
-from pathlib import Path
-
 from offline_agent.errors import UserError
-from offline_agent.folders import home_dir
+from offline_agent.folders import mountable_dir
 from offline_agent.programs import last_line
 from offline_agent.sandbox import Kind, Limit, SandboxSpec, open_sandbox
 from offline_agent.sandbox.toolbox import toolbox_dir
@@ -25,7 +22,7 @@ def try_caps(kind: Kind) -> str:
     spec = SandboxSpec(kind, memory=256 * MIB, processes=32, disk=4 * MIB)
     other = "use Docker" if kind == "bubblewrap" else "use --sandbox bubblewrap"
     # In the home folder, since that is what Docker must be able to share.
-    with tempfile.TemporaryDirectory(dir=home_dir()) as folder, open_sandbox(spec, Path(folder)) as sandbox:
+    with mountable_dir() as folder, open_sandbox(spec, folder) as sandbox:
         ran = sandbox.run(["python", "-c", f"{_TOOLS}; {_ROUTES}"], timeout=60)
         if ran.exit_code:
             cause = last_line(ran.stderr) or ran.limit

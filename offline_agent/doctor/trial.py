@@ -43,8 +43,9 @@ def _model(name: str | None = None) -> str:
 
     started = time.monotonic()
     messages = (Message("system", render("doctor_system")), Message("user", render("doctor_question")))
-    with load_model(name, EngineSettings()) as loaded:
-        reply = loaded.complete(Request(messages, 'start: /[0-9]{1,3}/ "."', max_tokens=8), lambda _: None)
+    with load_model(name, EngineSettings(), one_task=True) as loaded:
+        request = Request(messages, 'start: /[0-9]{1,3}/ "."', max_tokens=8, schema='{"enum": [3, 4, 5]}')
+        reply = loaded.complete(request, lambda _: None)
     if not reply.finished:
         raise UserError(f"{loaded.name} does not follow a grammar: choose another model.")
     return f"{loaded.name} loaded and answered in {time.monotonic() - started:.1f} s"

@@ -13,7 +13,7 @@ from offline_agent.engine.model import Completion, Message, Model, Request, Watc
 class CachedModel(Model):
     def __init__(self, model: Model, fingerprint: str, path: Path) -> None:
         self.name, self.context, self.profile, self.memory = model.name, model.context, model.profile, model.memory
-        self._model = model
+        self._model, self.takes_schema = model, model.takes_schema
         self._identity = (fingerprint, model.context, model.profile.system_suffix)
         self._database = sqlite3.connect(path, isolation_level=None, timeout=30)
         # The format's version is in the table's name, so another release's entries are only misses.

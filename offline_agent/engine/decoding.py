@@ -14,6 +14,9 @@ from offline_agent.engine.native import MAX_ROWS, Logits
 from offline_agent.engine.sampling import Choices
 from offline_agent.engine.worker import Tick
 
+# A reply has run away when its last tokens are one short stretch over and over, and the prompt has no such run.
+_LOOP_TOKENS, _LOOP_ROUNDS, _LONGEST_ROUND = 48, 4, 40
+
 
 @dataclass(eq=False)
 class Fork:
@@ -29,12 +32,12 @@ class Reply:
         self.tokens: list[int] = []
         self.generated = 0  # those that the model chose
         self.first_choice_at: float | None = None
-        self._context = context
+        self._context, self._has_run_away = context, False
         self._random = np.random.default_rng(request.seed)
 
     @property
     def room(self) -> int:
-        if self.matcher.is_accepting() or self.matcher.is_stopped():
+        if self.matcher.is_accepting() or self.matcher.is_stopped() or self._has_run_away:
             return 0
         return min(self.request.max_tokens - self.generated, self._context - len(self.prompt) - len(self.tokens))
 
@@ -64,6 +67,7 @@ class Reply:
         token = choices.sample(self.request.temperature, self._random)
         self._add(token)
         self.generated += 1
+        self._has_run_away = runs_away(self.tokens, self.prompt)
         self.first_choice_at = self.first_choice_at or time.monotonic()
         return token
 
@@ -71,6 +75,15 @@ class Reply:
         self.matcher.consume_token(token)
         self.tokens.append(token)
         self.fork = self.fork.after.setdefault(token, Fork())
+
+
+def runs_away(tokens: list[int], prompt: list[int]) -> bool:
+    for period in range(1, min(_LONGEST_ROUND, len(tokens) // _LOOP_ROUNDS) + 1):
+        length = max(_LOOP_TOKENS, _LOOP_ROUNDS * period)
+        if len(tokens) >= length and (tail := tokens[-length:])[period:] == tail[:-period]:
+            twice = tail[-max(2 * period, _LOOP_ROUNDS) :]
+            return not any(prompt[at : at + len(twice)] == twice for at, one in enumerate(prompt) if one == twice[0])
+    return False
 
 
 def decode(

@@ -8,7 +8,7 @@ import psutil
 
 from offline_agent import catalog
 from offline_agent.catalog import ModelFile
-from offline_agent.engine import gpu
+from offline_agent.engine import gpu, tuning
 from offline_agent.engine.model import EngineSettings
 from offline_agent.errors import UserError
 from offline_agent.linux import hardware
@@ -36,6 +36,7 @@ class Fit:
     cache_type: CacheType
     batch: int
     mmap: bool
+    repack: bool  # whether the weights are laid out anew for this processor, which takes seconds
     memory: int  # of the computer's own, as estimated
 
 
@@ -57,14 +58,14 @@ def usable_memory() -> int:
     return min(free, hardware.memory_limit() or free)
 
 
-def fit(file: ModelFile, settings: EngineSettings) -> Fit:
+def fit(file: ModelFile, settings: EngineSettings, *, one_task: bool = False) -> Fit:
     """The roomiest settings that leave the sandbox its least."""
     trained = file.header.context_length
     if settings.context and not MIN_CONTEXT <= settings.context <= trained:
         raise UserError(f"{file.name} cannot use that context: give --context from {MIN_CONTEXT} to {trained}.")
     allowed = min(filter(None, [usable_memory(), settings.max_memory]))
     device = gpu.free_memory() if settings.gpu_layers != 0 else (0, True)
-    for option in _options(file, settings, *device):
+    for option in _options(file, settings, one_task, *device):
         if option.memory + LEAST_FOR_SANDBOX <= allowed:
             return option
     fix = "raise --max-memory" if allowed == settings.max_memory else "free some memory"
@@ -76,9 +77,13 @@ def fit(file: ModelFile, settings: EngineSettings) -> Fit:
     )
 
 
-def _options(file: ModelFile, settings: EngineSettings, gpu_room: int, gpu_shares: bool) -> Iterator[Fit]:
+def _options(
+    file: ModelFile, settings: EngineSettings, one_task: bool, gpu_room: int, gpu_shares: bool
+) -> Iterator[Fit]:
     """From the most memory to the least. An 8-bit cache loses less than a short context does."""
-    header = file.header
+    header, measured = file.header, tuning.best(file, one_task=one_task)
+    repack = measured.repack if measured else not one_task
+    threads = min(measured.threads, thread_choices()[-1]) if measured else thread_choices()[0]
     context = settings.context or min(file.profile.context, header.context_length)
     steps: list[tuple[int, CacheType, int]] = [(context, "f16", _GPU_BATCH if gpu_room else _CPU_BATCH)]
     steps.append((context, "q8_0", _SMALL_BATCH))
@@ -95,22 +100,39 @@ def _options(file: ModelFile, settings: EngineSettings, gpu_room: int, gpu_share
             # The driver takes its part, and the table of embeddings stays behind.
             memory = min(memory, memory - layers * per_layer + GIB)
         yield Fit(
-            threads=settings.threads or _threads(),
+            threads=settings.threads or threads,
             yields=not settings.threads,
             gpu_layers=layers,
             context=context,
             cache_type=cache_type,
             batch=batch,
             # Mapped weights are resident twice wherever they are repacked for the CPU, or copied to a GPU.
-            mmap=layers == every and (gpu_shares or not settings.max_memory),
+            mmap=(layers == every and (gpu_shares or not settings.max_memory)) or not (layers or repack),
+            repack=repack,
             memory=memory,
         )
 
 
-def _threads() -> int:
+def thread_choices() -> list[int]:
+    """The fast cores alone, then all cores. Each thread waits for the slowest, so efficiency cores often do harm."""
     # Hyperthreads share their core's vector units, so using them only adds waiting.
     cores = psutil.cpu_count(logical=False) or psutil.cpu_count() or 1
-    return min(cores, hardware.cpu_limit() or cores)
+    allowed = min(cores, hardware.cpu_limit() or cores)
+    return sorted({min(hardware.fast_cores() or allowed, allowed), allowed})
+
+
+def recommendation() -> str:
+    """The strongest catalog model that fits this machine. Among these, the larger is the stronger."""
+    room = usable_memory() - LEAST_FOR_SANDBOX
+    fitting = [one for one in catalog.list_models() if one.licence and least_memory(one) <= room]
+    if not fitting:
+        return "No model of the catalog fits the free memory."
+    best = max(fitting, key=lambda one: one.size or 0)
+    said = f"The strongest catalog model that fits this machine is {best.name}"
+    if best.measured:
+        return f"{said}, and it has been measured on our tasks."
+    measured = max((one for one in fitting if one.measured), key=lambda one: one.size or 0, default=None)
+    return f"{said}, which has not been measured on our tasks." + (f" {measured.name} has." if measured else "")
 
 
 def _largest_within(allowed: int, refused: ModelFile) -> str | None:

@@ -15,7 +15,7 @@ def free_memory() -> tuple[int, bool]:
     """The bytes free on the devices that this build can use, and whether they are the computer's own memory."""
     from llama_cpp import llama_cpp as api
 
-    from offline_agent.engine.native import start_backend
+    from offline_agent.engine.backend import start_backend
 
     start_backend()
     ggml = api._lib  # the binding has no wrappers for these
@@ -36,7 +36,7 @@ def gpu_advice() -> str | None:
     found = _hardware()
     if found is None or free_memory()[0]:
         return None
-    from offline_agent.engine.native import BUILD
+    from offline_agent.engine.backend import BUILD
 
     name, switch, needs = found
     return (

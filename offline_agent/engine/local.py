@@ -8,12 +8,13 @@ from pathlib import Path
 from llguidance import LLMatcher
 
 from offline_agent.catalog import ModelFile
+from offline_agent.engine.backend import BUILD
 from offline_agent.engine.cache import Cache, common
 from offline_agent.engine.decoding import Fork, Reply, decode
 from offline_agent.engine.drafts import Drafter
 from offline_agent.engine.fit import Fit
 from offline_agent.engine.model import Completion, Message, Model, Request, Watcher
-from offline_agent.engine.native import BUILD, Llama
+from offline_agent.engine.native import Llama
 from offline_agent.engine.pace import Pace
 from offline_agent.engine.prefixes import Prefixes
 from offline_agent.engine.prompt import PromptBuilder
@@ -31,7 +32,7 @@ class Loaded:
         self.llama = Llama(file.path, fit, worker)
         try:
             self.prompts = PromptBuilder(self.llama.vocabulary, file.header.chat_template, file.profile.system_suffix)
-            self.tokenizer = self.llama.vocabulary.for_grammars()
+            self.tokenizer = self.llama.vocabulary.for_grammars(self.prompts.marks)
         except BaseException:
             self.llama.close()
             raise

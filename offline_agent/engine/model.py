@@ -37,6 +37,7 @@ class Request:
     max_tokens: int
     temperature: float = 0.0
     seed: int = 0
+    schema: str = ""  # JSON Schema, for a model that `takes_schema`
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,7 @@ class Model(Protocol):
     context: int
     profile: Profile
     memory: int = 0  # the bytes that this process is expected to need with it
+    takes_schema: bool = False  # it cannot be held to a grammar, and writes JSON under the request's schema
 
     def count_tokens(self, messages: Sequence[Message]) -> int: ...
 

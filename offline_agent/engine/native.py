@@ -3,7 +3,6 @@
 import ctypes
 import os
 import time
-from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -13,6 +12,7 @@ import llama_cpp as api
 import numpy as np
 from numpy.typing import NDArray
 
+from offline_agent.engine.backend import errors, start_backend
 from offline_agent.engine.costs import Costs
 from offline_agent.engine.fit import Fit
 from offline_agent.engine.vocabulary import Vocabulary
@@ -21,24 +21,11 @@ from offline_agent.errors import UserError
 
 Logits = NDArray[np.float32]
 
-BUILD = api.__version__
 MAX_ROWS = 16
 _SEQUENCES = 8
 _NO_ROOM = 1
 # A batch this small ends within a moment, so it is not worth a call back to Python after each operation.
 _BRIEF = 4
-_errors: deque[str] = deque(maxlen=8)
-
-
-@api.llama_log_callback  # type: ignore[untyped-decorator]
-def _keep_errors(_level: int, text: bytes, _data: object) -> None:
-    if b"error" in text:
-        _errors.append(text.decode(errors="replace").strip())
-
-
-def start_backend() -> None:
-    api.llama_log_set(_keep_errors, ctypes.c_void_p(0))
-    api.llama_backend_init()
 
 
 @dataclass(frozen=True)
@@ -58,14 +45,14 @@ class Llama:
         self._worker = worker
         self._abort = api.ggml_abort_callback(lambda _: worker.stopping)
         start_backend()
-        _errors.clear()
+        errors.clear()
         # A GPU that turns out too small for its share is no reason to stop.
         for layers in dict.fromkeys([fit.gpu_layers, fit.gpu_layers // 2, 0]):
-            self.fit = replace(fit, gpu_layers=layers, mmap=fit.mmap and layers == fit.gpu_layers)
+            self.fit = replace(fit, gpu_layers=layers, mmap=fit.mmap and (layers == fit.gpu_layers or not fit.repack))
             if self._open(path):
                 break
         else:
-            reason = _errors[0] if _errors else "not enough memory"
+            reason = errors[0] if errors else "not enough memory"
             raise UserError(f"llama.cpp cannot load {path} ({reason}): fetch it again, or choose another model.")
         self.threads = fit.threads
         self.costs = Costs()
@@ -77,6 +64,7 @@ class Llama:
         fit = self.fit
         loading = api.llama_model_default_params()
         loading.n_gpu_layers = fit.gpu_layers
+        loading.use_extra_bufts = fit.repack
         loading.load_mode = api.LLAMA_LOAD_MODE_MMAP if fit.mmap else api.LLAMA_LOAD_MODE_NONE
         loading.progress_callback = api.llama_progress_callback(lambda *_: not self._worker.stopping)
         self._model: Any = api.llama_model_load_from_file(os.fsencode(path), loading)
@@ -120,7 +108,7 @@ class Llama:
         if status == _NO_ROOM:
             return None
         if status:
-            raise RuntimeError(f"llama_decode returned {status}: {list(_errors)}")
+            raise RuntimeError(f"llama_decode returned {status}: {list(errors)}")
         api.llama_synchronize(self._context)
         self.costs.record(size, (time.monotonic() - started) * self.threads)
         shape = (self.vocabulary.size,)

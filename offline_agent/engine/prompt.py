@@ -1,14 +1,17 @@
-"""Messages as tokens."""
+"""Messages as tokens: those that the model's own template gives, except that no message can spell a special token."""
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import pairwise
 from typing import Protocol
 
 from offline_agent.engine.model import Message
-from offline_agent.engine.template import chat_format
+from offline_agent.engine.template import ChatTemplate
 
 _REPLIES_KEPT = 512
+# Text after this character is tokenized as in the middle of a prompt. Some tokenizers put a space before the start.
+JOINT = "\x02"
+_MARK = re.compile(r"<[^\s<>]+>|\[/?[A-Z_]+\]")
 
 
 class Tokens(Protocol):
@@ -24,20 +27,11 @@ class Tokens(Protocol):
 class PromptBuilder:
     def __init__(self, vocabulary: Tokens, chat_template: str, system_suffix: str) -> None:
         self._vocabulary = vocabulary
-        bos = vocabulary.control_text(vocabulary.bos) or ""
-        chat = chat_format(
-            chat_template,
-            bos=bos,
-            eos=vocabulary.control_text(vocabulary.eos) or "",
-            system_suffix=system_suffix,
-        )
-        self._start = bos + chat.before_system.removeprefix(bos) if vocabulary.wants_bos else chat.before_system
-        self._after = {
-            "system": chat.after_system,
-            "user": chat.after_user,
-            "assistant": chat.after_assistant,
-        }
-        self._markup = {text: self._split(text) for text in (self._start, *self._after.values())}
+        self._bos, eos = (vocabulary.control_text(token) or "" for token in (vocabulary.bos, vocabulary.eos))
+        self._template = ChatTemplate(chat_template, bos=self._bos, eos=eos, system_suffix=system_suffix)
+        self._joint = len(vocabulary.tokenize(JOINT))
+        # Tokens such as <think> are not control tokens, so llama.cpp finds them in any text.
+        self.marks = {mark for mark in set(_MARK.findall(chat_template)) if len(self._following(mark)) == 1}
         self._replies: dict[str, list[int]] = {}
 
     def remember(self, reply: str, tokens: list[int]) -> None:
@@ -47,29 +41,42 @@ class PromptBuilder:
             del self._replies[next(iter(self._replies))]
 
     def text(self, messages: Sequence[Message]) -> str:
-        return self._start + "".join(message.text + self._after[message.role] for message in messages)
+        return "".join(text for text, _ in self._parts(messages))
 
     def tokens(self, messages: Sequence[Message]) -> list[int]:
-        """Only the template's own text can make a control token."""
-        tokens: list[int] = []
-        for is_text, group in groupby(self._parts(messages), key=lambda part: isinstance(part, str)):
-            parts = list(group)
-            tokens += self._vocabulary.tokenize("".join(map(str, parts))) if is_text else map(int, parts)
+        """The text is tokenized whole, as a server would. It is cut only where a message spells a special token."""
+        stretches: list[str | list[int]] = [""]
+        for text, message in self._parts(messages):
+            if message and message.role == "assistant" and message.text in self._replies:
+                stretches += [self._replies[message.text], ""]
+            else:
+                first, *others = self._defused(text) if message else [text]
+                stretches[-1:] = [f"{stretches[-1]}{first}", *others]
+        tokens = self._vocabulary.tokenize(str(stretches[0]), special=True)
+        for stretch in stretches[1:]:
+            tokens += self._following(stretch) if isinstance(stretch, str) else stretch
         return tokens
 
-    def _parts(self, messages: Sequence[Message]) -> Iterator[str | int]:
-        yield from self._markup[self._start]
-        for message in messages:
-            if message.role == "assistant":
-                yield from self._replies.get(message.text) or self._vocabulary.tokenize(message.text)
+    def _parts(self, messages: Sequence[Message]) -> Iterator[tuple[str, Message | None]]:
+        layout = self._template.layout(len(messages))
+        if self._vocabulary.wants_bos and not str(layout[0]).startswith(self._bos):
+            yield self._bos, None
+        for part in layout:
+            if isinstance(part, str):
+                yield part, None
             else:
-                yield message.text
-            yield from self._markup[self._after[message.role]]
+                yield part.filled(messages[part.position].text), messages[part.position]
 
-    def _split(self, markup: str) -> list[str | int]:
-        tokens = self._vocabulary.tokenize(markup, special=True)
-        controls = {text: token for token in tokens if (text := self._vocabulary.control_text(token))}
-        if not controls:
-            return [markup]
-        pattern = "|".join(map(re.escape, sorted(controls, key=len, reverse=True)))
-        return [controls.get(piece, piece) for piece in re.split(f"({pattern})", markup) if piece]
+    def _following(self, text: str) -> list[int]:
+        return self._vocabulary.tokenize(JOINT + text, special=True)[self._joint :]
+
+    def _defused(self, text: str) -> list[str]:
+        """The text, cut after the first character of each special token that it spells."""
+        vocabulary = self._vocabulary
+        controls = set(vocabulary.tokenize(text, special=True)) - set(vocabulary.tokenize(text))
+        spellings = {*self.marks, *filter(None, map(vocabulary.control_text, controls))}
+        cuts = {found.start() + 1 for one in spellings if len(one) > 1 for found in re.finditer(re.escape(one), text)}
+        if not cuts:
+            return [text]
+        edges = [0, *sorted(cuts), len(text)]
+        return [piece for start, end in pairwise(edges) for piece in self._defused(text[start:end])]

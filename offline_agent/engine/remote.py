@@ -8,14 +8,12 @@ import json
 import math
 import posixpath
 import random
-import re
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from offline_agent.catalog import Profile
-from offline_agent.catalog.entries import entries
+from offline_agent.catalog import profile_named
 from offline_agent.engine.model import Completion, EngineSettings, Message, Model, Request, Watcher
 from offline_agent.engine.prompt import PromptBuilder
 from offline_agent.engine.referee import Referee
@@ -50,9 +48,9 @@ class _Reply:
 
 
 class RemoteModel(Model):
-    def __init__(self, address: str, settings: EngineSettings) -> None:
-        self._server = Server(address)
-        about = self._server.call("/props")
+    def __init__(self, server: Server, about: dict[str, Any], settings: EngineSettings) -> None:
+        """`about` is the server's answer to /props."""
+        self._server, address = server, server.address
         try:
             file = posixpath.basename(about["model_path"])
             template, offered = about["chat_template"], int(about["default_generation_settings"]["n_ctx"])
@@ -60,7 +58,7 @@ class RemoteModel(Model):
         except (KeyError, TypeError, ValueError) as error:
             raise self._server.foreign(f"it does not tell its {error}") from error
         self.name = f"{file} at {address}"
-        self.profile = _profile(file)
+        self.profile = profile_named(file)
         self.context = settings.context or min(offered, self.profile.context)
         if not _LEAST_CONTEXT <= self.context <= offered:
             raise UserError(
@@ -171,10 +169,3 @@ def _add_likeliest(reply: _Reply, event: dict[str, Any]) -> bool:
         [(chosen, text)] = reply.chance.choices(fitting, [weight * (weight >= 0.05) for weight in weights])
     reply.add(text, [chosen["id"]])
     return True
-
-
-def _profile(file: str) -> Profile:
-    """The catalog's, if the server's file is named after one of its models."""
-    name = re.sub(r"[\W_]", "", file.lower())
-    known = (entry.profile for entry in entries().values() if re.sub(r"[\W_]", "", entry.name) in name)
-    return next(known, Profile())

@@ -2,10 +2,8 @@
 
 from functools import lru_cache
 
+from offline_agent.engine.prompt import JOINT
 from offline_agent.engine.server import Server
-
-# Text after it is tokenized as in the middle of a reply, with no space put before it.
-_JOINT = "\x02"
 
 Piece = tuple[int, bytes]
 
@@ -24,7 +22,7 @@ class RemoteTokens:
         return [token for token, _ in self.pieces(text, special)]
 
     def continuation(self, text: str) -> list[Piece]:
-        return self.pieces(_JOINT + text, False)[len(self.pieces(_JOINT, False)) :]
+        return self.pieces(JOINT + text, False)[len(self.pieces(JOINT, False)) :]
 
     def control_text(self, token: int) -> str | None:
         text = self._spelled.get(token, b"").decode(errors="ignore")

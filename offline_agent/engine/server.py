@@ -1,4 +1,4 @@
-"""HTTP to a llama-server, with timeouts and bounded retries.
+"""HTTP to a model's server, with timeouts and bounded retries.
 
 It uses `http.client`, which knows no proxy variables and follows no redirects: the user's files go to the address
 that the user gave, and nowhere else.
@@ -26,6 +26,7 @@ CONNECT_SECONDS = 5.0
 # A busy server queues a request without a word. One that does not even describe itself is not merely busy.
 SILENT_SECONDS, SILENT_WHEN_ASKED_SECONDS = 300.0, 15.0
 PAUSES = (0.5, 2.0, 5.0)
+LOADING_SECONDS = 300.0  # for which a server may say that it is still loading its model
 _TICK_SECONDS = 0.25
 _MAX_REPLY = 32 * MIB
 _PASSING = (408, 429, 500, 502, 503, 504)
@@ -33,6 +34,10 @@ _PASSING = (408, 429, 500, 502, 503, 504)
 
 class PassingError(Exception):
     """It may work if it is tried again."""
+
+
+class _NoSuchRouteError(UserError):
+    pass
 
 
 class Server:
@@ -57,10 +62,19 @@ class Server:
 
         return self.retried(once, lambda: None)
 
+    def find(self, path: str) -> dict[str, Any] | None:
+        """None if this kind of server has no such route."""
+        try:
+            return dict(self.call(path))
+        except _NoSuchRouteError:
+            return None
+
     def stream(self, path: str, body: object, tick: Tick) -> Iterator[dict[str, Any]]:
-        """The events, up to the one that says `stop`. `tick` is called while waiting, and may raise."""
+        """The events, up to the one that says `stop` or `[DONE]`. `tick` is called while waiting, and may raise."""
         with self._response(path, body, tick, SILENT_SECONDS) as response:
             while line := response.readline(_MAX_REPLY):
+                if line.strip() == b"data: [DONE]":
+                    return
                 if line.startswith(b"data: ") and line.endswith(b"\n"):
                     if "error" in (event := self._parsed(line.removeprefix(b"data: "))):
                         raise PassingError(_said(event))
@@ -70,23 +84,28 @@ class Server:
         raise PassingError("its reply was cut short")
 
     def retried(self, attempt: Callable[[], T], tick: Tick) -> T:
+        loaded_by = time.monotonic() + LOADING_SECONDS
         for failures in count():
             try:
                 return attempt()
             except PassingError as error:
-                if failures == len(PAUSES):
+                is_loading = str(error).lower().startswith("status 503: loading") and time.monotonic() < loaded_by
+                if failures >= len(PAUSES) and not is_loading:
                     raise UserError(
                         f"The server at {self.address} failed {failures + 1} times ({error}): check that "
-                        "llama-server runs there, and that this machine can reach it."
+                        "it runs, and that this machine can reach it."
                     ) from error
-            until = time.monotonic() + PAUSES[failures]
+            until = time.monotonic() + PAUSES[min(failures, len(PAUSES) - 1)]
             while (left := until - time.monotonic()) > 0:
                 tick()
                 time.sleep(min(left, _TICK_SECONDS))
         raise AssertionError
 
     def foreign(self, why: str) -> UserError:
-        return UserError(f"{self.address} does not answer as a recent llama-server does ({why}): check the address.")
+        return UserError(
+            f"{self.address} does not answer as llama-server, Ollama, LM Studio or vLLM would ({why}): "
+            "check the address, and that the server is a recent one."
+        )
 
     @contextmanager
     def _response(self, path: str, body: object, tick: Tick, patience: float) -> Iterator[http.client.HTTPResponse]:
@@ -114,6 +133,8 @@ class Server:
             said = f"status {response.status}: {_said(json.loads(response.read(MIB)))}"
         except (ValueError, LookupError, TypeError):
             said = f"status {response.status}"
+        if response.status in (404, 405):
+            raise _NoSuchRouteError(str(self.foreign(said)))
         raise PassingError(said) if response.status in _PASSING else self.foreign(said)
 
     def _parsed(self, data: bytes) -> dict[str, Any]:

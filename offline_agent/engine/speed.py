@@ -5,13 +5,16 @@ import time
 import tomllib
 from collections.abc import Callable, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import resources
+from statistics import median
 
 from offline_agent.catalog import ModelFile
-from offline_agent.engine.fit import Fit
+from offline_agent.engine import tuning
+from offline_agent.engine.fit import Fit, thread_choices
 from offline_agent.engine.local import LocalModel
 from offline_agent.engine.model import Completion, Message, Request
+from offline_agent.engine.native import Llama, Piece
 
 _TEXTS = tomllib.loads(resources.files(__package__).joinpath("speed.toml").read_text(encoding="utf-8"))
 _TOKENS = 32
@@ -72,6 +75,32 @@ def measure(file: ModelFile, fit: Fit, say: Callable[[str], None]) -> Speed:
         one, four = afresh(model, [essay()]), afresh(model, four_essays(_TOKENS // 2))
         reading = copy.prompt_tokens / (copy.reading_seconds or copy.seconds)
         return Speed(model.loaded.llama.fit, loaded, reading, rate(one), rate([copy]), rate(four))
+
+
+def tune(file: ModelFile, fit: Fit) -> list[tuning.Timing]:
+    """Time each way to run the model on the processor, and keep the figures. It takes under a minute."""
+    timings = []
+    for repack in (False, True):  # mapped first, which also brings the file into the page cache
+        started = time.monotonic()
+        with closing(LocalModel(file, replace(fit, repack=repack, mmap=not repack))) as model:
+            model.wait(lambda _: None)
+            loading, llama = time.monotonic() - started, model.loaded.llama
+            _seconds(llama, 1, rounds=1)  # the first batch pays for touching the weights
+            for llama.threads in thread_choices():
+                read, small, single = _seconds(llama, 64, rounds=2) / 64, _seconds(llama, 4), _seconds(llama, 1)
+                timings.append(tuning.Timing(repack, llama.threads, loading, read, small, single))
+    tuning.keep(file, timings)
+    return timings
+
+
+def _seconds(llama: Llama, tokens: int, rounds: int = 5) -> float:
+    spans = []
+    for _ in range(rounds):
+        started = time.monotonic()
+        llama.evaluate([Piece(0, 0, range(1, tokens + 1), rows=1)], lambda: None)
+        spans.append(time.monotonic() - started)
+        llama.cut(0, 0)
+    return median(spans)
 
 
 def _messages(text: str) -> tuple[Message, ...]:

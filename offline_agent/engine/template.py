@@ -1,14 +1,14 @@
-"""A model's own chat template, reduced to the fixed text that stands between messages.
+"""A model's own chat template, as the text that it puts around the messages.
 
-Templates rewrite old turns, print the date, and would let a file's text spell a control token. So the template
-only ever sees placeholders, and prompts are put together from what it wrote around them. Each prompt then
-extends the one before it.
+The template only ever sees placeholders, and the real messages are put in their place afterwards. That way the prompt
+builder knows which text is the template's, and which is a file's and must not become a special token.
 """
 
 import json
 import re
 from dataclasses import dataclass
 from datetime import date
+from functools import cache
 from typing import NoReturn
 
 import jinja2
@@ -16,49 +16,85 @@ import jinja2.sandbox
 
 from offline_agent.errors import UserError
 
-_SYSTEM, _USER, _REPLY, _NEXT = (f"OfflineAgent{name}Placeholder" for name in ("System", "User", "Reply", "Next"))
+# A template that trims its messages removes this space too, which shows that it does.
+_EDGE = "\u2003"
+_PLACEHOLDER = re.compile(f"({_EDGE}?)OfflineAgentMessage([0-9]+)Here({_EDGE}?)")
 
 
 @dataclass(frozen=True)
-class ChatFormat:
-    before_system: str
-    after_system: str
-    after_user: str
-    after_assistant: str
+class Slot:
+    """Where a message goes, by its position among the messages."""
+
+    position: int
+    trims_start: bool
+    trims_end: bool
+
+    def filled(self, text: str) -> str:
+        text = text.lstrip() if self.trims_start else text
+        return text.rstrip() if self.trims_end else text
 
 
-def chat_format(source: str, *, bos: str, eos: str, system_suffix: str = "") -> ChatFormat:
-    try:
-        template = _compile(source)
-
-        def render(*messages: tuple[str, str]) -> str:
-            return template.render(
-                messages=[{"role": role, "content": text} for role, text in messages],
-                add_generation_prompt=True,
-                enable_thinking=False,
-                bos_token=bos,
-                eos_token=eos,
-            )
-
-        opening = [("system", _SYSTEM + system_suffix), ("user", _USER)]
+class ChatTemplate:
+    def __init__(self, source: str, *, bos: str, eos: str, system_suffix: str = "") -> None:
+        self._marks = {"bos_token": bos, "eos_token": eos}
+        # A switch such as /no_think would be printed as text by a template that does not know it.
+        self._suffix = "".join(f" {switch}" for switch in system_suffix.split() if switch in source)
+        self.layout = cache(self._layout)
         try:
-            has_system_role = _SYSTEM in render(*opening)
+            self._template = compiled(source)
+            self._has_system_role = self._takes_a_system_message()
+            self._opening = self._reply_opening()
+            if [part.position for part in self._layout(2) if isinstance(part, Slot)] != [0, 1]:
+                raise jinja2.TemplateError("it leaves messages out")
+        except (jinja2.TemplateError, TypeError, ValueError) as error:
+            raise UserError(
+                f"The model's chat template cannot be used ({error}): choose another chat model."
+            ) from error
+
+    def _layout(self, count: int) -> list[str | Slot]:
+        """The prompt for a system message and then user and assistant in turn, `count` in all."""
+        if count % 2:  # it ends with no user's turn, and is wanted as the start of a longer prompt
+            longer = self.layout(count + 1)
+            return longer[: next(at for at, part in enumerate(longer) if getattr(part, "position", 0) == count)]
+        pieces = _PLACEHOLDER.split(self._render(count) + self._opening)
+        parts: list[str | Slot] = [pieces[0]]
+        for at in range(1, len(pieces), 4):
+            start, position, end, after = pieces[at : at + 4]
+            parts += [Slot(int(position), not start, not end), after]
+        return parts
+
+    def _takes_a_system_message(self) -> bool:
+        self._has_system_role = True
+        try:
+            return "Message0" in self._render(2)
         except jinja2.TemplateError:
-            has_system_role = False
-        if not has_system_role:
-            opening = [("user", f"{_SYSTEM}{system_suffix}\n\n{_USER}")]
-        first = re.fullmatch(f"(.*){_SYSTEM}(.*){_USER}(.*)", render(*opening), re.DOTALL)
-        later = re.search(f"{_REPLY}(.*){_NEXT}", render(*opening, ("assistant", _REPLY), ("user", _NEXT)), re.DOTALL)
-        if not first or not later:
+            return False
+
+    def _reply_opening(self) -> str:
+        """What must follow the template's own prompt, so that the next token starts the answer and not a thought."""
+        prompt = _PLACEHOLDER.split(self._render(2))[-1]
+        if prompt.rstrip().endswith("<think>"):
+            return "\n</think>\n\n"
+        # gpt-oss leaves the channel to the model. An earlier reply shows how an answer opens.
+        earlier = re.search(f"Message1Here{_EDGE}?(.*?){_EDGE}?OfflineAgentMessage2", self._render(4), re.DOTALL)
+        if not earlier:
             raise jinja2.TemplateError("it leaves messages out")
-    except (jinja2.TemplateError, TypeError, ValueError) as error:
-        raise UserError(f"The model's chat template cannot be used ({error}): choose another chat model.") from error
-    # A template that always opens a thought would put the command inside it.
-    after_user = first[3] + "\n</think>\n\n" if first[3].rstrip().endswith("<think>") else first[3]
-    return ChatFormat(first[1], first[2], after_user, later[1])
+        rest = earlier[1].removeprefix(prompt)
+        return rest if earlier[1].startswith(prompt) and rest.strip() else ""
+
+    def _render(self, count: int) -> str:
+        texts = [f"{_EDGE}OfflineAgentMessage{position}Here{_EDGE}" for position in range(count)]
+        texts[0] += self._suffix
+        turns = [("system", texts[0]), *(("user" if at % 2 else "assistant", texts[at]) for at in range(1, count))]
+        if not self._has_system_role:
+            turns[:2] = [("user", f"{texts[0]}\n\n{texts[1]}")]
+        messages = [{"role": role, "content": text} for role, text in turns]
+        return self._template.render(
+            messages=messages, add_generation_prompt=True, enable_thinking=False, **self._marks
+        )
 
 
-def _compile(source: str) -> jinja2.Template:
+def compiled(source: str) -> jinja2.Template:
     def refuse(message: str) -> NoReturn:
         raise jinja2.TemplateError(message)
 

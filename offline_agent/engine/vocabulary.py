@@ -1,13 +1,13 @@
 """A loaded model's tokens."""
 
 import ctypes
+from collections.abc import Collection
 from typing import Any, cast
 
 import llama_cpp as api
 from llguidance import LLTokenizer
 
 _LONGEST_TOKEN = 1 << 14
-_MARKUP = api.LLAMA_TOKEN_ATTR_CONTROL | api.LLAMA_TOKEN_ATTR_USER_DEFINED
 _NEVER_TEXT = b"\xff"  # llguidance's mark for a token that no grammar's text can match
 # The tokens that may stand almost anywhere in a JSON string, which llguidance then need not try one by one.
 _IN_A_STRING = r'[^"\\\x00-\x1F\x7F]{1,30}'
@@ -33,8 +33,11 @@ class Vocabulary:
             return None
         return str(api.llama_vocab_get_text(self._vocab, token).decode())
 
-    def for_grammars(self) -> LLTokenizer:
-        """As `llguidance.llamacpp` makes it, in half the time: every run waits for this."""
+    def for_grammars(self, marks: Collection[str] = ()) -> LLTokenizer:
+        """A reply can hold neither a control token nor one of the template's `marks`, though it may spell them out.
+
+        `llguidance.llamacpp` makes the same in twice the time, and every run waits for this.
+        """
         buffer = ctypes.create_string_buffer(_LONGEST_TOKEN)
 
         def spelled(token: int, special: bool = False) -> bytes:
@@ -43,7 +46,7 @@ class Vocabulary:
         tokens = list(map(spelled, range(self.size)))
         for token, text in enumerate(tokens):
             if not text or (text.startswith(b"<") and text.endswith(b">")):
-                is_markup = api.llama_vocab_get_attr(self._vocab, token) & _MARKUP
+                is_markup = api.llama_vocab_is_control(self._vocab, token) or text.decode(errors="ignore") in marks
                 tokens[token] = _NEVER_TEXT * bool(is_markup) + spelled(token, special=True)
         tokenize = ctypes.cast(api.llama_cpp._lib.llama_tokenize, ctypes.c_void_p).value
         made: LLTokenizer = LLTokenizer.from_llamacpp(  # type: ignore[attr-defined]

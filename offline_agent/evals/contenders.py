@@ -1,6 +1,5 @@
 """This agent as contenders: one for each model, effort, ablation and wording."""
 
-import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass, replace
@@ -14,6 +13,7 @@ from offline_agent.engine import EngineSettings, Model, is_server
 from offline_agent.engine.slot import ModelSlot
 from offline_agent.errors import UserError
 from offline_agent.evals.runner import Contender, Request, Solver
+from offline_agent.folders import mountable_dir
 from offline_agent.runs.result import Result
 
 EFFORTS = ("low", "normal", "high")
@@ -72,8 +72,8 @@ def _solve(job: Job, model: Model, runs_dir: Path | None, request: Request) -> R
     job = replace(job, goals=request.goals, check=request.check, workspace=request.workspace)
     if runs_dir and not request.concealed:
         return run_job(job, model, runs_dir=runs_dir)
-    with tempfile.TemporaryDirectory(prefix="offline-agent-runs-") as name:
-        return run_job(job, model, runs_dir=Path(name).resolve())
+    with mountable_dir() as scratch:
+        return run_job(job, model, runs_dir=scratch)
 
 
 def _mechanisms(listed: str) -> frozenset[str]:

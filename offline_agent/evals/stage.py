@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -10,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from offline_agent.evals.task import Task
+from offline_agent.folders import mountable_dir
 from offline_agent.runs.result import Result
 from offline_agent.sandbox import Sandbox, SandboxSpec, open_sandbox
 
@@ -94,8 +94,7 @@ class Stage:
 
 @contextmanager
 def open_stage(task: Task, sandbox: SandboxSpec) -> Iterator[Stage]:
-    with tempfile.TemporaryDirectory(prefix="offline-agent-stage-") as name:
-        root = Path(name).resolve()
+    with mountable_dir() as root:
         shutil.copytree(Path(__file__).parent / "taskkit", root / "taskkit", copy_function=shutil.copyfile)
         with open_sandbox(sandbox, root) as box:
             yield Stage(task, root, box)

@@ -2,10 +2,14 @@
 
 import math
 import os
+import subprocess
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 _CGROUPS = Path("/sys/fs/cgroup")
+_PROCESSORS = Path("/sys/devices/system/cpu")
+_INTEL_FAST = Path("/sys/devices/cpu_core/cpus")
 _MEMBERSHIP = Path("/proc/self/cgroup")
 
 
@@ -22,6 +26,19 @@ def cpu_limit() -> int | None:
             case [quota, period]:
                 limits.append(math.ceil(quota / period))
     return min(limits, default=None)
+
+
+def fast_cores() -> int | None:
+    """The physical cores that are not efficiency cores. None where all are alike."""
+    if sys.platform == "darwin":
+        query = ["/usr/sbin/sysctl", "-n", "hw.perflevel0.physicalcpu"]
+        return int(subprocess.run(query, capture_output=True, text=True, check=False).stdout or 0) or None
+    ranges = (part.split("-") for part in _read(_INTEL_FAST).strip().split(",") if part)
+    fast = [_PROCESSORS / f"cpu{n}" for ends in ranges for n in range(int(ends[0]), int(ends[-1]) + 1)]
+    if not fast:  # ARM rates each core
+        rated = {cpu: rates[0] for cpu in _PROCESSORS.glob("cpu[0-9]*") if (rates := _numbers(cpu, "cpu_capacity"))}
+        fast = [cpu for cpu, rate in rated.items() if rate > min(rated.values()) * 1.25]
+    return len({_read(cpu / "topology" / "thread_siblings_list") for cpu in fast}) or None
 
 
 def memory_limit() -> int | None:

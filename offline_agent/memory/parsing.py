@@ -1,15 +1,13 @@
 """Having the sandbox read documents. Many share one command, and it is given their bytes and no folder."""
 
 import signal
-import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
-from offline_agent.folders import home_dir
+from offline_agent.folders import mountable_dir
 from offline_agent.sandbox import Kind, Outcome, Sandbox, SandboxSpec, open_sandbox
 from offline_agent.sandbox.contract import AGENT_TOOLS
 from offline_agent.units import MIB
@@ -59,7 +57,7 @@ class Parser:
 def open_parser(kind: Kind, *, ocr: bool) -> Iterator[Parser]:
     spec = SandboxSpec(kind, lifetime=2 * LONGEST_WAIT)
     # In the home folder, which is all that some container engines share.
-    with tempfile.TemporaryDirectory(dir=home_dir()) as empty, open_sandbox(spec, Path(empty)) as sandbox:
+    with mountable_dir() as empty, open_sandbox(spec, empty) as sandbox:
         yield Parser(sandbox, ocr)
 
 

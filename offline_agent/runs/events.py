@@ -96,6 +96,15 @@ class Recalled(Timed):
     seconds: float
 
 
+class Proposed(Timed):
+    """A first result is in hand, and further attempts seek to confirm it."""
+
+    event: Literal["proposed"] = "proposed"
+    step: int
+    answer: str
+    changes: str = ""  # the start of what it changes, if somebody is there to read that
+
+
 class Solved(Timed):
     """A part was done. From `start`, each of `steps` ends an attempt that had the kept effect."""
 
@@ -159,7 +168,19 @@ class Ended(Timed):
 
 
 Event = Annotated[
-    Started | Resumed | Noted | Understood | Planned | Recalled | Decided | Stepped | Moved | Checked | Solved | Ended,
+    Started
+    | Resumed
+    | Noted
+    | Understood
+    | Planned
+    | Recalled
+    | Decided
+    | Stepped
+    | Moved
+    | Checked
+    | Proposed
+    | Solved
+    | Ended,
     Field(discriminator="event"),
 ]
 

@@ -1,10 +1,9 @@
 """One run on disk: its event log, a JSON object a line, beside its checkpoints."""
 
-import fcntl
 import json
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -12,6 +11,7 @@ from pathlib import Path
 from pydantic import TypeAdapter
 
 from offline_agent.errors import NewerReleaseError, UserError
+from offline_agent.locks import locked
 from offline_agent.runs.events import BY_USER, LOG_VERSION, Decided, Ended, Event, Moved, Resumed, Started, Stepped
 from offline_agent.runs.result import Result, Usage
 from offline_agent.workspace import Workspace
@@ -122,15 +122,12 @@ class RunFolder:
     @contextmanager
     def held(self) -> Iterator[None]:
         """Keep other processes from changing or deleting the run. The system lets go if we are killed."""
-        descriptor = os.open(self.path, os.O_RDONLY)
-        try:
+        with ExitStack() as stack:
             try:
-                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                stack.enter_context(locked(self.path, wait=False, create=False))
             except BlockingIOError:
                 raise BusyError(f"Run {self.id} is in use by another process: wait for that to end.") from None
             yield
-        finally:
-            os.close(descriptor)
 
     def is_held(self) -> bool:
         try:

@@ -31,6 +31,7 @@ from offline_agent.sandbox.supervision import STDERR, STDOUT, Supervisor
 from offline_agent.sandbox.toolbox import has_other_toolbox, toolbox_dir
 from offline_agent.units import KIB, MIB
 
+_NIXOS = Path("/etc/NIXOS")
 _SYSTEM = ("/bin", "/sbin", "/lib", "/lib32", "/lib64")
 _SETTINGS = ("/etc/alternatives", "/etc/ld.so.cache", "/etc/mime.types", "/etc/os-release")
 # The watch names the cap. The rlimit is set above it, to stop a fork bomb between two looks.
@@ -45,6 +46,8 @@ class BubblewrapSandbox(Sandbox):
             raise UserError("bubblewrap runs only on Linux: use Docker Desktop or Colima.")
         if spec.image:
             raise UserError("bubblewrap cannot run an image: use Docker, or --mount your tools instead.")
+        if _NIXOS.exists():
+            raise UserError("bubblewrap's sandbox takes its programs from /usr, and NixOS has none there: use Docker.")
         if not (program := find_bwrap()):
             raise UserError("bubblewrap is not installed: run `offline-agent setup`.")
         if not toolbox_dir().is_dir():

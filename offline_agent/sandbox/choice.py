@@ -1,12 +1,12 @@
 """Choosing a sandbox: the first that really works, and never the bare host."""
 
 import sys
-import tempfile
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
 from offline_agent.errors import UserError
+from offline_agent.folders import mountable_dir
 from offline_agent.sandbox.bubblewrap import BubblewrapSandbox
 from offline_agent.sandbox.bwrap_program import find_bwrap
 from offline_agent.sandbox.contract import Kind, Sandbox, SandboxSpec
@@ -53,8 +53,8 @@ def install(kind: Kind, *, confirm: Callable[[str], bool], say: Callable[[str], 
 
 def prove(kind: Kind) -> None:
     """Runs a command in that sandbox, or says why it cannot."""
-    with tempfile.TemporaryDirectory() as folder:
-        open_sandbox(SandboxSpec(kind=kind), Path(folder)).close()
+    with mountable_dir() as folder:
+        open_sandbox(SandboxSpec(kind=kind), folder).close()
 
 
 def _candidates(kind: Kind) -> list[Kind]:

@@ -5,6 +5,7 @@ import math
 import os
 import secrets
 import stat
+import sys
 import time
 from collections.abc import Sequence
 from dataclasses import replace
@@ -30,6 +31,14 @@ from offline_agent.sandbox.contract import (
 from offline_agent.sandbox.execution import Container, Exec, take_socket
 from offline_agent.sandbox.image import has_image, image_tag
 from offline_agent.sandbox.supervision import KILLED, Supervisor, script
+
+# As Docker, Docker Desktop, a snap and Podman word it.
+_MOUNT_REFUSALS = (
+    "bind source path does not exist",
+    "mounts denied",
+    'invalid mount config for type "bind"',
+    "statfs ",
+)
 
 
 class DockerSandbox(Sandbox):
@@ -102,10 +111,25 @@ class DockerSandbox(Sandbox):
             f"and the engine must be able to write {self._workdir}."
         )
 
+    def _explain_mounts(self, error: BaseException) -> None:
+        if isinstance(error, APIError) and any(words in str(error).lower() for words in _MOUNT_REFUSALS):
+            raise self._not_shared() from error
+
     def _not_shared(self) -> UserError:
+        if "/snap/" in str(self._info.get("DockerRootDir")):
+            return UserError(
+                "Docker from a snap reaches only the visible folders in your home: use --sandbox bubblewrap, or move "
+                f"{bundled('sandbox')} and OFFLINE_AGENT_HOME there, to folders whose names do not start with a dot."
+            )
+        if "Docker Desktop" in str(self._info.get("OperatingSystem")) and sys.platform == "linux":
+            return UserError(
+                f"Docker Desktop for Linux does not share {self._workdir} with you as its owner: use --sandbox "
+                "bubblewrap, or the ordinary engine with `docker context use default`."
+            )
         return UserError(
             f"Docker does not share {self._workdir} and {bundled('sandbox')} with you as their owner: "
-            "add them, and any --mount, to the engine's shared folders."
+            "add them, and any --mount, to the engine's shared folders (File sharing in Docker Desktop's settings, "
+            "or `colima start --mount FOLDER:w`)."
         )
 
     def _has(self, feature: str) -> bool:
@@ -163,8 +187,7 @@ class DockerSandbox(Sandbox):
         try:
             identity = self._api.create_container_from_config(config)["Id"]  # type: ignore[no-untyped-call]
         except APIError as error:
-            if "bind source path does not exist" in str(error):
-                raise self._not_shared() from error
+            self._explain_mounts(error)
             raise
         try:
             lifeline = take_socket(self._api.attach_socket(identity, params={"stdin": 1, "stdout": 1, "stream": 1}))
@@ -172,8 +195,9 @@ class DockerSandbox(Sandbox):
                 on_failure.enter_context(lifeline)
                 self._api.start(identity)
                 on_failure.pop_all()
-        except BaseException:
+        except BaseException as error:
             self._remove(identity)
+            self._explain_mounts(error)
             raise
         return Container(identity, lifeline, expires, inode)
 

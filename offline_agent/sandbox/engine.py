@@ -2,8 +2,10 @@
 
 import contextlib
 import os
+import shutil
 import socket
 from collections.abc import Iterator
+from pathlib import Path
 
 import docker
 import psutil
@@ -33,7 +35,7 @@ def connect() -> docker.APIClient:
             "`usermod -aG docker YOUR_NAME` and log in again, or use rootless Docker."
         ) from error
     except OSError as error:
-        raise UserError(f"No Docker engine answers at {path}: start one, or set DOCKER_HOST.") from error
+        raise UserError(f"No Docker engine answers at {path}: {_way_to_an_engine(path)}.") from error
     with reporting("answer"):
         return docker.APIClient(base_url=f"unix://{path}", version="auto")
 
@@ -74,6 +76,17 @@ def sweep(api: docker.APIClient) -> None:
             # It may be removing itself, or another run may be sweeping too.
             with contextlib.suppress(APIError):
                 api.remove_container(container["Id"], force=True, v=True)
+
+
+def _way_to_an_engine(tried: str) -> str:
+    """Rootless Docker, Podman and Colima listen elsewhere. Their sockets are looked for, and not spoken to."""
+    runtime = Path(os.environ.get("XDG_RUNTIME_DIR") or f"/run/user/{os.getuid()}")
+    others = (runtime / "docker.sock", runtime / "podman/podman.sock", Path.home() / ".colima/default/docker.sock")
+    if other := next((path for path in others if os.path.exists(path) and str(path) != tried), None):
+        return f"set DOCKER_HOST=unix://{other} to use the one there"
+    if shutil.which("podman"):
+        return f"for Podman, run `systemctl --user start podman.socket` and set DOCKER_HOST=unix://{others[1]}"
+    return "run `colima start`" if shutil.which("colima") else "start one, or set DOCKER_HOST"
 
 
 def _address() -> str:

@@ -1,6 +1,5 @@
 """The pinned Python tools, laid out as the virtual environment that both sandboxes have at /opt/venv."""
 
-import fcntl
 import hashlib
 import shutil
 import sys
@@ -10,6 +9,7 @@ from pathlib import Path
 
 from offline_agent.errors import UserError
 from offline_agent.folders import bundled, models_dir
+from offline_agent.locks import locked
 from offline_agent.programs import pip, run_step
 from offline_agent.sandbox.contract import BASE_PYTHON, VENV
 
@@ -63,8 +63,7 @@ def install_toolbox(say: Callable[[str], None]) -> None:
     partial = target.with_name(target.name + ".partial")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        with open(target.parent / "lock", "w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
+        with locked(target.parent / "lock"):
             if target.is_dir():
                 return
             say("Installing the sandbox's Python tools")

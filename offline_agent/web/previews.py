@@ -4,7 +4,6 @@ import hashlib
 import json
 import os
 import stat
-import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +11,7 @@ from typing import Any
 
 from offline_agent.decoding import NotTextError, decode
 from offline_agent.errors import UserError
-from offline_agent.folders import home_dir
+from offline_agent.folders import mountable_dir
 from offline_agent.sandbox import SandboxSpec, open_sandbox
 from offline_agent.sandbox.contract import AGENT_TOOLS
 from offline_agent.units import MIB, format_size
@@ -75,7 +74,7 @@ class Previews:
     def _in_sandbox(self, data: bytes, kind: str, ending: str, part: int) -> _Read:
         argv = ["python", f"{AGENT_TOOLS}/preview.py", kind, ending, str(part)]
         # In the home folder, which every Docker can mount.
-        with tempfile.TemporaryDirectory(dir=home_dir()) as empty, open_sandbox(self._sandbox, Path(empty)) as sandbox:
+        with mountable_dir() as empty, open_sandbox(self._sandbox, empty) as sandbox:
             outcome = sandbox.run(argv, stdin=data, timeout=_SECONDS, max_output=4 * _MAX_SIZE)
         if outcome.exit_code:
             why = f"met the sandbox's {outcome.limit} limit" if outcome.limit else "failed"

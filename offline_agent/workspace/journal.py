@@ -12,7 +12,6 @@ A file that moves is set aside like one that is deleted, and is then what is sta
 to be rewritten where it is goes back by being rewritten again, from the store.
 """
 
-import fcntl
 import os
 import stat
 from collections.abc import Iterable, Iterator
@@ -24,6 +23,7 @@ from typing import Any
 
 from offline_agent.errors import UserError
 from offline_agent.folders import home_dir
+from offline_agent.locks import locked
 from offline_agent.workspace import disk
 from offline_agent.workspace.entries import Entry, content, entry_from, is_folder
 from offline_agent.workspace.keeping import Writes
@@ -47,8 +47,7 @@ class Overtaken(Exception):  # noqa: N818
 @contextmanager
 def exclusive() -> Iterator[None]:
     """One lock for all folders, since one run's folder may lie inside another's."""
-    with disk.opened(home_dir() / "apply.lock", os.O_RDWR | os.O_CREAT) as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with locked(home_dir() / "apply.lock"):
         yield
 
 

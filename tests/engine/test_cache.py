@@ -1,5 +1,7 @@
 """Nothing is evaluated twice, and what is reused gives the same logits."""
 
+from dataclasses import replace
+
 import gguf
 import numpy as np
 import pytest
@@ -8,7 +10,7 @@ from hypothesis import strategies as st
 
 from offline_agent import catalog
 from offline_agent.commands import Finish, Offer
-from offline_agent.engine import EngineSettings, Message, load_model
+from offline_agent.engine import EngineSettings, Message, Request, load_model
 from offline_agent.engine.cache import Ask, common
 from offline_agent.engine.prefixes import Prefixes
 from tests.engine.asking import SMALL, ask, request, unwatched
@@ -85,7 +87,7 @@ def test_the_system_message_is_kept_between_runs_and_a_damaged_copy_is_dropped(h
 
 def test_a_system_message_with_nothing_of_the_users_serves_another_home(tmp_path, monkeypatch):
     monkeypatch.setattr("offline_agent.engine.local.models_dir", lambda: tmp_path)
-    request = Request((Message("system", LONG_SYSTEM, shared=True), Message("user", "Hi")), "start: /[a-z]/", 1)
+    request = Request((replace(LONG_SYSTEM, shared=True), Message("user", "Hi")), "start: /[a-z]/", 1)
     cached = []
     for home in ("one", "other"):
         monkeypatch.setenv("OFFLINE_AGENT_HOME", str(tmp_path / home))

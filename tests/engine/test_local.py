@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import pytest
 from llguidance.llamacpp import lltokenizer_from_vocab
-from offline_agent.agent.explore import opening_size
 
 from offline_agent import catalog
 from offline_agent.agent import prompts

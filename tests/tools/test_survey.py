@@ -1,4 +1,3 @@
-import json
 import sqlite3
 import zipfile
 from contextlib import closing

@@ -1,15 +1,18 @@
 """Asking the model for one decision."""
 
+import json
 import os
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
 
-from offline_agent.agent.runtime.job import Advice, Job, Person
+from offline_agent.agent import prompts
+from offline_agent.agent.runtime.job import Advice, Job, Person, ResultTaken
 from offline_agent.agent.runtime.meter import Meter
-from offline_agent.commands import Form, Offer, grammar, parse
+from offline_agent.commands import Form, Offer, grammar, parse, plain_json
 from offline_agent.engine import Completion, Message, Model, Request
+from offline_agent.engine.referee import Referee
 from offline_agent.runs.events import Decided, Event, Writing
 
 F = TypeVar("F", bound=Form)
@@ -28,6 +31,7 @@ class Decider:
         self._meter, self._person, self._emit = meter, person, emit
         self._seed = job.seed
         self.takes_corrections = False  # true while the loop is there to catch one
+        self.offers_a_result = False  # true while further attempts only seek to confirm one
         self._last_prompt = ""
 
     def room(self, messages: Sequence[Message]) -> int:
@@ -58,7 +62,7 @@ class Decider:
             return Reply("", None)
         temperature, most = self.model.profile.temperature if sample else 0.0, min(max_tokens, self._meter.tokens_left)
         request = Request(tuple(messages), grammar(offers), most, temperature, self._seed * 1000 + sample)
-        completion = self.model.complete(request, self._watch)
+        completion = (self._as_json if self.model.takes_schema else self._as_written)(request, offers)
         self._meter.add(completion)
         kept = len(os.path.commonprefix([self._last_prompt, completion.prompt]))  # noqa: RUF071 (text, not paths)
         self._last_prompt = completion.prompt
@@ -81,9 +85,29 @@ class Decider:
             return Reply(completion.text, None)
         return Reply(completion.text, parse(completion.text, offers))
 
+    def _as_written(self, request: Request, _offers: Sequence[Offer[F]]) -> Completion:
+        return self.model.complete(request, self._watch)
+
+    def _as_json(self, request: Request, offers: Sequence[Offer[F]]) -> Completion:
+        """A server's reply counts only if the grammar would have allowed it. A script may have comments."""
+        *earlier, last = request.messages
+        told = prompts.render("as_json", text=last.text, lead=next((one.lead for one in offers if one.lead), ""))
+        asked = replace(
+            request, messages=(*earlier, Message("user", told)), schema=json.dumps(plain_json.schema(offers))
+        )
+        completion = self.model.complete(asked, self._watch)
+        for offer, text in plain_json.respellings(completion.text, offers):
+            referee = Referee(grammar([replace(offer, script=False)]))
+            if referee.allows(text):
+                referee.take(text)
+                return replace(completion, text=text, finished=referee.is_complete)
+        return replace(completion, finished=False)
+
     def _watch(self, text: str) -> None:
         self._meter.require_time()
         self._person.show(Writing(text=text))
+        if self.offers_a_result and self._person.takes_result():
+            raise ResultTaken
         if self.takes_corrections:
             started, words = time.monotonic(), self._person.correction()
             self._meter.forgive(time.monotonic() - started)

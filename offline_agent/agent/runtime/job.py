@@ -99,6 +99,10 @@ class Advice(Exception):  # noqa: N818
         self.text = text
 
 
+class ResultTaken(Exception):  # noqa: N818
+    """The user wants the result that was proposed, without waiting for an attempt to confirm it."""
+
+
 @dataclass(frozen=True)
 class Verdict:
     """A person's answer about a command."""
@@ -124,6 +128,10 @@ class Person:
     def correction(self) -> str:
         """Words that put right how the goal was understood, given once. It is asked often, and must not wait."""
         return ""
+
+    def takes_result(self) -> bool:
+        """Whether the result last proposed will do. It is asked often, and must not wait."""
+        return False
 
     def edits_plan(self, tasks: Sequence[str]) -> Sequence[str]:
         return tasks

@@ -37,6 +37,7 @@ _Key = tuple[str, str]
 class Stepper:
     def __init__(self, job: Job, bench: Bench, meter: Meter, person: Person, emit: Callable[[Event], None]) -> None:
         self._job, self._meter, self._person, self._emit = job, meter, person, emit
+        self.is_watched = person.is_there
         self.may_ask = person.is_there and job.approve != "none"
         self.bench = replace(bench, ask=self._ask) if self.may_ask else bench
         self.workspace = bench.workspace

@@ -10,7 +10,10 @@ from offline_agent.web.errands import Errand
 
 
 def models(desk: Desk) -> dict[str, Any]:
-    return {"in_use": desk.settings.model or catalog.DEFAULT_MODEL, "all": catalog.list_models()}
+    return {
+        "in_use": desk.settings.model or catalog.DEFAULT_MODEL,
+        "all": [*catalog.list_models(), *catalog.list_held()],
+    }
 
 
 def examine(desk: Desk) -> None:
@@ -34,6 +37,8 @@ def install(desk: Desk, system_packages: bool = False) -> None:
         ready = sandbox.install(desk.settings.sandbox.kind, confirm=lambda _: system_packages, say=errand.progress)
         errand.results.append(f"The {ready} sandbox is ready.")
         _fetch_model(desk.settings.model, errand)
+        if not is_server(name := desk.settings.model):
+            desk.tickets.without_model(lambda: _prepare(name, errand))
         try:
             memory.fetch_models(errand.progress, None)
         except UserError as error:
@@ -43,6 +48,15 @@ def install(desk: Desk, system_packages: bool = False) -> None:
         desk.errands.start("ready", desk.check_ready)
 
     desk.errands.start("setup", work)
+
+
+def _prepare(name: str | None, errand: Errand) -> None:
+    from offline_agent.agent.preparing import prepare
+
+    try:
+        prepare(name or catalog.DEFAULT_MODEL, errand.progress)
+    except UserError as error:
+        errand.results.append(f"The first task will take longer. {error}")
 
 
 def _fetch_model(name: str | None, errand: Errand) -> None:

@@ -63,6 +63,10 @@ def correct(desk: Desk, ticket: str, words: str) -> None:
     desk.tickets.get(ticket).live.correct(words)
 
 
+def take(desk: Desk, ticket: str) -> None:
+    desk.tickets.get(ticket).live.take()
+
+
 def approve(desk: Desk, ticket: str, id: int) -> None:
     desk.tickets.get(ticket).live.approve(id)
 
@@ -94,6 +98,7 @@ def _shown(ticket: Ticket) -> dict[str, Any]:
         "cancelled": live.cancelled,
         "pending": request,
         "writing": live.writing[-600:],
+        "proposal": live.proposal and live.proposal.model_dump(include={"answer", "changes"}),
         "correction": live.correction,
         "blocks": ticket.blocks,
         "error": explained(live.error) if live.error else "",

@@ -67,14 +67,21 @@ def test_rows_leave_a_workbook_and_its_total_follows(guided, orders, folder):
 
 
 def test_a_script_that_turns_formulas_into_values_is_thrown_away(guided, orders):
-    script = Body("import openpyxl\nb = openpyxl.load_workbook('orders.xlsx')\nb.active['C5'] = 8\nb.active['A2'] = 'x'\nb.save('orders.xlsx')")
-    result = guided("x", read_as(edits=["orders.xlsx"]), steps({"do": "use_python"}), script, without={"attempts"}).result
+    script = Body(
+        "import openpyxl\nb = openpyxl.load_workbook('orders.xlsx')\n"
+        "b.active['C5'] = 8\nb.active['A2'] = 'x'\nb.save('orders.xlsx')"
+    )
+    result = guided(
+        "x", read_as(edits=["orders.xlsx"]), steps({"do": "use_python"}), script, without={"attempts"}
+    ).result
     assert (result.status, result.changes) == ("failed", []) and "formula" in result.answer
 
 
 def test_a_number_is_replaced_across_runs_in_each_letter_that_has_it(guided, files, folder):
     files({"a.docx": word("Call 555| 01|00 today"), "b.docx": word("No number")})
-    ran = guided("new number", read_as(edits=["*.docx"]), steps({"do": "replace_text", "old": "555 0100", "new": "777"}))
+    ran = guided(
+        "new number", read_as(edits=["*.docx"]), steps({"do": "replace_text", "old": "555 0100", "new": "777"})
+    )
     assert text_of(folder / "a.docx") == ["Call 777 today"] and [c.path for c in ran.result.changes] == ["a.docx"]
 
 
@@ -95,7 +102,11 @@ def test_each_row_gets_its_letter(guided, files, folder):
 def test_pdfs_are_merged_as_people_count_them(guided, files, folder):
     files({"p10.pdf": pdf("ten"), "p2.pdf": pdf("two", "three")})
     guided("one file, all.pdf", read_as(reads=["*.pdf"], makes=["all.pdf"]))
-    assert [page.extract_text().strip() for page in pypdf.PdfReader(folder / "all.pdf").pages] == ["two", "three", "ten"]
+    assert [page.extract_text().strip() for page in pypdf.PdfReader(folder / "all.pdf").pages] == [
+        "two",
+        "three",
+        "ten",
+    ]
 
 
 def test_documents_fill_a_table_and_a_value_that_is_not_in_its_source_is_flagged(guided, files, folder):
@@ -129,6 +140,8 @@ def test_a_table_is_charted(guided, orders, folder):
 
 def test_an_explanation_of_code_gets_its_files_and_lines_from_the_harness(guided, files):
     files({"app.py": "import os\n\n\ndef main():\n    save()\n\n\ndef save():\n    pass\n"})
-    told = json.dumps({"steps": [{"at": "main in app.py", "says": "Starts."}, {"at": "save in app.py", "says": "Saves."}]})
+    told = json.dumps(
+        {"steps": [{"at": "main in app.py", "says": "Starts."}, {"at": "save in app.py", "says": "Saves."}]}
+    )
     answer = guided("how does it save?", read_as(reads=["app.py"], answer="summary"), told).result.answer
     assert answer == "app.py:4 main: Starts.\napp.py:8 save: Saves."

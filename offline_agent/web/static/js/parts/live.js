@@ -12,14 +12,15 @@ import { commandView } from "./turn.js";
 /** An element with `update(ticket)` and `unsent()`. Its parts are redrawn apart, so that streaming text disturbs no typing. */
 export function livePanel(id) {
   const send = (name, args = () => ({})) => action(() => call(`work/${name}`, { ticket: id, ...args() }).then(refresh));
-  const [status, writing, request, correcting] = [
+  const [status, writing, early, request, correcting] = [
     h(".row.wrap"),
     h("pre.writing", { "aria-hidden": "true" }),
     h(""),
     h(""),
+    h(""),
   ];
   const clock = h("span.muted");
-  const panel = h("section.live", { "aria-label": "Progress" }, status, writing, request, correcting);
+  const panel = h("section.live", { "aria-label": "Progress" }, status, writing, early, request, correcting);
 
   function correct() {
     const words = h("input.grow", {
@@ -56,6 +57,7 @@ export function livePanel(id) {
     fill(clock, ticket.began && !ticket.pending && duration(Date.now() / 1000 - ticket.began));
     redraw(writing, ticket.writing, (text) => h("span", text));
     writing.hidden = !ticket.writing;
+    redraw(early, ticket.proposal, (proposal) => proposal && firstResult(proposal, send));
     redraw(request, ticket.pending, (pending) => pending && (pending.command ? approval : question)(pending, send));
     panel.classList.toggle("asking", Boolean(ticket.pending));
   };
@@ -72,6 +74,16 @@ function activity(ticket) {
   }
   if (!ticket.run) return "Making a private copy of the folder";
   return ticket.correction ? "Taking in your correction" : "Working on a private copy";
+}
+
+function firstResult({ answer, changes }, send) {
+  return h(
+    ".stack",
+    h("span.strong", "A first result. Another attempt is now trying to confirm it."),
+    answer && h("p.answer-text", answer),
+    changes && h("pre", changes),
+    h(".row", h("button", { onclick: send("take"), "data-key": "take" }, icon("check"), "Take it as it is")),
+  );
 }
 
 function question({ id, text }, send) {

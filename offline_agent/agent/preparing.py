@@ -1,0 +1,21 @@
+"""What `setup` does for a model once, so that no task has to."""
+
+from collections.abc import Callable
+
+from offline_agent import catalog
+from offline_agent.agent import prompts
+from offline_agent.engine import EngineSettings, Message, Request, load_model, speed, tuning
+from offline_agent.engine.fit import fit
+
+
+def prepare(name: str, say: Callable[[str], None]) -> None:
+    file = catalog.resolve(name)
+    if not tuning.best(file, one_task=True) and not (chosen := fit(file, EngineSettings())).gpu_layers:
+        say("Timing the ways to run the model on this machine.")
+        speed.tune(file, chosen)
+    say("Letting the model read its worked examples. The first time, this takes a few minutes on a CPU.")
+    with load_model(name, EngineSettings()) as model:
+        for system in prompts.with_examples() if model.profile.examples else []:
+            messages = Message("system", system, shared=True), Message("user", ".")
+            if model.count_tokens(messages) < model.context:
+                model.complete(Request(messages, "start: /[a-z]/", max_tokens=1), lambda _: None)
