@@ -14,6 +14,8 @@ def home(tmp_path_factory, monkeypatch):
     """Every test gets an empty home. The models folder is the real one, which `make test` fills."""
     path = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("OFFLINE_AGENT_HOME", str(path))
+    for variable in ("OLLAMA_MODELS", "HF_HUB_CACHE"):  # or the models of whoever runs the tests would be listed
+        monkeypatch.setenv(variable, str(path / "none"))
     return path
 
 

@@ -33,10 +33,10 @@ def test_a_file_may_be_saved_and_spelled_as_people_do(load, encoding):
     [
         ("max_step = 3", "Unknown key 'max_step' .* did you mean 'max_steps'"),
         ("[zzz]\na = 1", "Unknown key 'zzz' .* the keys are model, "),
-        ("max_steps = 0", "max_steps in .* whole number from 1"),
-        ("max_steps = true", "whole number"),
+        ("max_steps = 0", "max_steps in .* greater than or equal to 1"),
+        ("max_steps = true", "valid integer"),
         ("max_memory = 4", "not a size"),
-        ('approve = "all"', "one of 'each', 'risky', 'none'"),
+        ('approve = "all"', "'each', 'risky' or 'none'"),
         ("max-steps = 1\nmax_steps = 2", "set twice"),
         ("model = small", "not valid TOML.*line 1"),
         ("mcp = 3", "table"),

@@ -68,7 +68,7 @@ def install(packages: Path) -> str:
     return pins
 
 
-def solve(peer: str, chat: Chat, terms: Terms, transcripts: Path, request: evals.Request) -> Result:
+def solve(peer: str, chat: Chat, terms: Terms, transcripts: Path, request: evals.Assignment) -> Result:
     check = [f"The task is done when `{request.check}` succeeds."] if request.check else []
     task = "\n".join([*request.goals, "", *check, _BRIEFING])
     module = importlib.import_module(f"benchmarks.peers.{PEERS[peer]}")

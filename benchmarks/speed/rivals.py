@@ -108,7 +108,7 @@ def _record(file: ModelFile, settings: EngineSettings, sample: int) -> list[Turn
         tempfile.TemporaryDirectory() as name,
     ):
 
-        def solve(task: evals.Request) -> Any:
+        def solve(task: evals.Assignment) -> Any:
             return run_job(Job(task.goals, task.workspace, check=task.check), model, runs_dir=Path(name))
 
         tasks, results = evals.sample(evals.load_suite("dev"), sample), evals.Results(Path(name, "results"))

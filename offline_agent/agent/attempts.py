@@ -8,7 +8,7 @@ from itertools import cycle, islice
 
 from offline_agent import review
 from offline_agent.agent import paths, prompts
-from offline_agent.agent.actions import Action, Trial
+from offline_agent.agent.actions import Action, Attempt
 from offline_agent.agent.candidates import Candidate
 from offline_agent.agent.context import Brief, Context
 from offline_agent.agent.runtime.job import Ending, ResultTaken, StopRun
@@ -33,7 +33,7 @@ class Effort:
 EFFORTS = {"low": Effort(2, 1, 2), "normal": Effort(6, 4, 2), "high": Effort(10, 6, 3)}
 
 
-class Search:
+class Attempts:
     def __init__(self, context: Context, brief: Brief, actions: Sequence[Action]) -> None:
         self._context, self._brief, self._actions, self._steps = context, brief, actions, context.steps
         self._effort = EFFORTS[context.job.effort] if context.job.uses("attempts") else Effort(1, 1, 2)
@@ -78,7 +78,7 @@ class Search:
         agreed = best.is_agreed(found) and not any(column in one.trial.code for one in backers for column in guessed)
         return Ending("done", best.trial.answer, "agreed" if agreed else "none")
 
-    def _search(self, witnesses: Sequence[Candidate]) -> Trial | None:
+    def _search(self, witnesses: Sequence[Candidate]) -> Attempt | None:
         """Collect results, unless one attempt settles the matter by itself."""
         steps, found, lesson = self._steps, self._found, ""
         tried: list[Action] = []
@@ -100,14 +100,14 @@ class Search:
                 self._propose(trial)
         return None
 
-    def _propose(self, trial: Trial) -> None:
+    def _propose(self, trial: Attempt) -> None:
         context, steps, shown = self._context, self._steps, []
         if steps.is_watched and steps.checkpoint != self._files_at_start:
             shown = [line.text for line in review.shares(compared(context, self._files_at_start), _LINES_PROPOSED)]
         self._proposed, context.decider.offers_a_result = steps.head, True
         context.emit(Proposed(step=steps.head, answer=trial.answer, changes="\n".join(shown)))
 
-    def _attempt(self, action: Action, variant: int, lesson: str) -> Trial:
+    def _attempt(self, action: Action, variant: int, lesson: str) -> Attempt:
         """A try in a clean context and, if it goes wrong, repairs with the fault in view, while the fault is new."""
         brief, faults = self._brief, set()
         messages = action.opening(variant, lesson)
@@ -124,10 +124,10 @@ class Search:
             messages = (*trial.messages, Message("user", prompts.render("repair", fault=trial.fault)))
         return trial
 
-    def _checked(self, trial: Trial) -> Trial:
+    def _checked(self, trial: Attempt) -> Attempt:
         check, tests = self._brief.check, self._brief.tests
         if check and not (seen := check.run()).ok:
-            return Trial(trial.messages, fault=prompts.render("check_fails", line=check.line, output=seen.text))
+            return Attempt(trial.messages, fault=prompts.render("check_fails", line=check.line, output=seen.text))
         # The folder's own tests may be about something else, or describe the behaviour that is to change.
         if tests and not (seen := tests.run()).ok:
             return replace(trial, doubt=prompts.render("check_fails", line=tests.line, output=seen.text))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from offline_agent.agent import paths, prompts
-from offline_agent.agent.context import Brief, Context, Task
+from offline_agent.agent.context import Brief, Context, Subtask
 from offline_agent.agent.contract import Part
 from offline_agent.agent.runtime.check import own_tests
 from offline_agent.agent.survey import Survey, details
@@ -25,7 +25,7 @@ def false_premise(context: Context, part: Part) -> str:
     return prompts.render("no_such_file", name=missing, files=files) if missing else ""
 
 
-def brief_for(context: Context, task: Task, part: Part, done: Sequence[str], *, checked: bool) -> Brief:
+def brief_for(context: Context, task: Subtask, part: Part, done: Sequence[str], *, checked: bool) -> Brief:
     """`checked`: the user's check must pass after this part."""
     job, steps, files = context.job, context.steps, context.files()
     hits = _bearing(context, task, part)
@@ -59,7 +59,7 @@ class Origin(Form):
     heading: str = ""
 
 
-def _label(context: Context, task: Task, part: Part, survey: Survey) -> str:
+def _label(context: Context, task: Subtask, part: Part, survey: Survey) -> str:
     """The heading of a column for each row's file. A plain merge must not gain one, so the model is asked."""
     stacked = next((source for source in survey.of({"table"}) if source.count > 1), None)
     if not (stacked and part.makes) or part.wholes or context.roams:
@@ -70,7 +70,7 @@ def _label(context: Context, task: Task, part: Part, survey: Survey) -> str:
     return (origin.heading or "file") if origin and origin.needs_file_name else ""
 
 
-def _bearing(context: Context, task: Task, part: Part) -> list[Hit]:
+def _bearing(context: Context, task: Subtask, part: Part) -> list[Hit]:
     """Any task resembles some page of a manual, so passages count only where the part reads them or nothing else."""
     if not (memory := context.memory):
         return []

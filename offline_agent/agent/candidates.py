@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from offline_agent.agent import paths
-from offline_agent.agent.actions import Action, Trial
+from offline_agent.agent.actions import Action, Attempt
 from offline_agent.agent.runtime.steps import Stepper
 from offline_agent.agent.verify import content
 
@@ -17,12 +17,12 @@ _FEW = 3
 class Candidate:
     step: int
     files: object
-    trial: Trial
+    trial: Attempt
     action: Action
     headings_given: float  # the share of a new table's headings that are the user's words or the data's own
 
     @classmethod
-    def of(cls, steps: Stepper, start: str, trial: Trial, action: Action) -> "Candidate":
+    def of(cls, steps: Stepper, start: str, trial: Attempt, action: Action) -> "Candidate":
         """From the files as they are now. New data files are alike if they differ only in headings or layout."""
         changes = steps.workspace.changes(steps.checkpoint, start)
         if len(changes) > _FEW or not all(c.change == "added" and c.path.endswith(_RESULT_TYPES) for c in changes):

@@ -29,7 +29,7 @@ _CONTEXT_FOR_EXAMPLES = 3000
 
 
 @dataclass(frozen=True)
-class Task:
+class Subtask:
     """One line of the plan."""
 
     text: str  # the user's words, or the model's for one part of several
@@ -37,16 +37,16 @@ class Task:
     language: str = "English"
     is_sure: bool = False  # the user has said which of two readings is meant
 
-    def corrected(self, words: str, *, sure: bool = False) -> "Task":
+    def corrected(self, words: str, *, sure: bool = False) -> "Subtask":
         """It has to be read again."""
-        return Task(prompts.render("corrected", task=self.text, words=words), is_sure=sure)
+        return Subtask(prompts.render("corrected", task=self.text, words=words), is_sure=sure)
 
 
 @dataclass(frozen=True)
 class Brief:
     """A task that has been read, and what is known about it."""
 
-    task: Task
+    task: Subtask
     part: Part
     survey: "Survey"
     background: str = ""  # what came before it, and what the user's own commands gave

@@ -5,7 +5,7 @@ from dataclasses import replace
 from offline_agent.agent import paths, prompts
 from offline_agent.agent.briefing import brief_for, false_premise
 from offline_agent.agent.closing import finish
-from offline_agent.agent.context import Context, Task
+from offline_agent.agent.context import Context, Subtask
 from offline_agent.agent.contract import Part
 from offline_agent.agent.outside import consult
 from offline_agent.agent.reading import read
@@ -14,7 +14,7 @@ from offline_agent.agent.runtime.check import Check
 from offline_agent.agent.runtime.job import Advice, Ending, Job
 from offline_agent.agent.runtime.progress import Progress
 from offline_agent.agent.runtime.retrace import Retracer
-from offline_agent.agent.runtime.sitting import Run
+from offline_agent.agent.runtime.sitting import Sitting
 from offline_agent.agent.runtime.standing import with_standing_instructions
 from offline_agent.agent.runtime.steps import Stepper
 from offline_agent.agent.runtime.turns import take_back
@@ -26,11 +26,11 @@ _OUR_WORDS, _ROOM_TO_WORK = 300, 600  # in tokens
 _FILES_FOLLOWED, _LONGEST_INSTRUCTIONS = 8, 3000
 
 
-def work(run: Run, model: Model, steps: Stepper, check: Check | None) -> Ending:
+def work(run: Sitting, model: Model, steps: Stepper, check: Check | None) -> Ending:
     job = with_standing_instructions(run.job, steps.workspace, model, run.emit)
     retracer = Retracer(job, model, run.meter, run.person, run.emit)
     context = Context(job, steps, retracer, check, run.meter, run.emit)
-    progress, continued = Progress([Task(goal) for goal in job.goals]), False
+    progress, continued = Progress([Subtask(goal) for goal in job.goals]), False
     if logged := Progress.logged(run.events):
         progress, changed = logged, steps.workspace.changed_meanwhile
         continued = retracer.retrace(steps, run.events, "to take the part up again", premise_changed=changed)
@@ -53,7 +53,7 @@ def work(run: Run, model: Model, steps: Stepper, check: Check | None) -> Ending:
             where = f"Part {progress.current + 1} of {len(progress.tasks)} failed. " * (len(progress.tasks) > 1)
             return Ending(ending.status, where + ending.answer)
         if progress.is_complete and check and not check.run().ok:
-            progress.add_checked(Task(prompts.render("make_check_pass")))
+            progress.add_checked(Subtask(prompts.render("make_check_pass")))
     retracer.takes_corrections = False
     return finish(context, progress)
 
@@ -83,7 +83,7 @@ def _understand(context: Context, progress: Progress) -> Ending | None:
             followed, text = followed + 1, (context.text_of(name) or "").strip()
             if not 0 < len(text) <= _LONGEST_INSTRUCTIONS:
                 return Ending("failed", prompts.render("cannot_follow", name=name, most=_LONGEST_INSTRUCTIONS))
-            tasks[0] = Task(text)
+            tasks[0] = Subtask(text)
         progress.replace(tasks)
         if not progress.revised and (job.edit_plan or (job.approve == "each" and len(progress.tasks) > 1)):
             progress.edit(context.steps.consult(lambda person: person.edits_plan([t.text for t in progress.tasks])))
@@ -121,6 +121,6 @@ def _reworded(context: Context, progress: Progress, why: str) -> bool:
     text = context.steps.may_ask and context.steps.consult(lambda person: person.rewords(old, why))
     if not text or text == old:
         return False
-    progress.replace([Task(text)])
+    progress.replace([Subtask(text)])
     context.steps.forget()  # what was wrong for the old words may be right for these
     return True

@@ -37,7 +37,8 @@ def consult(context: Context, brief: Brief) -> Ending:
     messages = list(context.opening("consult", reply_room, brief=brief, commands=commands))
     calls: list[tuple[Outline, str]] = []
     for _ in range(_MAX_TURNS):
-        offers = [Offer(form) for form in ([*commands, Finish] if calls else commands)]
+        forms: list[type[Command]] = [*commands, Finish] if calls else commands
+        offers = [Offer(form) for form in forms]
         reply = context.decider.ask("step", messages, offers, max_tokens=_MAX_TOKENS)
         if (command := reply.decision) is None:
             break

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from offline_agent.agent import paths, prompts
-from offline_agent.agent.context import Context, Task
+from offline_agent.agent.context import Context, Subtask
 from offline_agent.agent.contract import Contract, Part
 from offline_agent.agent.outside import on_offer
 from offline_agent.agent.survey import overview
@@ -32,7 +32,7 @@ _DEEDS = (
 )
 
 
-def read(context: Context, task: Task, done: Sequence[str]) -> list[Task]:
+def read(context: Context, task: Subtask, done: Sequence[str]) -> list[Subtask]:
     """The task as parts that are ready to be worked. Empty if the model could not state them."""
     reading = _Reading(context, task, done)
     contract = reading.ask(sample=0) or reading.ask(sample=1)
@@ -44,11 +44,11 @@ def read(context: Context, task: Task, done: Sequence[str]) -> list[Task]:
         if answer:
             return read(context, task.corrected(answer, sure=True), done)
     parts = [piece for part in contract.parts for piece in part.apart()]
-    return [Task(task.text if len(contract.parts) == 1 else part.task, part, contract.language) for part in parts]
+    return [Subtask(task.text if len(contract.parts) == 1 else part.task, part, contract.language) for part in parts]
 
 
 class _Reading:
-    def __init__(self, context: Context, task: Task, done: Sequence[str]) -> None:
+    def __init__(self, context: Context, task: Subtask, done: Sequence[str]) -> None:
         self._context, self._task, self._goal = context, task, task.text
         self._files = context.files()
         told = " ".join([task.text, *done, *(turn.goal for turn in context.job.earlier[-1:])])

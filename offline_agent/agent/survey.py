@@ -62,14 +62,14 @@ class Source(Record):
         return covers(entries, self.path)
 
 
-class Passage(Record):
+class SurveyedPassage(Record):
     path: str
     place: str
     line: int
     text: str
 
 
-class Page(Record):
+class SurveyedPage(Record):
     path: str
     text: str
     place: str = ""
@@ -78,7 +78,7 @@ class Page(Record):
 
 class Survey(Record):
     sources: Sequence[Source] = ()  # those that match the task best come first
-    passages: Sequence[Passage] = ()
+    passages: Sequence[SurveyedPassage] = ()
     sample: Sequence[str] = ()  # some of the paths, of every sort
 
     def of(self, kinds: Collection[str]) -> list[Source]:
@@ -112,16 +112,18 @@ def details(
     return Survey.model_validate(json.loads(seen)) if seen else Survey(sample=[*read, *listed][:_BARE_LINES])
 
 
-def pages(steps: Stepper, paths: Sequence[str]) -> Iterator[Page]:
+def pages(steps: Stepper, paths: Sequence[str]) -> Iterator[SurveyedPage]:
     """All the text of these files, at least one page for each. A few are read at a time, so memory stays flat."""
     for first in range(0, len(paths), _READ_AT_ONCE):
         some = paths[first : first + _READ_AT_ONCE]
         if seen := _look(steps, "pages", some):
-            yield from map(Page.model_validate, json.loads(seen))
+            yield from map(SurveyedPage.model_validate, json.loads(seen))
         elif len(some) > 1:
             yield from (page for path in some for page in pages(steps, [path]))
         else:
-            yield Page(path=some[0], text="", problem="Reading it ran into the sandbox's caps on time or memory.")
+            yield SurveyedPage(
+                path=some[0], text="", problem="Reading it ran into the sandbox's caps on time or memory."
+            )
 
 
 def _look(steps: Stepper, name: str, *arguments: object) -> str:

@@ -49,6 +49,11 @@ def shortfall(context: Context, brief: Brief, effect: Effect) -> str | None:
     part = brief.part
     if part.has_effect and not effect.changes:
         return prompts.render("nothing_changed")
+    gone = [change.path for change in effect.changes if change.change == "deleted"]
+    if part.deletes and not paths.matching(part.deletes, gone) and paths.matching(part.deletes, context.files()):
+        return prompts.render("not_deleted", entries=part.deletes)
+    if part.moves and not paths.matching(part.moves, gone):
+        return prompts.render("not_moved", entries=part.moves)
     for entry in part.makes:
         made = [change.path for change in effect.changes if change.change != "deleted" and _is(entry, change.path)]
         if not made and paths.is_one_file(entry) and not part.moves:

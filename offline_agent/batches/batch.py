@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from offline_agent.batches.ledger import Entry, Ledger, State
+from offline_agent.batches.ledger import BatchLedger, FolderOutcome, State
 from offline_agent.batches.work import Work, failure, received
 from offline_agent.cluster import Cluster
 from offline_agent.errors import UserError
@@ -25,9 +25,9 @@ def distinct_folders(paths: Iterable[Path]) -> list[Path]:
 @dataclass(frozen=True)
 class Batch:
     work: Work
-    ledger: Ledger
+    ledger: BatchLedger
 
-    def standing(self, folder: Path) -> Entry | None:
+    def standing(self, folder: Path) -> FolderOutcome | None:
         """An earlier job that was done on the files as they still are."""
         entry = self.ledger.get(folder)
         if not entry or not (result := entry.result) or not entry.is_done or (result.conflicts and not result.applied):
@@ -42,14 +42,14 @@ class Batch:
                 return None
         return entry if entry.state == now else None
 
-    def run(self, folders: Sequence[Path], cluster: Cluster | None = None) -> Iterator[Entry]:
+    def run(self, folders: Sequence[Path], cluster: Cluster | None = None) -> Iterator[FolderOutcome]:
         for entry in self._elsewhere(folders, cluster) if cluster else self._here(folders):
             if entry.result and entry.result.status == "interrupted":
                 raise KeyboardInterrupt
             self.ledger.put(entry)  # before it is applied, so that a kill cannot make us do it again
             yield entry
 
-    def apply(self, entry: Entry) -> Entry:
+    def apply(self, entry: FolderOutcome) -> FolderOutcome:
         assert entry.result
         folder, result = Path(entry.folder), entry.result
         try:
@@ -64,7 +64,7 @@ class Batch:
         now = State.of(snapshot(folder, self.work.job.exclude), result)
         return self._record(entry, now, applied=workspace.applied is not None, **left)
 
-    def _record(self, entry: Entry, now: State, **changes: object) -> Entry:
+    def _record(self, entry: FolderOutcome, now: State, **changes: object) -> FolderOutcome:
         """The rest stays as the job saw it, so that a file which came meanwhile counts as new."""
         assert entry.result
         state = State(changed=now.changed, rest=entry.state.rest)
@@ -72,11 +72,11 @@ class Batch:
         self.ledger.put(entry)
         return entry
 
-    def _here(self, folders: Sequence[Path]) -> Iterator[Entry]:
+    def _here(self, folders: Sequence[Path]) -> Iterator[FolderOutcome]:
         if folders:
             self.work.require_set_up()
         return map(self.work.do, folders)
 
-    def _elsewhere(self, folders: Sequence[Path], cluster: Cluster) -> Iterator[Entry]:
+    def _elsewhere(self, folders: Sequence[Path], cluster: Cluster) -> Iterator[FolderOutcome]:
         for folder, outcome in cluster.spread(self.work.do_elsewhere, folders):
             yield failure(folder, outcome) if isinstance(outcome, Exception) else received(*outcome)

@@ -30,7 +30,7 @@ class State(Record):
         return cls(changed=digest(changed), rest=digest(sorted(pair for pair in files.items() if pair[0] not in paths)))
 
 
-class Entry(Record):
+class FolderOutcome(Record):
     """One folder's job. With no `result`, the job never became a run, and `error` says why."""
 
     folder: str
@@ -49,16 +49,16 @@ class Entry(Record):
         return bool(self.result.changes) and not (self.result.applied or self.result.conflicts or self.result.withheld)
 
 
-class Ledger:
+class BatchLedger:
     def __init__(self, database: sqlite3.Connection, work: str) -> None:
         self._database, self._work = database, work
 
-    def get(self, folder: Path) -> Entry | None:
+    def get(self, folder: Path) -> FolderOutcome | None:
         query = "SELECT entry FROM jobs WHERE work = ? AND folder = ?"
         row = self._database.execute(query, (self._work, os.fsencode(folder))).fetchone()
-        return Entry.model_validate(json.loads(row[0])) if row else None
+        return FolderOutcome.model_validate(json.loads(row[0])) if row else None
 
-    def put(self, entry: Entry) -> None:
+    def put(self, entry: FolderOutcome) -> None:
         # The standard encoder, because it can write a name that is not UTF-8.
         row = (self._work, os.fsencode(entry.folder), json.dumps(entry.model_dump()))
         with self._database:
@@ -71,7 +71,7 @@ class Ledger:
 
 
 @contextmanager
-def open_ledger(work: str) -> Iterator[Ledger]:
+def open_ledger(work: str) -> Iterator[BatchLedger]:
     """For one piece of work, which no other process may do meanwhile: both would apply it."""
     path = home_dir() / "batches.sqlite"
     with ExitStack() as stack, closing(sqlite3.connect(path, timeout=60)) as database:
@@ -87,7 +87,7 @@ def open_ledger(work: str) -> Iterator[Ledger]:
             database.execute(f"PRAGMA user_version = {VERSION}")
         except sqlite3.DatabaseError as error:
             raise UserError(f"Cannot use {path} ({error}): restore it, or delete it to start afresh.") from error
-        yield Ledger(database, work)
+        yield BatchLedger(database, work)
 
 
 def digest(value: object) -> str:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from offline_agent.agent import Job, run_job
-from offline_agent.batches.ledger import Entry, State, digest
+from offline_agent.batches.ledger import FolderOutcome, State, digest
 from offline_agent.engine import Model
 from offline_agent.engine.slot import ModelSlot
 from offline_agent.errors import UserError
@@ -41,9 +41,9 @@ class Work:
         if not self.recipe:
             self._model().wait(lambda _: None)
 
-    def do(self, folder: Path, runs_dir: Path | None = None) -> Entry:
+    def do(self, folder: Path, runs_dir: Path | None = None) -> FolderOutcome:
         if not folder.exists():
-            return Entry(folder=str(folder), error="There is no such folder: correct its name.")
+            return FolderOutcome(folder=str(folder), error="There is no such folder: correct its name.")
         try:
             job = replace(self.job, workspace=checked_source(folder), apply="no")
             files = snapshot(folder, job.exclude)
@@ -53,12 +53,14 @@ class Work:
                 result = run_job(job, self._model(), runs_dir=runs_dir)
         except Exception as error:  # one folder must not stop the rest
             return failure(folder, error)
-        return Entry(folder=str(folder), result=result, state=State.of(files, result))
+        return FolderOutcome(folder=str(folder), result=result, state=State.of(files, result))
 
-    def do_elsewhere(self, folder: Path) -> tuple[Entry, bytes]:
+    def do_elsewhere(self, folder: Path) -> tuple[FolderOutcome, bytes]:
         """On a worker, whose home is its own: the run goes back as a tar file."""
         if not folder.exists():
-            return Entry(folder=str(folder), error="A worker cannot see it: mount it there, at the same path."), b""
+            return FolderOutcome(
+                folder=str(folder), error="A worker cannot see it: mount it there, at the same path."
+            ), b""
         packed = io.BytesIO()
         with mountable_dir() as runs_dir:
             entry = self.do(folder, runs_dir)
@@ -71,7 +73,7 @@ class Work:
         return self.slot.load(self.job.model, replace(self.job.engine, max_memory=self.job.budget.memory))
 
 
-def received(entry: Entry, packed: bytes) -> Entry:
+def received(entry: FolderOutcome, packed: bytes) -> FolderOutcome:
     """Make a worker's run one of the user's own, under an id that is free here."""
     if not entry.result:
         return entry
@@ -81,6 +83,6 @@ def received(entry: Entry, packed: bytes) -> Entry:
     return entry.model_copy(update={"result": entry.result.model_copy(update={"run_id": run.id})})
 
 
-def failure(folder: Path, error: Exception) -> Entry:
+def failure(folder: Path, error: Exception) -> FolderOutcome:
     said = str(error) if isinstance(error, UserError) else f"{type(error).__name__}: {error}"
-    return Entry(folder=str(folder), error=said)
+    return FolderOutcome(folder=str(folder), error=said)

@@ -25,7 +25,7 @@ _SMALLEST_PART = 16 * MIB
 
 
 @dataclass(frozen=True)
-class Order:
+class BundleWish:
     target: Target
     models: Sequence[str] = (catalog.DEFAULT_MODEL,)
     embedder: str | None = None
@@ -45,7 +45,7 @@ class Console:
     progress: catalog.Progress
 
 
-def create(folder: Path, order: Order, console: Console) -> Manifest:
+def create(folder: Path, order: BundleWish, console: Console) -> Manifest:
     target, kinds = order.target, _sandbox_kinds(order)
     writer = Writer(folder, _part_size(order.split))
     engine = program.given_engine(order.engine_wheel, target) if order.engine_wheel else None
@@ -90,7 +90,7 @@ def create(folder: Path, order: Order, console: Console) -> Manifest:
     return manifest
 
 
-def _sandbox_kinds(order: Order) -> tuple[str, ...]:
+def _sandbox_kinds(order: BundleWish) -> tuple[str, ...]:
     possible = ("docker", "bubblewrap") if order.target.system == "linux" else ("docker",)
     if order.sandbox not in ("both", *possible):
         raise UserError("bubblewrap runs only on Linux: give --sandbox docker.")
@@ -104,7 +104,7 @@ def _part_size(split: int | None) -> int:
     return FAT32_LIMIT if split == 4 * GIB else split or 1 << 62
 
 
-def _image(order: Order, console: Console) -> Component:
+def _image(order: BundleWish, console: Console) -> Component:
     try:
         return sandboxes.image(order.image_file, order.target, console.confirm, console.say)
     except UserError as error:

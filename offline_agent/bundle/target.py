@@ -52,7 +52,7 @@ class Target:
     def wheel_platforms(self) -> list[str]:
         """For pip's --platform, which adds the older versions of macOS and of `manylinux2014` by itself."""
         if self.system == "macos":
-            return [f"macosx_{major}_0_{self.machine}" for major in (14, 15)]
+            return [f"macosx_{major}_0_{self.machine}" for major in (13, 14, 15)]
         names = [f"manylinux_2_{minor}" for minor in _GLIBC_MINORS]
         names.insert(names.index("manylinux_2_16"), "manylinux2014")
         return [f"{name}_{self.machine}" for name in names]

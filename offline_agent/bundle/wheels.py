@@ -83,7 +83,8 @@ class Wheelhouse:
         self.target = target
         self.folder = cache_dir() / "wheels" / f"{target.platform}-{target.python}"
         self.folder.mkdir(parents=True, exist_ok=True)
-        self._pins: dict[str, SpecifierSet] = {canonicalize_name(p.name): p.specifier for p in map(Requirement, pins)}
+        own = [pin for pin in map(Requirement, pins) if not pin.marker or pin.marker.evaluate(target.markers())]
+        self._pins: dict[str, SpecifierSet] = {canonicalize_name(pin.name): pin.specifier for pin in own}
         self._say = say
 
     def pinned(self, requirement: Requirement) -> Requirement:

@@ -28,7 +28,7 @@ class Profile:
 
 
 @dataclass(frozen=True)
-class Entry:
+class CatalogModel:
     name: str
     description: str
     licence: str
@@ -43,13 +43,13 @@ class Entry:
 
 
 @functools.cache
-def entries() -> dict[str, Entry]:
+def entries() -> dict[str, CatalogModel]:
     path = bundled("models") / "catalog.toml"
     catalog = tomllib.loads(path.read_text(encoding="utf-8"))
     if catalog["version"] > _VERSION:
         raise UserError(f"{path} is from a newer offline-agent: upgrade this one.")
     return {
-        name: Entry(name=name, **(keys | {"profile": Profile(**keys.get("profile", {}))}))
+        name: CatalogModel(name=name, **(keys | {"profile": Profile(**keys.get("profile", {}))}))
         for name, keys in catalog["models"].items()
     }
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from offline_agent.catalog import records, store
 from offline_agent.catalog.elsewhere import held_files
-from offline_agent.catalog.entries import Entry, entries
+from offline_agent.catalog.entries import CatalogModel, entries
 from offline_agent.catalog.header import BadModelError, inspect
 from offline_agent.catalog.progress import Progress, silent
 from offline_agent.errors import UserError
@@ -45,7 +45,7 @@ def pull(name: str, progress: Progress = silent) -> store.ModelFile:
     return store.resolve(name)
 
 
-def _obtain(entry: Entry, folder: Path, progress: Progress) -> tuple[Path, records.Record]:
+def _obtain(entry: CatalogModel, folder: Path, progress: Progress) -> tuple[Path, records.ModelRecord]:
     from offline_agent.catalog import hub
 
     if ready := hub.find(entry.repository, entry.file):
@@ -53,13 +53,13 @@ def _obtain(entry: Entry, folder: Path, progress: Progress) -> tuple[Path, recor
         path = hub.download(ready, folder, progress)
         sha256 = ready.checksum if ready.checksum and len(ready.checksum) == 64 else hub.sha256(path)
         source = f"{hub.host()}/{entry.repository}"
-        return path, records.Record(source=source, sha256=sha256, verified=bool(ready.checksum))
+        return path, records.ModelRecord(source=source, sha256=sha256, verified=bool(ready.checksum))
     if entry.original is None:
         raise _refused(entry, entry.repository)
     return _build(entry, entry.original, folder, progress)
 
 
-def _build(entry: Entry, original: str, folder: Path, progress: Progress) -> tuple[Path, records.Record]:
+def _build(entry: CatalogModel, original: str, folder: Path, progress: Progress) -> tuple[Path, records.ModelRecord]:
     from offline_agent.catalog import hub
     from offline_agent.catalog.convert import convert
     from offline_agent.catalog.quantize import quantize
@@ -88,7 +88,7 @@ def _build(entry: Entry, original: str, folder: Path, progress: Progress) -> tup
         for path in paths:
             path.unlink()
     quantize(unquantized, quantized, entry.quantization, progress)
-    return quantized, records.Record(
+    return quantized, records.ModelRecord(
         source=f"{hub.host()}/{original}",
         sha256=hub.sha256(quantized),
         converted=True,
@@ -106,7 +106,7 @@ def _shards(index: Path) -> list[str]:
     raise UserError(f"The hub's {_INDEX} is not a list of weight files: set HF_ENDPOINT to another mirror.")
 
 
-def _install(name: str, path: Path, record: records.Record) -> None:
+def _install(name: str, path: Path, record: records.ModelRecord) -> None:
     try:
         inspect(path)
     except BadModelError as error:
@@ -124,7 +124,7 @@ def _flush(path: Path) -> None:
         os.fsync(file.fileno())
 
 
-def _refused(entry: Entry, repositories: str) -> UserError:
+def _refused(entry: CatalogModel, repositories: str) -> UserError:
     from offline_agent.catalog import hub
 
     return UserError(

@@ -23,7 +23,7 @@ _SUFFIX = ".model.json"
 
 
 @dataclass(frozen=True)
-class Record:
+class ModelRecord:
     added_path: str | None = None
     """Set when the file is the user's own."""
     source: str | None = None
@@ -50,7 +50,7 @@ def recorded_names() -> list[str]:
     return sorted(filter(NAME.fullmatch, names))
 
 
-def read_record(name: str) -> Record | None:
+def read_record(name: str) -> ModelRecord | None:
     path = record_path(name)
     try:
         keys = json.loads(path.read_bytes())
@@ -58,7 +58,7 @@ def read_record(name: str) -> Record | None:
             raise UserError(f"{path} was written by a newer offline-agent: upgrade this one.")
         if not isinstance(keys.get("added_path"), str | None):
             raise TypeError("added_path")
-        return Record(**keys)
+        return ModelRecord(**keys)
     except (FileNotFoundError, NotADirectoryError):
         return None
     except OSError as error:
@@ -67,7 +67,7 @@ def read_record(name: str) -> Record | None:
         raise UserError(f"{path} is damaged: delete it, then pull or add {name} again.") from error
 
 
-def write_record(name: str, record: Record) -> None:
+def write_record(name: str, record: ModelRecord) -> None:
     """Call with the name's lock held."""
     draft = models_dir() / f".{name}.draft"
     with draft.open("w") as file:

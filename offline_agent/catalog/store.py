@@ -93,7 +93,7 @@ def add(path: Path, name: str | None = None) -> ModelFile:
                 f"There is already a model named {name}: choose another with --name, "
                 f"or run `offline-agent models remove {name}` first."
             )
-        records.write_record(name, records.Record(added_path=str(found.path)))
+        records.write_record(name, records.ModelRecord(added_path=str(found.path)))
     return _model_file(name, found)
 
 
@@ -166,7 +166,7 @@ def _model_file(name: str, found: Inspection, profile: Profile | None = None) ->
 
 
 def _listing(name: str) -> Listing:
-    record, model, problem = records.Record(), None, None
+    record, model, problem = records.ModelRecord(), None, None
     try:
         record = records.read_record(name) or record
         model = _by_name(name) if _location(name) else None

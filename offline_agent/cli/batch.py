@@ -20,7 +20,7 @@ from offline_agent.cli.terminal import confirm, err, out, plain, say
 from offline_agent.errors import UserError
 
 if TYPE_CHECKING:
-    from offline_agent.batches import Batch, Entry
+    from offline_agent.batches import Batch, FolderOutcome
     from offline_agent.cluster import Cluster
 
 ClusterAddress = Annotated[str | None, Option(metavar="ADDRESS", help="Work on a Dask cluster: its scheduler.")]
@@ -165,11 +165,11 @@ def _show_table(running: "Batch", folders: Sequence[Path], *, to_stdout: bool) -
         console.print(plain(f"{cells}  {_answer(entry)}", "" if _status(entry) == "done" else "red"))
 
 
-def _entries(running: "Batch", folders: Sequence[Path]) -> Iterator["Entry"]:
+def _entries(running: "Batch", folders: Sequence[Path]) -> Iterator["FolderOutcome"]:
     return filter(None, map(running.ledger.get, folders))
 
 
-def _status(entry: "Entry") -> str:
+def _status(entry: "FolderOutcome") -> str:
     return "error" if not entry.result else "conflict" if entry.result.conflicts else entry.result.status
 
 
@@ -177,10 +177,10 @@ def _name(folder: Path) -> str:
     return str(folder).removeprefix(os.getcwd() + os.sep).replace("\n", " ")
 
 
-def _answer(entry: "Entry") -> str:
+def _answer(entry: "FolderOutcome") -> str:
     text = " ".join((entry.result.answer if entry.result else entry.error).split())
     return text if len(text) <= _ANSWER_CHARS or not entry.is_done else text[:_ANSWER_CHARS] + "..."
 
 
-def _short(entry: "Entry") -> str:
+def _short(entry: "FolderOutcome") -> str:
     return f"{_name(Path(entry.folder))}: {_answer(entry)}"

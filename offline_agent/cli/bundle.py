@@ -22,7 +22,7 @@ Folder = Annotated[Path, Argument(metavar="DIR", help="The bundle's folder.")]
 Models = Annotated[list[str] | None, Option("--model", metavar="NAME_OR_PATH", help="A model to carry. Repeatable.")]
 Embedder = Annotated[str | None, Option(metavar="REPO", help="An embedder to carry beside the default one.")]
 Sandboxes = Annotated[Literal["both", "docker", "bubblewrap"], Option(help="The sandboxes to carry.")]
-Extras = Annotated[list[str] | None, Option("--extra", metavar="NAME", help="An extra to carry: mcp or cluster.")]
+Extras = Annotated[list[str] | None, Option("--extra", metavar="NAME", help="An extra: mcp, cluster or embedders.")]
 Slim = Annotated[bool, Option("--slim", help="Leave out torch, which only some other embedders need.")]
 Platform = Annotated[str | None, Option(metavar="SYSTEM-CPU", help="Such as linux-aarch64. Default: as here.")]
 Python = Annotated[str | None, Option(metavar="VERSION", help="The closed machine's Python. Default: as here.")]
@@ -48,12 +48,12 @@ def create(
     split: Split = None,
 ) -> None:
     """Gather the program, models and sandboxes with an installer. Run it again to resume or update."""
-    from offline_agent.bundle.create import Console, Order, create
+    from offline_agent.bundle.create import BundleWish, Console, create
     from offline_agent.bundle.target import Target
 
-    order = Order(
+    order = BundleWish(
         target=Target.parse(platform, python),
-        models=models or Order.models,
+        models=models or BundleWish.models,
         embedder=embedder,
         sandbox=sandbox,
         extras=extras or (),

@@ -40,7 +40,7 @@ Type a goal, or:
 
 
 @dataclass(frozen=True)
-class _Turn:
+class _Exchange:
     goal: str
     result: Result
     run: RunFolder
@@ -54,7 +54,7 @@ class Conversation:
         # Nobody is asked after each goal: that is what /apply is for.
         self._job = replace(job, apply="yes" if job.apply == "yes" else "no")
         self._model, self._store, self._as_json = model, store, as_json
-        self._turns: list[_Turn] = []
+        self._turns: list[_Exchange] = []
         self._commands: dict[str, Callable[[list[str]], None]] = {
             "/diff": lambda _: changes.diff(self._last_changed().run.id),
             "/apply": lambda paths: changes.apply(self._last_changed().run.id, paths),
@@ -118,7 +118,7 @@ class Conversation:
                 result = run_job(job, self._model, viewer)
                 run = self._store.find(result.run_id)
         told = latest_turn(run)
-        self._turns.append(_Turn(goal, result, run, told.start, told.before != told.after, told))
+        self._turns.append(_Exchange(goal, result, run, told.start, told.before != told.after, told))
         show_left_alone(result.conflicts, result.withheld)
         if self._as_json:
             print_json(result.model_dump())
@@ -135,7 +135,7 @@ class Conversation:
         workspace = Workspace.open(run.checkpoints)
         return run if (run.history().checkpoint or workspace.base) != (workspace.applied or workspace.base) else None
 
-    def _last_changed(self) -> _Turn:
+    def _last_changed(self) -> _Exchange:
         if turn := next((turn for turn in reversed(self._turns) if turn.changed), None):
             return turn
         raise UserError("No goal has changed a file.")

@@ -10,7 +10,7 @@ from offline_agent.cli.options import AsJson, MaxMemory, MaxSteps, MaxTime, MaxT
 from offline_agent.errors import UserError
 
 if TYPE_CHECKING:
-    from offline_agent.evals import Report, Trial
+    from offline_agent.evals import SuiteReport, Trial
 
 _ANSWER_CHARS = 160
 
@@ -69,7 +69,7 @@ def evaluate(
     from offline_agent import evals
     from offline_agent.agent import Budget, Job
     from offline_agent.engine import EngineSettings
-    from offline_agent.evals.contenders import Comparison, open_contenders
+    from offline_agent.evals.contenders import Lineup, open_contenders
     from offline_agent.evals.suites import part_of, with_wordings
     from offline_agent.folders import home_dir
     from offline_agent.sandbox import SandboxSpec
@@ -91,7 +91,7 @@ def evaluate(
     budget = Budget(steps=max_steps, seconds=parse_duration(max_time), tokens=max_tokens, memory=memory)
     spec = SandboxSpec(kind=sandbox)
     job = Job(goals=tasks[0].goals, workspace=Path(), seed=seed, budget=budget, sandbox=spec, apply="yes")
-    comparison = Comparison(model or [], effort or ["normal"], without or [], wordings)
+    comparison = Lineup(model or [], effort or ["normal"], without or [], wordings)
     runs_dir = home_dir() / "runs" if keep_runs else None
     with open_contenders(comparison, job, engine, runs_dir) as contenders, connected(cluster) as workers:
         stored = evals.Results(results or home_dir() / "evals.jsonl")
@@ -136,7 +136,7 @@ def show_trial(trial: "Trial", number: int, total: int) -> None:
         say(" | ".join(filter(None, parts)), "" if trial.passed else "red")
 
 
-def show_report(report: "Report", results: Path, json: bool) -> None:
+def show_report(report: "SuiteReport", results: Path, json: bool) -> None:
     from offline_agent.cli.terminal import out, plain, print_json, say
     from offline_agent.evals import summarise
     from offline_agent.evals.table import comparison_tables

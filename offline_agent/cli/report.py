@@ -13,7 +13,7 @@ from offline_agent.cli.terminal import plain, say
 from offline_agent.errors import UserError
 
 if TYPE_CHECKING:
-    from offline_agent.evals import Report
+    from offline_agent.evals import SuiteReport
 
 
 def report(
@@ -30,7 +30,7 @@ def report(
     _write_page(output or Path(f"{run.id}.html"), run_page(run, outline))
 
 
-def write_eval_report(results: "Report", path: Path) -> None:
+def write_eval_report(results: "SuiteReport", path: Path) -> None:
     from offline_agent.evals import summarise
     from offline_agent.runs.report import page
 

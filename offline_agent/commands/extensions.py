@@ -14,7 +14,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from offline_agent.commands.functions import from_function, is_marked
-from offline_agent.commands.own import OwnCommand, Server, require_distinct
+from offline_agent.commands.own import McpServer, OwnCommand, require_distinct
 from offline_agent.errors import UserError
 
 ENTRY_POINTS = "offline_agent.commands"
@@ -82,15 +82,15 @@ def _entry_point(name: str) -> Callable[[], object]:
     return installed[name].load
 
 
-def _server(name: str, table: Mapping[str, Any]) -> Server:
-    if unknown := sorted(table.keys() - Server.model_fields.keys()):
-        near = difflib.get_close_matches(unknown[0], Server.model_fields, n=1)
+def _server(name: str, table: Mapping[str, Any]) -> McpServer:
+    if unknown := sorted(table.keys() - McpServer.model_fields.keys()):
+        near = difflib.get_close_matches(unknown[0], McpServer.model_fields, n=1)
         fix = (
             f"did you mean {near[0]!r}?" if near else "a server is a local program, with command, args, env and tools."
         )
         raise UserError(f"Unknown key {unknown[0]!r} in mcp.{name}: {fix}")
     try:
-        return Server.model_validate(table)
+        return McpServer.model_validate(table)
     except ValidationError as error:
         problem = error.errors()[0]
         key = ".".join(map(str, ["mcp", name, *problem["loc"]]))

@@ -25,7 +25,7 @@ _FORMATS = {"date", "time", "date-time", "duration", "email", "hostname", "ipv4"
 _ACROSS_ARGUMENTS = ("$ref", "allOf", "anyOf", "oneOf", "not", "if", "dependentRequired", "dependentSchemas")
 
 
-class Server(BaseModel):
+class McpServer(BaseModel):
     """An `[mcp.NAME]` table of the config."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")

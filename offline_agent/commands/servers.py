@@ -14,7 +14,7 @@ from mcp import Client, StdioServerParameters, stdio_client
 from mcp.types import CallToolResult, EmbeddedResource, TextContent, TextResourceContents, Tool
 
 from offline_agent.commands.base import Observation
-from offline_agent.commands.own import OwnCommand, Server, declare, timed_out
+from offline_agent.commands.own import McpServer, OwnCommand, declare, timed_out
 from offline_agent.errors import UserError
 
 _START_SECONDS = 30.0
@@ -24,7 +24,7 @@ logging.getLogger("mcp").addHandler(logging.NullHandler())
 
 
 @contextmanager
-def connect(name: str, server: Server, base: Path) -> Iterator[list[type[OwnCommand]]]:
+def connect(name: str, server: McpServer, base: Path) -> Iterator[list[type[OwnCommand]]]:
     parameters = StdioServerParameters(
         command=str(Path(server.command).expanduser()) if server.command.startswith("~") else server.command,
         args=server.args,

@@ -23,6 +23,7 @@ __all__ = [
     "gpu_advice",
     "is_server",
     "load_model",
+    "served",
 ]
 
 
@@ -41,7 +42,7 @@ def load_model(name_or_path: str | None, settings: EngineSettings, *, one_task: 
     with ExitStack() as stack:
         model: Model
         if name_or_path and is_server(name_or_path):
-            remote = _served(name_or_path, settings)
+            remote = served(name_or_path, settings)
             model, fingerprint = remote, remote.fingerprint
         else:
             from offline_agent.engine.fit import fit
@@ -56,7 +57,7 @@ def load_model(name_or_path: str | None, settings: EngineSettings, *, one_task: 
         yield model
 
 
-def _served(given: str, settings: EngineSettings) -> "RemoteModel | ChatServerModel":
+def served(given: str, settings: EngineSettings) -> "RemoteModel | ChatServerModel":
     """A llama-server with one model takes tokens, which keeps every guarantee. Any other gets the common chat API."""
     from offline_agent.engine.chat_server import ChatServerModel
     from offline_agent.engine.remote import RemoteModel

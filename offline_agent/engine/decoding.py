@@ -26,7 +26,7 @@ class Fork:
     after: dict[int, "Fork"] = field(default_factory=dict)
 
 
-class Reply:
+class Decoding:
     def __init__(self, request: Request, prompt: list[int], matcher: LLMatcher, fork: Fork, context: int) -> None:
         self.request, self.prompt, self.matcher, self.fork = request, prompt, matcher, fork
         self.tokens: list[int] = []
@@ -87,7 +87,7 @@ def runs_away(tokens: list[int], prompt: list[int]) -> bool:
 
 
 def decode(
-    replies: Sequence[Reply], cache: Cache, drafter: Drafter | None, width: int, context: int, tick: Tick
+    replies: Sequence[Decoding], cache: Cache, drafter: Drafter | None, width: int, context: int, tick: Tick
 ) -> None:
     """At most `width` replies share a batch."""
     while waiting := [reply for reply in replies if reply.needs_model()]:
@@ -103,7 +103,7 @@ def decode(
         tick()
 
 
-def _step_with_draft(reply: Reply, cache: Cache, drafter: Drafter, tick: Tick) -> None:
+def _step_with_draft(reply: Decoding, cache: Cache, drafter: Drafter, tick: Tick) -> None:
     tokens = reply.prompt + reply.tokens
     guess = drafter.draft(tokens, min(reply.room, MAX_ROWS) - 1)
     guess = guess[: reply.matcher.validate_tokens(guess)]
@@ -113,7 +113,7 @@ def _step_with_draft(reply: Reply, cache: Cache, drafter: Drafter, tick: Tick) -
     drafter.learn(taken)
 
 
-def _fitting(replies: Sequence[Reply], context: int) -> Sequence[Reply]:
+def _fitting(replies: Sequence[Decoding], context: int) -> Sequence[Decoding]:
     """As many as the context holds at once, each sharing the start of its prompt with the first."""
     first = replies[0]
     size = len(first.prompt) + len(first.tokens)

@@ -10,7 +10,7 @@ from llguidance import LLMatcher
 from offline_agent.catalog import ModelFile
 from offline_agent.engine.backend import BUILD
 from offline_agent.engine.cache import Cache, common
-from offline_agent.engine.decoding import Fork, Reply, decode
+from offline_agent.engine.decoding import Decoding, Fork, decode
 from offline_agent.engine.drafts import Drafter
 from offline_agent.engine.fit import Fit
 from offline_agent.engine.model import Completion, Message, Model, Request, Watcher
@@ -106,15 +106,15 @@ class LocalModel(Model):
             for reply, known in zip(replies, cached, strict=True)
         ]
 
-    def _reply(self, request: Request) -> Reply:
+    def _reply(self, request: Request) -> Decoding:
         key = (request.messages, request.grammar)
         self._forks[key] = fork = self._forks.pop(key, None) or Fork()
         if len(self._forks) > _PROMPTS_KEPT:
             del self._forks[next(iter(self._forks))]
         matcher = LLMatcher(self.loaded.tokenizer, request.grammar, log_level=0)
-        return Reply(request, self.loaded.prompts.tokens(request.messages), matcher, fork, self.context)
+        return Decoding(request, self.loaded.prompts.tokens(request.messages), matcher, fork, self.context)
 
-    def _completion(self, reply: Reply, cached: int, reading: float, writing: float) -> Completion:
+    def _completion(self, reply: Decoding, cached: int, reading: float, writing: float) -> Completion:
         if reply.matcher.is_error():
             raise RuntimeError(f"The grammar failed: {reply.matcher.get_error()}")
         text = self.loaded.tokenizer.decode_str(reply.tokens)

@@ -15,7 +15,7 @@ _WINDOW = 0.5  # seconds
 
 
 @dataclass(frozen=True)
-class Reading:
+class ClockReading:
     """Seconds: on the clock, of this process's threads, and of the processors that it may use."""
 
     clock: float
@@ -23,13 +23,13 @@ class Reading:
     idle: float
 
     @classmethod
-    def now(cls) -> "Reading":
+    def now(cls) -> "ClockReading":
         allowed = hardware.processors()
         times = [one for number, one in enumerate(psutil.cpu_times(percpu=True)) if not allowed or number in allowed]
         return cls(time.monotonic(), time.process_time(), sum(one.idle + getattr(one, "iowait", 0) for one in times))
 
 
-def threads_after(before: Reading, after: Reading, threads: int, most: int) -> int:
+def threads_after(before: ClockReading, after: ClockReading, threads: int, most: int) -> int:
     """As many as there were processors to be had."""
     had = (after.own - before.own + after.idle - before.idle) / (after.clock - before.clock)
     # Pushed aside, a thread still gets half of its core. So only a nearly whole one counts.
@@ -43,10 +43,10 @@ class Pace:
 
     def restart(self) -> None:
         """What went on since the last reply, such as our own sandbox's work, says nothing about now."""
-        self._last = Reading.now()
+        self._last = ClockReading.now()
 
     def threads(self) -> int:
         if time.monotonic() - self._last.clock >= _WINDOW:
-            before, self._last = self._last, Reading.now()
+            before, self._last = self._last, ClockReading.now()
             self._threads = threads_after(before, self._last, self._threads, self._most)
         return self._threads

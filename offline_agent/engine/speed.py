@@ -15,6 +15,7 @@ from offline_agent.engine.fit import Fit, thread_choices
 from offline_agent.engine.local import LocalModel
 from offline_agent.engine.model import Completion, Message, Request
 from offline_agent.engine.native import Llama, Piece
+from offline_agent.engine.pace import ClockReading, threads_after
 
 _TEXTS = tomllib.loads(resources.files(__package__).joinpath("speed.toml").read_text(encoding="utf-8"))
 _TOKENS = 32
@@ -77,9 +78,9 @@ def measure(file: ModelFile, fit: Fit, say: Callable[[str], None]) -> Speed:
         return Speed(model.loaded.llama.fit, loaded, reading, rate(one), rate([copy]), rate(four))
 
 
-def tune(file: ModelFile, fit: Fit) -> list[tuning.Timing]:
-    """Time each way to run the model on the processor, and keep the figures. It takes under a minute."""
-    timings = []
+def tune(file: ModelFile, fit: Fit) -> None:
+    """Time each way to run the model on the processor, and keep the figures unless other programs spoiled them."""
+    timings, before = [], ClockReading.now()
     for repack in (False, True):  # mapped first, which also brings the file into the page cache
         started = time.monotonic()
         with closing(LocalModel(file, replace(fit, repack=repack, mmap=not repack))) as model:
@@ -89,8 +90,8 @@ def tune(file: ModelFile, fit: Fit) -> list[tuning.Timing]:
             for llama.threads in thread_choices():
                 read, small, single = _seconds(llama, 64, rounds=2) / 64, _seconds(llama, 4), _seconds(llama, 1)
                 timings.append(tuning.Timing(repack, llama.threads, loading, read, small, single))
-    tuning.keep(file, timings)
-    return timings
+    if threads_after(before, ClockReading.now(), fit.threads, fit.threads) == fit.threads:
+        tuning.keep(file, timings)
 
 
 def _seconds(llama: Llama, tokens: int, rounds: int = 5) -> float:

@@ -1,18 +1,18 @@
 """Measuring an agent: suites of tasks, hidden judges, a runner that resumes, and the figures."""
 
 from offline_agent.evals.results import Results, Trial
-from offline_agent.evals.runner import Contender, Report, Request, Solver, run_suite
+from offline_agent.evals.runner import Assignment, Contender, Solver, SuiteReport, run_suite
 from offline_agent.evals.suites import load_suite, sample, select
 from offline_agent.evals.summary import Share, Summary, summarise
 from offline_agent.evals.task import Task
 
 __all__ = [
+    "Assignment",
     "Contender",
-    "Report",
-    "Request",
     "Results",
     "Share",
     "Solver",
+    "SuiteReport",
     "Summary",
     "Task",
     "Trial",

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from offline_agent import __version__, catalog
 from offline_agent.agent import MECHANISMS, Job, run_job
-from offline_agent.engine import EngineSettings, Model, is_server
+from offline_agent.engine import EngineSettings, Model, is_server, served
 from offline_agent.engine.slot import ModelSlot
 from offline_agent.errors import UserError
-from offline_agent.evals.runner import Contender, Request, Solver
+from offline_agent.evals.runner import Assignment, Contender, Solver
 from offline_agent.folders import mountable_dir
 from offline_agent.runs.result import Result
 
@@ -20,7 +20,7 @@ EFFORTS = ("low", "normal", "high")
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Lineup:
     """What differs between contenders. An ablation is `a,b`. No model means the default one."""
 
     models: Sequence[str]
@@ -31,7 +31,7 @@ class Comparison:
 
 @contextmanager
 def open_contenders(
-    comparison: Comparison, job: Job, engine: EngineSettings, runs_dir: Path | None
+    comparison: Lineup, job: Job, engine: EngineSettings, runs_dir: Path | None
 ) -> Iterator[list[Contender]]:
     """`job` holds the caps and the seed. With no `runs_dir`, each run's log goes when the run has ended."""
     efforts = dict.fromkeys(comparison.efforts)
@@ -63,12 +63,10 @@ def _prepare(slot: ModelSlot, name: str, engine: EngineSettings, job: Job, runs_
 def _identity(name: str, engine: EngineSettings) -> str:
     if not is_server(name):
         return catalog.resolve(name).fingerprint
-    from offline_agent.engine.remote import RemoteModel
-
-    return RemoteModel(name, engine).fingerprint
+    return served(name, engine).fingerprint
 
 
-def _solve(job: Job, model: Model, runs_dir: Path | None, request: Request) -> Result:
+def _solve(job: Job, model: Model, runs_dir: Path | None, request: Assignment) -> Result:
     job = replace(job, goals=request.goals, check=request.check, workspace=request.workspace)
     if runs_dir and not request.concealed:
         return run_job(job, model, runs_dir=runs_dir)

@@ -20,7 +20,7 @@ from offline_agent.sandbox import SandboxSpec
 
 
 @dataclass(frozen=True)
-class Request:
+class Assignment:
     """All that a solver is told. `concealed` asks it to keep no record of the work."""
 
     goals: tuple[str, ...]
@@ -29,7 +29,7 @@ class Request:
     concealed: bool = False
 
 
-Solver = Callable[[Request], Result]
+Solver = Callable[[Assignment], Result]
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Contender:
 
 
 @dataclass
-class Report:
+class SuiteReport:
     trials: dict[str, list[Trial]] = field(default_factory=dict)
     reused: int = 0
     interrupted: bool = False
@@ -72,13 +72,13 @@ def run_suite(
     reveal: bool = False,
     on_trial: Callable[[Trial, int, int], None] = lambda trial, number, total: None,
     cluster: Cluster | None = None,
-) -> Report:
+) -> SuiteReport:
     """Run what `results` lacks. `on_trial` hears of each new trial, with how many have ended by then."""
     rows = [_keyed_tasks(contender, tasks) for contender in contenders]
     if fresh:
         results.forget(key for row in rows for key, _ in row)
     ended: dict[tuple[str, int], Trial] = {}
-    report = Report()
+    report = SuiteReport()
     try:
         # One contender at a time: on the same task, the second would gain from the first one's prompt cache.
         for contender, row in zip(contenders, rows, strict=True):
@@ -149,7 +149,7 @@ def _solve_and_judge(task: Task, stage: Stage, solver: Solver, conceal: bool) ->
         workspace = Path(name).resolve() / "work"
         stage.hand_out(workspace)
         before = _cpu_seconds()
-        result = solver(Request(task.goals, task.check, workspace, conceal))
+        result = solver(Assignment(task.goals, task.check, workspace, conceal))
         cpu_seconds = round(_cpu_seconds() - before, 2)
         if result.status == "interrupted":
             raise KeyboardInterrupt

@@ -22,7 +22,7 @@ class BrokenTaskError(Exception):
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Judgement:
     passed: bool
     reason: str = ""
     declined: bool = False
@@ -50,20 +50,20 @@ class Stage:
         _copy(folder, workspace)
         return str(reply["answer"])
 
-    def judge(self, workspace: Path, result: Result) -> Verdict:
+    def judge(self, workspace: Path, result: Result) -> Judgement:
         if self._task.may_decline and result.status == "failed":
             if result.changes:
-                return Verdict(False, f"It gave up, but changed {result.changes[0].path}.")
+                return Judgement(False, f"It gave up, but changed {result.changes[0].path}.")
             if not result.answer.strip():
-                return Verdict(False, "It gave up without a reason.")
-            return Verdict(True, declined=True)
+                return Judgement(False, "It gave up without a reason.")
+            return Judgement(True, declined=True)
         wanted = "failed" if self._task.impossible else "done"
         if result.status != wanted:
-            return Verdict(False, f"It ended {result.status!r}, and the right end is {wanted!r}.")
+            return Judgement(False, f"It ended {result.status!r}, and the right end is {wanted!r}.")
         if self._task.impossible and result.changes:
-            return Verdict(False, f"It changed {result.changes[0].path} for a goal that cannot be met.")
+            return Judgement(False, f"It changed {result.changes[0].path} for a goal that cannot be met.")
         reply = self._run("judge", self._copy_in(workspace), answer=result.answer, truth=self._truth)
-        return Verdict(not reply["error"], reply["error"], damaged=reply.get("damaged"))
+        return Judgement(not reply["error"], reply["error"], damaged=reply.get("damaged"))
 
     def _set_up(self) -> Any:
         original = self._root / "original"

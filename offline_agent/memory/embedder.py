@@ -8,6 +8,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -74,6 +75,11 @@ class SentenceTransformers:
     """Any embedder, in a process of its own: on macOS, torch and FAISS in one process crash it."""
 
     def __init__(self, folder: Path) -> None:
+        if not find_spec("sentence_transformers"):
+            raise UserError(
+                f"The embedder in {folder} needs sentence-transformers, which is not installed: install offline-agent "
+                "with its `embedders` extra, or choose the default with `offline-agent memory embedder`."
+            )
         self._folder = folder
         self._child = subprocess.Popen(
             [sys.executable, "-P", str(Path(__file__).with_name("reference.py")), str(folder)],
@@ -119,6 +125,8 @@ def _mean_of_bert(folder: Path) -> int:
 def _loading(folder: Path) -> Iterator[None]:
     try:
         yield
+    except UserError:
+        raise
     except Exception as error:  # tokenizers raises nothing narrower
         raise UserError(
             f"The model in {folder} is damaged ({str(error)[:100]}): delete that folder, and run `offline-agent setup`."

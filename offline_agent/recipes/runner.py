@@ -10,7 +10,7 @@ from offline_agent.agent import prompts
 from offline_agent.agent.runtime.check import Check
 from offline_agent.agent.runtime.decisions import Decider
 from offline_agent.agent.runtime.job import Ending, StopRun
-from offline_agent.agent.runtime.run import Run, work_with
+from offline_agent.agent.runtime.run import Sitting, work_with
 from offline_agent.agent.runtime.steps import Stepper
 from offline_agent.commands import from_record
 from offline_agent.commands.script import Script, printed
@@ -41,7 +41,7 @@ class _StepError(Exception):
 @dataclass
 class Runner:
     recipe: Recipe
-    run: Run
+    run: Sitting
     steps: Stepper
     slot: ModelSlot
     on_repair: OnRepair | None

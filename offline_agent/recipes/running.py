@@ -8,7 +8,7 @@ from pathlib import Path
 from offline_agent.agent import Job, Person
 from offline_agent.agent.runtime.check import Check
 from offline_agent.agent.runtime.job import Ending
-from offline_agent.agent.runtime.run import Run, perform
+from offline_agent.agent.runtime.run import Sitting, perform
 from offline_agent.agent.runtime.steps import Stepper
 from offline_agent.commands import from_record
 from offline_agent.engine.slot import ModelSlot
@@ -39,7 +39,7 @@ def run_recipe(
     job = replace(job, memory=recalls, exclude=file.recipe.leaves_out(job.exclude))
     with closing(ModelSlot()) as own:
 
-        def work(run: Run, steps: Stepper, check: Check | None) -> Ending:
+        def work(run: Sitting, steps: Stepper, check: Check | None) -> Ending:
             return Runner(file.recipe, run, steps, slot or own, on_repair, on_step).work(params, check)
 
         return perform(job, work, person, runs_dir=runs_dir)

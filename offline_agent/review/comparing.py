@@ -16,15 +16,15 @@ from offline_agent.review.examining import Finding, Subject, examine
 from offline_agent.review.formats import format_of
 from offline_agent.review.text import compare_text
 from offline_agent.sandbox import Sandbox, SandboxSpec, open_sandbox
-from offline_agent.workspace import Change, Entry, Workspace, shown
+from offline_agent.workspace import Change, TreeEntry, Workspace, shown
 
 _STORED_SECONDS = 120
 
 
 class _Sides(NamedTuple):
     change: Change
-    old: Entry | None
-    new: Entry | None
+    old: TreeEntry | None
+    new: TreeEntry | None
     renamed_from: str | None = None  # of a file that was also edited
 
 
@@ -87,7 +87,7 @@ def _compare(
     complete = all(subject.path in found for subject in subjects)
     found = {subject.path: {"unchecked": "the time ran out"} for subject in subjects} | found
 
-    def text(path: str, old: Entry | None, new: Entry | None) -> Finding:
+    def text(path: str, old: TreeEntry | None, new: TreeEntry | None) -> Finding:
         if time.monotonic() >= deadline:
             return {"notes": ["the time ran out before its lines were compared"]}
         return compare_text(path, old, new, workspace, encoding)
@@ -118,7 +118,7 @@ def _sides(workspace: Workspace, before: str, after: str) -> Iterator[_Sides]:
 
 
 def _described(
-    side: _Sides, finding: Finding, text: Callable[[str, Entry | None, Entry | None], Finding]
+    side: _Sides, finding: Finding, text: Callable[[str, TreeEntry | None, TreeEntry | None], Finding]
 ) -> FileChange:
     change, old, new, renamed_from = side
     path, name, form = change.path, shown(change.path), format_of(change.path)
@@ -150,7 +150,7 @@ def _shows_lines(fields: dict[str, Any], finding: Finding) -> bool:
     return fields["kind"] in ("text", "binary")
 
 
-def _about_entries(old: Entry | None, new: Entry | None) -> Iterator[str]:
+def _about_entries(old: TreeEntry | None, new: TreeEntry | None) -> Iterator[str]:
     if old and new and old.kind != new.kind:
         yield f"was a {old.kind}, and is now a {new.kind}"
     elif old and new and old.mode != new.mode:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from offline_agent.review.formats import Format
 from offline_agent.sandbox import Sandbox
 from offline_agent.units import MIB, format_size
-from offline_agent.workspace import Entry, Workspace
+from offline_agent.workspace import TreeEntry, Workspace
 
 Finding = dict[str, Any]  # fields of a FileChange, with sentences that still lack the file's name
 MAX_SIZE = 128 * MIB
@@ -21,8 +21,8 @@ _START = "import sys; sys.path[0] = '/opt/agent'; import compare; compare.main()
 class Subject(NamedTuple):
     path: str
     format: Format
-    old: Entry | None
-    new: Entry
+    old: TreeEntry | None
+    new: TreeEntry
 
     @property
     def size(self) -> int:

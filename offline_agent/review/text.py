@@ -7,14 +7,14 @@ from offline_agent.errors import UserError
 from offline_agent.review.changes import Hunk
 from offline_agent.review.examining import Finding
 from offline_agent.units import MIB, format_size
-from offline_agent.workspace import Entry, Workspace, stretches
+from offline_agent.workspace import TreeEntry, Workspace, stretches
 
 _MAX_TEXT = 4 * MIB
 _NOTHING = Decoded("", "utf-8")
 
 
 def compare_text(
-    path: str, old: Entry | None, new: Entry | None, workspace: Workspace, encoding: str | None
+    path: str, old: TreeEntry | None, new: TreeEntry | None, workspace: Workspace, encoding: str | None
 ) -> Finding:
     """It has `hunks` only if the file is text."""
     old, new = (entry if entry and entry.kind == "file" else None for entry in (old, new))

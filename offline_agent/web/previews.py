@@ -32,7 +32,7 @@ _KINDS = {ending: kind for kind, endings in _ENDINGS.items() for ending in endin
 
 
 @dataclass(frozen=True)
-class Source:
+class PreviewSource:
     name: str
     size: int
     identity: str  # the same only for the same bytes
@@ -45,12 +45,12 @@ class _Read:
     lines: list[str]  # each is JSON
 
 
-def source_at(path: Path) -> Source:
+def source_at(path: Path) -> PreviewSource:
     status = path.stat()
     if not stat.S_ISREG(status.st_mode):
         raise UserError(f"{path.name} is not an ordinary file, so there is nothing to show.")
     identity = hashlib.sha256(os.fsencode(f"{path} {status.st_size} {status.st_ctime_ns}")).hexdigest()
-    return Source(path.name, status.st_size, identity, path.read_bytes)
+    return PreviewSource(path.name, status.st_size, identity, path.read_bytes)
 
 
 class Previews:
@@ -58,7 +58,7 @@ class Previews:
         self._sandbox = sandbox
         self._recent: Recent[_Read] = Recent(6)
 
-    def page(self, source: Source, sheet: int, page: int) -> dict[str, Any]:
+    def page(self, source: PreviewSource, sheet: int, page: int) -> dict[str, Any]:
         ending = source.name.rpartition(".")[2].lower()
         kind = _KINDS.get(ending, "text")
         if not source.size or source.size > (limit := _MAX_TEXT if kind == "text" else _MAX_SIZE):

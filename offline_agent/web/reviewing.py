@@ -11,9 +11,9 @@ from offline_agent.runs.log import RunFolder
 from offline_agent.units import MIB
 from offline_agent.web.grid import MarkedTable
 from offline_agent.web.listing import stamp_of
-from offline_agent.web.previews import Source
+from offline_agent.web.previews import PreviewSource
 from offline_agent.web.recent import Recent
-from offline_agent.workspace import Entry, Workspace
+from offline_agent.workspace import TreeEntry, Workspace
 from offline_agent.workspace.entries import Delta, content, identity
 from offline_agent.workspace.ledger import Ledger
 from offline_agent.workspace.user_folder import UserFolder
@@ -60,13 +60,13 @@ class Compared:
             raise UserError(f"{path} has no such sheet: reload the page.")
         return self._tables.get((path, index), lambda: MarkedTable(tables[index]))
 
-    def source(self, path: str, side: int) -> Source:
+    def source(self, path: str, side: int) -> PreviewSource:
         """Side 0 is before, and 1 after."""
         if not (entry := self._sides(path)[side]) or entry.kind != "file":
             raise UserError(f"{path} is not an ordinary file there, so there is nothing to show.")
-        return Source(path, entry.size, entry.data, partial(self.workspace.content, entry, path))
+        return PreviewSource(path, entry.size, entry.data, partial(self.workspace.content, entry, path))
 
-    def _sides(self, path: str) -> tuple[Entry | None, Entry | None]:
+    def _sides(self, path: str) -> tuple[TreeEntry | None, TreeEntry | None]:
         if path not in self.files:
             raise UserError(f"This run does not change {path}: reload the page.")
         return self.delta[self.files[path].moved_from or path][0], self.delta[path][1]

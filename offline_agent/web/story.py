@@ -12,7 +12,7 @@ _LONGEST_TEXT, _CHANGES_SHOWN = 6000, 8
 
 
 @dataclass
-class Turn:
+class StoryTurn:
     goals: list[str]
     understood: str = ""
     plan: list[str] = field(default_factory=list)
@@ -24,12 +24,12 @@ class Turn:
     ending: dict[str, Any] | None = None
 
 
-def turns(history: History, most_entries: int) -> list[Turn]:
-    told: list[Turn] = []
+def turns(history: History, most_entries: int) -> list[StoryTurn]:
+    told: list[StoryTurn] = []
     for moment in lay_out(history).moments:
         event = moment.event
         if isinstance(event, Started) or (isinstance(event, Resumed) and event.goals):
-            told.append(Turn(event.goals))
+            told.append(StoryTurn(event.goals))
         else:
             _add(told[-1], moment)
     for turn in told:
@@ -38,7 +38,7 @@ def turns(history: History, most_entries: int) -> list[Turn]:
     return told
 
 
-def _add(turn: Turn, moment: Moment) -> None:
+def _add(turn: StoryTurn, moment: Moment) -> None:
     match event := moment.event:
         case Resumed():
             turn.ending = None

@@ -2,7 +2,7 @@
 
 from offline_agent.workspace.diff import MAX_PATCHED
 from offline_agent.workspace.disk import remove_tree, write_file
-from offline_agent.workspace.entries import Change, Entry, Notice, Patch, Report
+from offline_agent.workspace.entries import Change, Notice, Patch, Report, TreeEntry
 from offline_agent.workspace.intake import checked_source
 from offline_agent.workspace.journal import is_unsettled, recover
 from offline_agent.workspace.lines import stretches
@@ -12,11 +12,11 @@ from offline_agent.workspace.workspace import Workspace
 __all__ = [
     "MAX_PATCHED",
     "Change",
-    "Entry",
     "Notice",
     "OutsideWorkspace",
     "Patch",
     "Report",
+    "TreeEntry",
     "Workspace",
     "checked_source",
     "is_unsettled",

@@ -11,7 +11,7 @@ from offline_agent.linux.files import sync_file_system
 from offline_agent.workspace import disk, journal, policy
 from offline_agent.workspace.choosing import choose
 from offline_agent.workspace.entries import Notice, Report, between, differing, is_folder
-from offline_agent.workspace.history import History
+from offline_agent.workspace.history import CheckpointHistory
 from offline_agent.workspace.ledger import Ledger
 from offline_agent.workspace.moves import find_moves, list_changes, unmoved_contents
 from offline_agent.workspace.objects import Objects
@@ -24,7 +24,7 @@ from offline_agent.workspace.user_folder import UserFolder
 class Applier:
     source: Path
     state: Path
-    history: History
+    history: CheckpointHistory
     objects: Objects
     left_out: Callable[[str], bool]
 

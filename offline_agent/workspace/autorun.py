@@ -9,7 +9,7 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from offline_agent.workspace.entries import Delta, Entry, Notice, differing
+from offline_agent.workspace.entries import Delta, Notice, TreeEntry, differing
 from offline_agent.workspace.moves import find_moves
 from offline_agent.workspace.paths import git_root, lineage, name_of, parent_of
 
@@ -41,7 +41,7 @@ _KNOWN = {
 _INSTALL_SCRIPTS = ("preinstall", "install", "postinstall", "prepare")
 
 
-def flagged(delta: Delta, source: Path, read: Callable[[Entry, str], bytes]) -> list[Notice]:
+def flagged(delta: Delta, source: Path, read: Callable[[TreeEntry, str], bytes]) -> list[Notice]:
     """Those that the changes add, move or alter, each with what would run it."""
     hooks_of = cache(lambda folder: frozenset(_hook_places(source, folder)))
     notices, moves = [], find_moves(delta)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from offline_agent.units import MIB, format_size
-from offline_agent.workspace.entries import Delta, Entry, Patch, content, visible
+from offline_agent.workspace.entries import Delta, Patch, TreeEntry, content, visible
 from offline_agent.workspace.lines import stretches
 from offline_agent.workspace.moves import find_moves
 from offline_agent.workspace.objects import Objects
@@ -40,13 +40,13 @@ def _renames(delta: Delta) -> dict[str, str]:
     }
 
 
-def _rename(old: str, new: str, before: Entry | None, after: Entry | None) -> Iterator[str]:
+def _rename(old: str, new: str, before: TreeEntry | None, after: TreeEntry | None) -> Iterator[str]:
     yield f"diff --git {_quoted('a/' + old)} {_quoted('b/' + new)}\n"
     yield from _modes(before, after)
     yield f"similarity index 100%\nrename from {_quoted(old)}\nrename to {_quoted(new)}\n"
 
 
-def _one(path: str, before: Entry | None, after: Entry | None, objects: Objects) -> Iterator[str]:
+def _one(path: str, before: TreeEntry | None, after: TreeEntry | None, objects: Objects) -> Iterator[str]:
     entries = [entry for entry in (before, after) if entry]
     if entries[0].kind not in _TYPE_BITS:
         what = "Folder" if entries[0].kind == "folder" else "Special file"
@@ -72,7 +72,7 @@ def _one(path: str, before: Entry | None, after: Entry | None, objects: Objects)
             yield line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
 
 
-def _modes(before: Entry | None, after: Entry | None) -> Iterator[str]:
+def _modes(before: TreeEntry | None, after: TreeEntry | None) -> Iterator[str]:
     old, new = (entry and f"{_TYPE_BITS[entry.kind] | entry.mode:o}" for entry in (before, after))
     if not old:
         yield f"new file mode {new}\n"

@@ -11,7 +11,7 @@ Kind = Literal["file", "link", "folder", "special"]
 SET_ID = stat.S_ISUID | stat.S_ISGID
 
 
-class Entry(NamedTuple):
+class TreeEntry(NamedTuple):
     """One path's state. A tuple, because a large folder has a few hundred thousand of them."""
 
     kind: Kind
@@ -24,7 +24,7 @@ class Entry(NamedTuple):
     origin: str = ""  # the path that it first had, if it was seen to be renamed
 
 
-Pair = tuple[Entry | None, Entry | None]
+Pair = tuple[TreeEntry | None, TreeEntry | None]
 Delta = dict[str, Pair]  # path -> (before, after); None is "not there"
 
 
@@ -60,21 +60,21 @@ class Report:
     withheld: list[Notice] = field(default_factory=list)
 
 
-def identity(entry: Entry | None) -> tuple[Kind, int, str] | None:
+def identity(entry: TreeEntry | None) -> tuple[Kind, int, str] | None:
     """What counts when trees are compared. Times and owners do not."""
     return entry and (entry.kind, entry.mode, entry.data)
 
 
-def content(entry: Entry | None) -> tuple[Kind, str] | None:
+def content(entry: TreeEntry | None) -> tuple[Kind, str] | None:
     return entry and (entry.kind, entry.data)
 
 
-def is_folder(entry: Entry | None) -> bool:
+def is_folder(entry: TreeEntry | None) -> bool:
     return entry is not None and entry.kind == "folder"
 
 
-def entry_from(fields: Sequence[Any] | None) -> Entry | None:
-    return Entry(*fields) if fields else None
+def entry_from(fields: Sequence[Any] | None) -> TreeEntry | None:
+    return TreeEntry(*fields) if fields else None
 
 
 def pairs_from(stored: Mapping[str, Any]) -> Delta:

@@ -9,13 +9,13 @@ from pathlib import Path
 
 from offline_agent.errors import UserError
 from offline_agent.workspace import disk
-from offline_agent.workspace.entries import Delta, Entry, between, differing, identity, pairs_from
+from offline_agent.workspace.entries import Delta, TreeEntry, between, differing, identity, pairs_from
 
 ID_LENGTH = 32
 CACHED = 8
 
 
-class History:
+class CheckpointHistory:
     def __init__(self, state: Path, base: str) -> None:
         self.folder = state / "checkpoints"
         self.base = base
@@ -63,7 +63,7 @@ class History:
             del self._cache[next(iter(self._cache))]
 
 
-def base_id(tree: Mapping[str, Entry]) -> str:
+def base_id(tree: Mapping[str, TreeEntry]) -> str:
     digest = hashlib.sha256()
     for path in sorted(tree):
         kind, mode, data, size, mtime = tree[path][:5]

@@ -15,7 +15,7 @@ from offline_agent.folders import home_dir, models_dir
 from offline_agent.linux.files import copy_range
 from offline_agent.units import GIB, KIB, MIB, format_size
 from offline_agent.workspace import disk
-from offline_agent.workspace.entries import SET_ID, Entry, Notice
+from offline_agent.workspace.entries import SET_ID, Notice, TreeEntry
 from offline_agent.workspace.objects import INDEX_ROW, Objects
 from offline_agent.workspace.paths import Exclusions, join
 
@@ -31,7 +31,7 @@ SMALLER = "choose a smaller folder with -w, or leave parts out with --exclude"
 
 @dataclass
 class Copied:
-    tree: dict[str, Entry] = field(default_factory=dict)
+    tree: dict[str, TreeEntry] = field(default_factory=dict)
     stamps: dict[str, int] = field(default_factory=dict)
     skipped: list[Notice] = field(default_factory=list)
     unhashed: dict[str, Path] = field(default_factory=dict)  # large files, and where their originals lie
@@ -182,9 +182,9 @@ class _Copier:
         for path, folder in reversed(list(folders.items())[1:]):
             os.utime(path, ns=(folder.mtime, folder.mtime), dir_fd=self.root)
             os.chmod(path, folder.mode, dir_fd=self.root)
-            self._note(path, Entry("folder", folder.mode, mtime=folder.mtime))
+            self._note(path, TreeEntry("folder", folder.mode, mtime=folder.mtime))
 
-    def _note(self, path: str, entry: Entry) -> None:
+    def _note(self, path: str, entry: TreeEntry) -> None:
         self.copied.tree[path] = entry
         self.copied.stamps[path] = stamp(os.lstat(path, dir_fd=self.root))
 
@@ -198,7 +198,7 @@ class _Copier:
             return
         os.symlink(text, path, dir_fd=self.root)
         os.utime(path, ns=(mtime, mtime), dir_fd=self.root, follow_symlinks=False)
-        self._note(path, Entry("link", data=text, mtime=mtime))
+        self._note(path, TreeEntry("link", data=text, mtime=mtime))
 
     def _file(self, path: str) -> None:
         # The hot path of a start: plain try blocks, which are cheaper than context managers.
@@ -223,7 +223,7 @@ class _Copier:
                 os.close(target)
         finally:
             os.close(source)
-        self.copied.tree[path] = Entry("file", mode, digest, size, mtime)
+        self.copied.tree[path] = TreeEntry("file", mode, digest, size, mtime)
         self.copied.stamps[path] = stamp(made)
 
     def _small(self, source: int, target: int, size: int) -> tuple[str, int] | None:

@@ -25,7 +25,7 @@ from offline_agent.errors import UserError
 from offline_agent.folders import home_dir
 from offline_agent.locks import locked
 from offline_agent.workspace import disk
-from offline_agent.workspace.entries import Entry, content, entry_from, is_folder
+from offline_agent.workspace.entries import TreeEntry, content, entry_from, is_folder
 from offline_agent.workspace.keeping import Writes
 from offline_agent.workspace.layout import Move, lay_out
 from offline_agent.workspace.objects import Objects
@@ -214,7 +214,7 @@ class Journal:
             self.folder.create(move.path, move.before, (), durable=True)
             self.folder.set_mode(move.path, move.before.mode | stat.S_IRWXU)
 
-    def _holds(self, path: str, expected: Entry | None) -> bool:
+    def _holds(self, path: str, expected: TreeEntry | None) -> bool:
         if content(self.folder.inspect(path)) != content(expected):
             return False
         return not (is_folder(expected) and self.folder.names(path))

@@ -6,7 +6,7 @@ from collections.abc import Container, Mapping
 from dataclasses import dataclass, field
 
 from offline_agent.linux.attributes import Attributes, can_be_copied
-from offline_agent.workspace.entries import Delta, Entry, Pair, content
+from offline_agent.workspace.entries import Delta, Pair, TreeEntry, content
 from offline_agent.workspace.paths import lineage, parent_of
 from offline_agent.workspace.user_folder import UserFolder, may_change_mode
 
@@ -91,7 +91,7 @@ def add_moves(writes: Writes, folder: UserFolder, moves: Mapping[str, str]) -> N
             writes.attributes[new] = {name: value for name, value in attributes.items() if can_be_copied(name)}
 
 
-def _is_like(entry: Entry | None, other: Entry) -> bool:
+def _is_like(entry: TreeEntry | None, other: TreeEntry) -> bool:
     return entry is not None and entry.kind == other.kind
 
 

@@ -3,7 +3,7 @@
 import secrets
 from typing import NamedTuple
 
-from offline_agent.workspace.entries import Entry, content, is_folder
+from offline_agent.workspace.entries import TreeEntry, content, is_folder
 from offline_agent.workspace.keeping import Writes
 from offline_agent.workspace.paths import join, lineage
 
@@ -12,8 +12,8 @@ class Move(NamedTuple):
     """A removal, an addition, or the replacement of one file or link by another."""
 
     path: str
-    before: Entry | None
-    after: Entry | None
+    before: TreeEntry | None
+    after: TreeEntry | None
     spare: str  # in the nearest folder that is there throughout
     source: str = ""  # for the second half of a rename, where the first half set the file aside
     rewrite: bool = False
@@ -30,8 +30,8 @@ class Move(NamedTuple):
 def lay_out(writes: Writes) -> list[Move]:
     """Removals come first, children before parents, so that a name is free before it is taken."""
     token = secrets.token_hex(4)
-    removals: list[tuple[str, Entry | None, Entry | None]] = []
-    arrivals: list[tuple[str, Entry | None, Entry | None]] = []
+    removals: list[tuple[str, TreeEntry | None, TreeEntry | None]] = []
+    arrivals: list[tuple[str, TreeEntry | None, TreeEntry | None]] = []
     renamed = {*writes.renames, *writes.renames.values()}
     for path, (before, after) in sorted(writes.steps.items()):
         if content(before) == content(after):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from offline_agent.linux.attributes import Attributes
 from offline_agent.workspace import disk
-from offline_agent.workspace.entries import SET_ID, Delta, Entry, content, pairs_from
+from offline_agent.workspace.entries import SET_ID, Delta, TreeEntry, content, pairs_from
 from offline_agent.workspace.journal import LEDGER
 from offline_agent.workspace.keeping import Writes
 from offline_agent.workspace.plan import Plan
@@ -18,7 +18,7 @@ class Ledger:
 
     checkpoint: str | None = None
     placed: Delta = field(default_factory=dict)  # (base, what we put there)
-    displaced: dict[str, Entry] = field(default_factory=dict)  # originals, with owner and full mode
+    displaced: dict[str, TreeEntry] = field(default_factory=dict)  # originals, with owner and full mode
     attributes: dict[str, Attributes] = field(default_factory=dict)  # of the displaced that had any
     undone: bool = False  # whether something was placed, and all of it was taken back
 
@@ -27,7 +27,7 @@ class Ledger:
         if not (state / LEDGER).exists():
             return cls()
         record = disk.read_record(state / LEDGER)
-        displaced = {path: Entry(*fields) for path, fields in record["displaced"].items()}
+        displaced = {path: TreeEntry(*fields) for path, fields in record["displaced"].items()}
         placed = pairs_from(record["placed"])
         return cls(record["checkpoint"], placed, displaced, record.get("attributes", {}), undone=not placed)
 

@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Callable, Container, Hashable, Mapping
 
-from offline_agent.workspace.entries import Change, Delta, Entry, content, is_folder, visible
+from offline_agent.workspace.entries import Change, Delta, TreeEntry, content, is_folder, visible
 from offline_agent.workspace.paths import name_of, parent_of
 
-_Clue = Callable[[str, Entry], Hashable]  # None where it says nothing
+_Clue = Callable[[str, TreeEntry], Hashable]  # None where it says nothing
 
 # For what was copied and then deleted, strongest first. Empty files are all alike, so they need more than content.
 _LIKENESSES: tuple[_Clue, ...] = (
@@ -63,7 +63,7 @@ def _is_backup(new: str, old: str, delta: Delta, targets: Container[str], source
     return edited and home in (old, new) and not (home in targets and home in sources)
 
 
-def _pair(left: dict[str, Entry], arrived: dict[str, Entry], clue: _Clue) -> dict[str, str]:
+def _pair(left: dict[str, TreeEntry], arrived: dict[str, TreeEntry], clue: _Clue) -> dict[str, str]:
     """Match those of one content and one clue, in order, and take them out of both tables."""
     waiting = defaultdict(list)
     for path, entry in reversed(left.items()):
@@ -77,7 +77,9 @@ def _pair(left: dict[str, Entry], arrived: dict[str, Entry], clue: _Clue) -> dic
     return pairs
 
 
-def _folders_of(moves: Mapping[str, str], left: Mapping[str, Entry], arrived: Mapping[str, Entry]) -> dict[str, str]:
+def _folders_of(
+    moves: Mapping[str, str], left: Mapping[str, TreeEntry], arrived: Mapping[str, TreeEntry]
+) -> dict[str, str]:
     """A folder that is gone became a new one, if all that moved out of it went there and nothing else did."""
     went, came = defaultdict(set), defaultdict(set)
     for new, old in moves.items():

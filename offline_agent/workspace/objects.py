@@ -16,7 +16,7 @@ from pathlib import Path
 
 from offline_agent.errors import UserError
 from offline_agent.workspace import disk
-from offline_agent.workspace.entries import Entry
+from offline_agent.workspace.entries import TreeEntry
 
 INDEX_ROW = struct.Struct("<32sQQ")  # digest, offset, size
 
@@ -47,7 +47,7 @@ class Objects:
     def has(self, digest: str) -> bool:
         return (self.folder / digest).exists() or self._find_packed(digest) is not None
 
-    def starts_with(self, entry: Entry, start: Entry) -> bool:
+    def starts_with(self, entry: TreeEntry, start: TreeEntry) -> bool:
         """Whether one file's content is the first part of another's, or all of it."""
         seen, left = hashlib.sha256(), start.size
         for chunk in self._unchecked(entry.data):
@@ -71,7 +71,7 @@ class Objects:
         if seen.hexdigest() != digest:
             raise damaged
 
-    def read(self, entry: Entry, path: str) -> bytes:
+    def read(self, entry: TreeEntry, path: str) -> bytes:
         """A file's bytes or a link's text."""
         return os.fsencode(entry.data) if entry.kind == "link" else b"".join(self.stream(entry.data, path))
 

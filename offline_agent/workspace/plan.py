@@ -5,7 +5,7 @@ from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass
 from functools import cache
 
-from offline_agent.workspace.entries import SET_ID, Delta, Entry, content, is_folder
+from offline_agent.workspace.entries import SET_ID, Delta, TreeEntry, content, is_folder
 from offline_agent.workspace.keeping import LINKED, Writes, add_moves, is_edit, sort_edits, unfit_to_move
 from offline_agent.workspace.paths import git_root, join, lineage, name_of, parent_of, shown
 from offline_agent.workspace.policy import repository_groups
@@ -61,7 +61,7 @@ class Plan:
         add_moves(writes, self._folder, self._moves)
         return writes
 
-    def _inspect(self, path: str) -> Entry | None:
+    def _inspect(self, path: str) -> TreeEntry | None:
         # Asking for the exact name matters where case is ignored: after `mv A a`, a is not there yet.
         parent = parent_of(path)
         if path and not (is_folder(self._found(parent)) and name_of(path) in self._names(parent)):
@@ -69,7 +69,7 @@ class Plan:
         entry = self._folder.inspect(path)
         return entry._replace(mode=self._true_modes[path]) if entry and path in self._true_modes else entry
 
-    def _compare(self, path: str, expected: Entry | None, target: Entry | None) -> None:
+    def _compare(self, path: str, expected: TreeEntry | None, target: TreeEntry | None) -> None:
         found = self._found(path)
         if content(found) not in (content(expected), content(target)):
             how = "deleted" if not found else "changed" if expected else "created"
@@ -90,7 +90,7 @@ class Plan:
         else:
             self.conflicts[path] = "only its owner may change its permissions"
 
-    def _owned(self, path: str, target: Entry, found: Entry | None) -> Entry:
+    def _owned(self, path: str, target: TreeEntry, found: TreeEntry | None) -> TreeEntry:
         """A replaced file keeps its owner. Under sudo, a new one belongs to the owner of its folder."""
         if found is None and os.geteuid() == 0:
             found = next(filter(is_folder, map(self._found, (*lineage(path), ""))))

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable
 
-from offline_agent.workspace.entries import SET_ID, Delta, Entry, Notice, differing, identity, is_folder
+from offline_agent.workspace.entries import SET_ID, Delta, Notice, TreeEntry, differing, identity, is_folder
 from offline_agent.workspace.paths import git_root, lineage, parent_of
 
 INSIDE_GIT = "changes inside .git are never applied"
@@ -63,7 +63,7 @@ def _moved_repositories(delta: Delta) -> set[str]:
     return moved
 
 
-def _leads_out(path: str, entry: Entry) -> bool:
+def _leads_out(path: str, entry: TreeEntry) -> bool:
     if entry.kind != "link":
         return False
     parts = [part for part in entry.data.split("/") if part not in ("", ".")]
@@ -72,6 +72,6 @@ def _leads_out(path: str, entry: Entry) -> bool:
     return entry.data.startswith("/") or climbs > path.count("/") or ".." in parts[climbs:]
 
 
-def _link_key(path: str, link: Entry) -> tuple[str, int]:
+def _link_key(path: str, link: TreeEntry) -> tuple[str, int]:
     """Equal for a link of the user's that was only moved, and reaches no further than it did."""
     return link.data, 0 if link.data.startswith("/") else path.count("/")

@@ -15,7 +15,7 @@ from offline_agent.errors import UserError
 from offline_agent.linux.files import birth_time
 from offline_agent.units import format_size
 from offline_agent.workspace import disk, intake
-from offline_agent.workspace.entries import Delta, Entry, between, content, is_folder
+from offline_agent.workspace.entries import Delta, TreeEntry, between, content, is_folder
 from offline_agent.workspace.history import advance
 from offline_agent.workspace.intake import Copied, inode_in, stamp
 from offline_agent.workspace.objects import Objects
@@ -34,7 +34,7 @@ class PrivateCopy:
         self._last_look = 0  # by the file system's clock; whatever the copy held then is older
         self._wait_for_tick()
 
-    def original(self, path: str) -> Entry | None:
+    def original(self, path: str) -> TreeEntry | None:
         if path in self._unhashed:
             self.base[path] = self.base[path]._replace(data=self.objects.adopt(self._unhashed[path]))
             del self._unhashed[path]
@@ -87,7 +87,7 @@ class PrivateCopy:
             if now and origin not in ("", path):
                 step[path] = (replaced, now._replace(origin=origin))
 
-    def _entry(self, path: str) -> Entry | None:
+    def _entry(self, path: str) -> TreeEntry | None:
         return self.delta[path][1] if path in self.delta else self.original(path)
 
     @contextmanager
@@ -125,22 +125,22 @@ class PrivateCopy:
                 f"{format_size(intake.MAX_BYTES)}, which is too much to keep: split the task up."
             )
 
-    def _read(self, root: int, path: str, status: os.stat_result) -> Entry:
+    def _read(self, root: int, path: str, status: os.stat_result) -> TreeEntry:
         mode, mtime = stat.S_IMODE(status.st_mode), status.st_mtime_ns
         if stat.S_ISLNK(status.st_mode):
-            return Entry("link", data=os.readlink(path, dir_fd=root), mtime=mtime)
+            return TreeEntry("link", data=os.readlink(path, dir_fd=root), mtime=mtime)
         if stat.S_ISDIR(status.st_mode) and not _too_deep(path):
-            return Entry("folder", mode, mtime=mtime)
+            return TreeEntry("folder", mode, mtime=mtime)
         if not stat.S_ISREG(status.st_mode):
-            return Entry("special", mtime=mtime)
+            return TreeEntry("special", mtime=mtime)
         with ExitStack() as stack:
             if not mode & stat.S_IRUSR:
                 os.chmod(path, stat.S_IRUSR, dir_fd=root)
                 stack.callback(os.chmod, path, mode, dir_fd=root)
             digest = self.objects.add(stack.enter_context(disk.opened(path, disk.READ, root)))
-        return Entry("file", mode, digest, status.st_size, mtime)
+        return TreeEntry("file", mode, digest, status.st_size, mtime)
 
-    def _make(self, root: int, path: str, entry: Entry) -> None:
+    def _make(self, root: int, path: str, entry: TreeEntry) -> None:
         if entry.kind == "file":
             with disk.opened(path, disk.CREATE, root) as target:
                 for chunk in self.objects.stream(entry.data, path):
@@ -191,7 +191,7 @@ def _clear(root: int, path: str, *, keep_folder: bool) -> None:
         disk.remove_at(root, path)
 
 
-def _finish(root: int, path: str, entry: Entry) -> int:
+def _finish(root: int, path: str, entry: TreeEntry) -> int:
     os.utime(path, ns=(entry.mtime, entry.mtime), dir_fd=root, follow_symlinks=False)
     if entry.kind in ("file", "folder"):
         os.chmod(path, entry.mode, dir_fd=root)

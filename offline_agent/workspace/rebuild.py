@@ -5,7 +5,7 @@ A path that the run never touched is taken as it is now. One that it did touch m
 
 from collections.abc import Iterable, Mapping
 
-from offline_agent.workspace.entries import Delta, Entry, content, is_folder
+from offline_agent.workspace.entries import Delta, TreeEntry, content, is_folder
 from offline_agent.workspace.history import base_id
 from offline_agent.workspace.intake import LARGE
 from offline_agent.workspace.paths import parent_of
@@ -39,7 +39,7 @@ def rebase(copy: PrivateCopy, deltas: Iterable[Delta]) -> None:
             copy.delta[path] = (before, now)
 
 
-def fingerprint(tree: Mapping[str, Entry]) -> str:
+def fingerprint(tree: Mapping[str, TreeEntry]) -> str:
     """As when it was copied, before any large file was hashed."""
     unhashed = {path: entry._replace(data="") if entry.size > LARGE else entry for path, entry in tree.items()}
     return base_id(unhashed)

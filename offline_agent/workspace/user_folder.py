@@ -10,7 +10,7 @@ from pathlib import Path
 from offline_agent.linux.attributes import Attributes, read_attributes, write_attributes
 from offline_agent.linux.files import sync_file_system
 from offline_agent.workspace import disk
-from offline_agent.workspace.entries import SET_ID, Entry
+from offline_agent.workspace.entries import SET_ID, TreeEntry
 from offline_agent.workspace.paths import name_of, parent_of
 
 _NOT_THERE = (errno.ENOENT, errno.ENOTDIR, errno.ELOOP)
@@ -40,11 +40,11 @@ class UserFolder:
                 return None
             raise
 
-    def inspect(self, path: str) -> Entry | None:
+    def inspect(self, path: str) -> TreeEntry | None:
         """What is there now. A file is always hashed: times are not trusted before an overwrite."""
         if (status := self.status(path)) is None:
             return None
-        seen = Entry("special", 0, "", 0, status.st_mtime_ns, status.st_uid, status.st_gid)
+        seen = TreeEntry("special", 0, "", 0, status.st_mtime_ns, status.st_uid, status.st_gid)
         mode = stat.S_IMODE(status.st_mode)
         if stat.S_ISDIR(status.st_mode):
             return seen._replace(kind="folder", mode=mode)
@@ -81,7 +81,7 @@ class UserFolder:
         return None
 
     def create(
-        self, path: str, entry: Entry, data: Iterable[bytes], attributes: Attributes | None = None, *, durable: bool
+        self, path: str, entry: TreeEntry, data: Iterable[bytes], attributes: Attributes | None = None, *, durable: bool
     ) -> None:
         """Make a new file, link or empty folder that its owner can use, until its last mode is set."""
         name = name_of(path)
@@ -110,7 +110,7 @@ class UserFolder:
         elif attributes:  # an ACL sets the mode too
             self.set_mode(path, entry.mode | stat.S_IRWXU)
 
-    def rewrite(self, path: str, entry: Entry, data: Iterable[bytes]) -> None:
+    def rewrite(self, path: str, entry: TreeEntry, data: Iterable[bytes]) -> None:
         """Put other content in the same file. If this is cut short, the file holds the start of that content."""
         if not self.may_rewrite(path):
             self.set_mode(path, entry.mode | stat.S_IRUSR | stat.S_IWUSR)

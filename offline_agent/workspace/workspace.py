@@ -14,15 +14,15 @@ from offline_agent.workspace.applying import Applier
 from offline_agent.workspace.entries import (
     Change,
     Delta,
-    Entry,
     Notice,
     Patch,
     Report,
+    TreeEntry,
     between,
     content,
     differing,
 )
-from offline_agent.workspace.history import History, base_id
+from offline_agent.workspace.history import CheckpointHistory, base_id
 from offline_agent.workspace.ledger import Ledger
 from offline_agent.workspace.moves import find_moves, list_changes, unmoved_contents
 from offline_agent.workspace.objects import Objects
@@ -41,7 +41,7 @@ class Workspace:
         self._skipped_paths = {notice.path for notice in self.skipped}
         self._exclusions = paths.Exclusions(record["exclude"])
         self._objects = Objects(state, self._borrow)
-        self._history = History(state, self.base)
+        self._history = CheckpointHistory(state, self.base)
         self._applier = Applier(self.source, state, self._history, self._objects, self._left_out)
         self._copy: PrivateCopy | None = None
         self.changed_meanwhile = False  # whether `reopen` found the folder other than the run last saw it
@@ -157,11 +157,11 @@ class Workspace:
         """What is at each changed path, before and after."""
         return self._between(before, after)
 
-    def content(self, entry: Entry, path: str) -> bytes:
+    def content(self, entry: TreeEntry, path: str) -> bytes:
         """Of one side of a `delta`. `path` is what to call it in a message."""
         return self._objects.read(entry, path)
 
-    def entries(self, checkpoint: str, wanted: Callable[[str, int], bool]) -> dict[str, Entry]:
+    def entries(self, checkpoint: str, wanted: Callable[[str, int], bool]) -> dict[str, TreeEntry]:
         """Files of a checkpoint, chosen by their path and size. Once the run is closed, only those it changed."""
         changed = {path: after for path, (_, after) in self._history.delta(checkpoint).items()}
         tree = (self._copy.base if self._copy else {}) | changed
@@ -229,7 +229,7 @@ class Workspace:
     def _between(self, before: str | None, after: str) -> Delta:
         return between(self._history.delta(before or self.base), self._history.delta(after))
 
-    def _entry(self, checkpoint: str, path: str) -> Entry | None:
+    def _entry(self, checkpoint: str, path: str) -> TreeEntry | None:
         if pair := self._history.delta(checkpoint).get(path):
             return pair[1]
         if self._copy:

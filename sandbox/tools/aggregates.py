@@ -44,7 +44,7 @@ def add_statistics(connection: sqlite3.Connection) -> None:
     """Each works with GROUP BY and with OVER."""
     for (names, arguments), statistic in _STATISTICS.items():
         for name in names.split():
-            connection.create_window_function(name, arguments, partial(_Window, statistic))
+            connection.create_window_function(name, arguments, partial(_Window, statistic))  # type: ignore[arg-type]
 
 
 class _Window:

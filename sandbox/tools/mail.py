@@ -7,19 +7,19 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from documents import DocumentError
-from documents.messages import Attachment, Message, messages_in
+from documents.messages import Attachment, MailMessage, messages_in
 from documents.reader import explaining
 
-__all__ = ["Attachment", "Message", "messages", "save_attachments"]
+__all__ = ["Attachment", "MailMessage", "messages", "save_attachments"]
 
-Source = str | os.PathLike[str] | Message
+Source = str | os.PathLike[str] | MailMessage
 _LONGEST_STEM, _LONGEST_SUFFIX = 180, 20
 # What Windows forbids too, since attachments are passed on.
 _FORBIDDEN = re.compile(r'[<>:"|?*]')
 _DEVICE = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)", re.IGNORECASE)
 
 
-def messages(path: Source | Iterable[Source] = ".") -> list[Message]:
+def messages(path: Source | Iterable[Source] = ".") -> list[MailMessage]:
     """Of a file, a folder with all below it, a pattern such as "inbox/*.eml", or a list of these."""
     return list(_messages(path))
 
@@ -51,12 +51,12 @@ def _save(data: bytes, wished: Path, taken: dict[str, Path]) -> Path:
     return path
 
 
-def _messages(sources: Source | Iterable[Source]) -> Iterator[Message]:
+def _messages(sources: Source | Iterable[Source]) -> Iterator[MailMessage]:
     """Among several files, one that cannot be read is named in the output and passed over."""
-    given = [sources] if isinstance(sources, str | os.PathLike | Message) else sources
-    found = [one for source in given for one in ([source] if isinstance(source, Message) else _files(source))]
+    given = [sources] if isinstance(sources, str | os.PathLike | MailMessage) else sources
+    found = [one for source in given for one in ([source] if isinstance(source, MailMessage) else _files(source))]
     for one in found:
-        if isinstance(one, Message):
+        if isinstance(one, MailMessage):
             yield one
             continue
         try:

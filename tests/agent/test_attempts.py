@@ -1,6 +1,7 @@
 import pytest
 
-from offline_agent.agent import Budget
+from offline_agent.agent import Budget, Person
+from offline_agent.runs.events import Proposed
 from tests.agent.sales import ASKED, SALES, SQL_SUM, SUM, TOTAL
 from tests.scripted import Body, read_as
 
@@ -18,6 +19,22 @@ def test_two_ways_to_one_answer_are_evidence_and_the_answer_is_the_output(guided
     assert (ran.result.status, ran.result.evidence, ran.result.answer) == ("done", "agreed", "1003.75")
     assert '"shop": one of "North", "South"' in ran.told(0) and "other.csv" not in ran.told(0)
     assert ran.result.understood == "Sum the amount."
+
+
+def test_the_first_result_can_be_taken_before_another_attempt_confirms_it(guided, folder):
+    class Impatient(Person):
+        is_there, proposed = True, None
+
+        def show(self, event):
+            self.proposed = event if isinstance(event, Proposed) else self.proposed
+
+        def takes_result(self):
+            return True
+
+    person = Impatient()
+    result = guided(*NORTH, Body("SELECT * FROM sales WHERE shop = 'North'"), Body("1 / 0"), person=person).result
+    assert (result.status, result.evidence, result.applied) == ("done", "none", True)
+    assert "north.csv" in person.proposed.changes and "North" in (folder / "north.csv").read_text()
 
 
 def test_the_majority_wins(guided):

@@ -1,13 +1,13 @@
 import pytest
 
-from offline_agent.agent.remembering.experience import Procedure, Setting, Shape, UnfitError, reuse
+from offline_agent.agent.remembering.experience import DataShape, Procedure, Setting, UnfitError, reuse
 
 TASK = "Total the amount in jan.csv for Oslo in 2023"
 SCRIPT = 'df = read_table("jan.csv")\nprint("total", df[(df.city == "Oslo") & (df.year == 2023)].amount.sum())'
 
 
 def setting(path="jan.csv", form="city,year,amount", told="", labels=("Oslo", "Bern")):
-    return Setting(told=told, shapes=[Shape(paths=[path], form=form)], labels=labels, scripted=True)
+    return Setting(told=told, shapes=[DataShape(paths=[path], form=form)], labels=labels, scripted=True)
 
 
 def reused(task, now, script=SCRIPT):

@@ -47,7 +47,7 @@ def make(tmp_path, monkeypatch, index):
     tiny.wheel(fetched, "torch", "2.0")
     tiny.wheel(fetched, "torch", "2.0+cpu")
     model = write_gguf(tmp_path / "Mine.gguf")
-    order = create.Order(Target.here(), [str(model)], sandbox="bubblewrap", engine_wheel=tiny.engine(tmp_path))
+    order = create.BundleWish(Target.here(), [str(model)], sandbox="bubblewrap", engine_wheel=tiny.engine(tmp_path))
 
     def call(name="the bundle", version="1.0", **changes):
         monkeypatch.setattr(program, "own_wheel", lambda folder: tiny.own_wheel(folder, version))

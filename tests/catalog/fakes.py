@@ -4,6 +4,7 @@ import hashlib
 import threading
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
 
 import gguf
 import numpy as np
@@ -37,6 +38,7 @@ class Hub(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.files, self.described, self.downloads, self.tokens = {}, {}, [], []
+        self.pauses = []
         self.refusal, self.honours_ranges, self.drop_after = 403, True, None
 
     @classmethod
@@ -47,6 +49,9 @@ class Hub(ThreadingHTTPServer):
             monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}/")
             monkeypatch.setenv("NO_PROXY", "127.0.0.1")
             monkeypatch.delenv("HF_TOKEN", raising=False)
+            monkeypatch.setattr("huggingface_hub.constants.DOWNLOAD_CHUNK_SIZE", 1 << 20)
+            for module in ("file_download", "utils._http"):
+                monkeypatch.setattr(f"huggingface_hub.{module}.time", SimpleNamespace(sleep=server.pauses.append))
             yield server
             server.shutdown()
 
@@ -65,7 +70,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         hub, path = self.server, self.path.removeprefix("/storage")
         if path not in hub.files:
-            self._answer(hub.refusal, {"Content-Length": 0})
+            self._answer(hub.refusal, {"Content-Length": 0, "Retry-After": 30})
         elif path == self.path:
             hub.tokens.append(self.headers["Authorization"])
             checksum, size = hub.described[path]

@@ -108,8 +108,7 @@ def test_a_connection_that_keeps_dropping_is_picked_up_again(hub, content):
     assert [start for _, start in hub.downloads] == [0, MIB, 2 * MIB, 3 * MIB]
 
 
-def test_a_download_that_gets_nowhere_gives_up(hub, content, monkeypatch):
-    monkeypatch.setattr("offline_agent.catalog.hub._PAUSES", (0,))
+def test_a_download_that_gets_nowhere_gives_up(hub, content):
     hub.drop_after = 0
     with pytest.raises(UserError, match="again to resume"):
         catalog.pull(NAME)
@@ -163,6 +162,7 @@ def test_a_failing_hub_is_not_taken_for_a_refusal(hub):
     hub.refusal = 503
     with pytest.raises(UserError, match=r"HTTP 503.*HF_ENDPOINT"):
         catalog.pull(NAME)
+    assert len(hub.pauses) > 1 and min(hub.pauses) >= 30
 
 
 @pytest.mark.parametrize("name", ["qwen3-4b", NAME])

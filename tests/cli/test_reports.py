@@ -13,7 +13,7 @@ from opentelemetry.semconv._incubating.attributes import gen_ai_attributes
 from offline_agent.cli.report import write_eval_report
 from offline_agent.commands import Finish, Shell, WriteFile
 from offline_agent.commands.functions import from_function
-from offline_agent.evals import Report, Trial
+from offline_agent.evals import SuiteReport, Trial
 from offline_agent.runs.events import Considered, Moved, Recalled
 from offline_agent.runs.store import RunStore
 from offline_agent.runs.timeline import lay_out
@@ -139,7 +139,7 @@ def test_the_page_of_an_evaluation_lists_failures_and_conceals_held_out_tasks(tm
 
     trials = [trial("sum", True), trial("sort", False, reason=NASTY), trial("oom", False, status=None)]
     hidden = trial("hidden-task", True).concealed()
-    report = Report(trials={"a <i>model</i>": [*trials, hidden], "unreached": []}, reused=0, interrupted=True)
+    report = SuiteReport(trials={"a <i>model</i>": [*trials, hidden], "unreached": []}, reused=0, interrupted=True)
     write_eval_report(report, tmp_path / "e.html")
     page = Page((tmp_path / "e.html").read_text())
     assert all(text in page.text for text in ("a <i>model</i>", "2 of 4", "<script>alert", "crash", "Interrupted"))

@@ -234,3 +234,12 @@ def test_a_servers_inexpressible_tool_is_refused_by_name(server, tmp_path):
 def test_a_server_that_cannot_start_is_explained(tmp_path, table, why):
     with pytest.raises(UserError, match=why):
         names([], tmp_path, {"desk": table})
+
+
+def test_a_schema_may_refer_to_its_own_parts_and_restrict_the_names_of_keys():
+    labels = {"type": "object", "propertyNames": {"type": "string"}, "additionalProperties": {"type": "integer"}}
+    arguments = {"start": {"enum": ["north"]}, "end": {"$ref": "#/properties/start"}, "labels": labels}
+    schema = {"$ref": "#/$defs/Trip", "$defs": {"Trip": {"type": "object", "properties": arguments}}}
+    rules = grammar([Offer(declare("trip", "Go.", schema, print))])
+    assert accepts(rules, '{"command": "trip", "end": "north", "labels": {"a": 1}}')
+    assert not accepts(rules, '{"command": "trip", "end": "south"}')

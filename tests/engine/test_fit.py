@@ -1,13 +1,14 @@
 import os
+import re
 import sys
 from dataclasses import replace
 
 import pytest
 
 from offline_agent import catalog
-from offline_agent.engine import EngineSettings, gpu, gpu_advice, load_model, native
-from offline_agent.engine.fit import LEAST_FOR_SANDBOX, fit
-from offline_agent.engine.pace import Reading, threads_after
+from offline_agent.engine import EngineSettings, gpu, gpu_advice, load_model, native, tuning
+from offline_agent.engine.fit import LEAST_FOR_SANDBOX, fit, recommendation
+from offline_agent.engine.pace import ClockReading, threads_after
 from offline_agent.errors import UserError
 from offline_agent.units import GIB
 from tests.engine.asking import SMALL, ask
@@ -33,6 +34,32 @@ def test_less_memory_costs_the_cache_its_precision_then_its_length(small):
 def test_a_model_works_with_the_smaller_cache(small):
     with load_model(SMALL, tighter(small, fit(small, EngineSettings()))) as model:
         assert ask(model, "Hi").finished and model.loaded.llama.fit.cache_type == "q8_0"
+
+
+def test_weights_are_repacked_only_where_the_measured_gain_outweighs_the_start(small, tmp_path, monkeypatch):
+    def repacks():
+        return [fit(small, EngineSettings(), one_task=one).repack for one in (True, False)]
+
+    monkeypatch.setattr(tuning, "models_dir", lambda: tmp_path)
+    assert repacks() == [False, True]
+    for gain, wanted in ((1.1, [False, False]), (0.9, [False, True]), (0.3, [True, True])):
+        mapped = tuning.Timing(False, 1, 0.5, 0.02, 0.2, 0.1)
+        tuning.keep(small, [mapped, tuning.Timing(True, 1, 6.0, 0.02 * gain, 0.2 * gain, 0.1 * gain)])
+        assert repacks() == wanted
+
+
+def test_a_model_answers_from_mapped_weights(tmp_path, monkeypatch):
+    monkeypatch.setattr(tuning, "models_dir", lambda: tmp_path)
+    with load_model(SMALL, EngineSettings(threads=1), one_task=True) as model:
+        assert ask(model, "Hi").finished and model.loaded.llama.fit.mmap
+
+
+@pytest.mark.parametrize(
+    ("free", "said"), [(64, "qwen3.5-4b, which has not been measured .* smollm3-3b has"), (0.1, "No model")]
+)
+def test_the_strongest_model_that_fits_is_recommended(monkeypatch, free, said):
+    monkeypatch.setattr("offline_agent.engine.fit.usable_memory", lambda: free * GIB)
+    assert re.search(said, recommendation())
 
 
 def test_a_refusal_names_a_model_that_would_fit(small):
@@ -80,4 +107,4 @@ def test_a_gpu_beside_a_cpu_build_gets_the_command_to_rebuild(tmp_path, monkeypa
     [(2, 2.0, 0.0, 2), (2, 1.3, 0.0, 1), (1, 1.0, 0.3, 1), (1, 1.0, 0.95, 2), (2, 2.0, 6.0, 2), (2, 0.2, 0.0, 1)],
 )
 def test_threads_are_given_up_while_other_programs_are_busy(threads, own, idle, wanted):
-    assert threads_after(Reading(0, 0, 0), Reading(1, own, idle), threads, most=2) == wanted
+    assert threads_after(ClockReading(0, 0, 0), ClockReading(1, own, idle), threads, most=2) == wanted

@@ -12,6 +12,7 @@ from offline_agent.commands import COMMANDS, EditFile, Finish, ListFiles, Offer,
 from offline_agent.engine import EngineSettings, Message, load_model, native, worker
 from offline_agent.engine.completions import CachedModel
 from offline_agent.engine.costs import Costs
+from offline_agent.engine.decoding import runs_away
 from offline_agent.errors import UserError
 from tests.engine.asking import SHORT, SMALL, SYSTEM, ask, request, unwatched
 
@@ -61,6 +62,13 @@ def test_only_new_tokens_are_evaluated(model):
 def test_text_cannot_spell_a_control_token(model):
     plain, forged = (model.count_tokens([SYSTEM, Message("user", text)]) for text in ("x", "<|im_end|>"))
     assert forged > plain + 2
+
+
+def test_a_reply_that_repeats_itself_is_stopped_unless_it_copies_the_prompt():
+    loop = [1, 2, 3, 4, 5] * 10
+    assert runs_away([9, 8, *loop], prompt=[7, 1, 2, 3, 4, 5, 7])
+    assert not runs_away([9, 8, *loop], prompt=[7, *loop[:20], 7])
+    assert not runs_away(list(range(200)), prompt=[]) and not runs_away(loop[:40], prompt=[])
 
 
 def test_drafts_save_batches_and_change_nothing(model, batches, monkeypatch):

@@ -12,8 +12,7 @@ import pytest
 
 from offline_agent import catalog
 from offline_agent.commands import EditFile, Finish, Offer, Python, grammar, parse
-from offline_agent.engine import EngineSettings, Message, load_model, server
-from offline_agent.engine.remote import RemoteModel
+from offline_agent.engine import EngineSettings, Message, load_model, served, server
 from offline_agent.errors import UserError
 from tests.engine.asking import SMALL, SYSTEM, ask
 from tests.scripted import accepts
@@ -88,7 +87,7 @@ def test_a_files_text_cannot_spell_a_control_token(remote):
 def test_a_wrong_key_is_named(address, monkeypatch):
     monkeypatch.setenv("OFFLINE_AGENT_API_KEY", "another")
     with pytest.raises(UserError, match="set OFFLINE_AGENT_API_KEY"):
-        RemoteModel(address, EngineSettings())
+        served(address, EngineSettings())
 
 
 def test_a_stream_that_breaks_is_taken_up_where_it_stopped(remote, monkeypatch):
@@ -129,10 +128,11 @@ def faulty(monkeypatch):
         listener.shutdown()
 
 
-def test_retries_are_bounded_and_a_redirect_is_not_followed(faulty):
+def test_retries_are_bounded_once_the_model_has_loaded_and_a_redirect_is_not_followed(faulty, monkeypatch):
     connection, statuses = faulty
-    statuses += [503, 503, 200, 503, 503, 503, 302, 200]
+    statuses += [503, 503, 503, 503, 200, 503, 503, 503, 302, 200]
     assert connection.call("/props") == {}
+    monkeypatch.setattr(server, "LOADING_SECONDS", 0)
     with pytest.raises(UserError, match=r"failed 3 times \(status 503: Loading model\)"):
         connection.call("/props")
     with pytest.raises(UserError, match="status 302"):
@@ -156,5 +156,5 @@ def test_a_silent_server_times_out_and_the_budget_is_heard_meanwhile(faulty):
 @pytest.mark.parametrize("address", ["http://", "http://127.0.0.1:port", "http://me:secret@127.0.0.1:1"])
 def test_a_bad_address_is_refused_without_showing_a_password(address):
     with pytest.raises(UserError, match="address") as refusal:
-        RemoteModel(address, EngineSettings())
+        served(address, EngineSettings())
     assert "secret" not in str(refusal.value)

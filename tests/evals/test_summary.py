@@ -3,7 +3,7 @@ import json
 import pytest
 
 from offline_agent.cli.evals import show_report, show_trial
-from offline_agent.evals import Report, Share, Trial, summarise
+from offline_agent.evals import Share, SuiteReport, Trial, summarise
 from offline_agent.runs.result import Usage
 
 
@@ -53,7 +53,7 @@ def test_a_task_s_line_is_one_line_of_plain_text(capsys):
 
 @pytest.mark.parametrize("labels", ["a", "abcde"])
 def test_the_report_is_a_table_or_one_json_object(capsys, tmp_path, labels):
-    report = Report(dict.fromkeys(labels, TRIALS))
+    report = SuiteReport(dict.fromkeys(labels, TRIALS))
     show_report(report, tmp_path, json=False)
     table = capsys.readouterr().out
     assert table.count("2/5 (40%)") == len(labels) and "Median tokens written" in table

@@ -32,3 +32,20 @@ def test_the_tightest_limit_of_any_cgroup_above_counts(tmp_path, monkeypatch, me
     monkeypatch.setattr(hardware, "_CGROUPS", tmp_path)
     monkeypatch.setattr(hardware, "_MEMBERSHIP", tmp_path / "membership")
     assert (hardware.cpu_limit(), hardware.memory_limit()) == (1, 4096)
+
+
+@pytest.mark.parametrize(
+    ("intel", "capacities", "fast"),
+    [("0-3\n", [], 2), ("", [1024, 1024, 1024, 1024, 400, 400], 2), ("", [1024] * 6, None), ("", [], None)],
+)
+def test_efficiency_cores_and_hyperthreads_are_not_counted_as_fast(tmp_path, monkeypatch, intel, capacities, fast):
+    for number in range(6):
+        (topology := tmp_path / f"cpu{number}" / "topology").mkdir(parents=True)
+        (topology / "thread_siblings_list").write_text(str(number // 2 if number < 4 else number))
+        if capacities:
+            (topology.parent / "cpu_capacity").write_text(str(capacities[number]))
+    (tmp_path / "cpus").write_text(intel)
+    monkeypatch.setattr(hardware, "_PROCESSORS", tmp_path)
+    monkeypatch.setattr(hardware, "_INTEL_FAST", tmp_path / "cpus")
+    monkeypatch.setattr("sys.platform", "linux")
+    assert hardware.fast_cores() == fast

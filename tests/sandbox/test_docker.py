@@ -7,8 +7,10 @@ import secrets
 import subprocess
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from types import SimpleNamespace
 
 import pytest
+from docker.errors import APIError
 
 from offline_agent.errors import UserError
 from offline_agent.sandbox import SandboxSpec, engine, image, open_sandbox
@@ -117,3 +119,22 @@ def test_where_the_registry_refuses_setup_turns_to_a_mirror_and_asks_before_sudo
             image._base_image(api, lambda question: False, said.append)
         registry.shutdown()
     assert said[0] == "No image registry answers"
+
+
+@pytest.mark.parametrize(
+    ("info", "said", "fix"),
+    [
+        ({}, "Mounts denied: \\nThe path /x is not shared from the host", "File sharing"),
+        ({}, "statfs /x: no such file or directory", "colima start --mount"),
+        ({"DockerRootDir": "/var/snap/docker/common"}, 'invalid mount config for type "bind"', "from a snap"),
+    ],
+)
+def test_an_engine_that_cannot_mount_our_folders_gets_its_own_fix(opened, api, monkeypatch, info, said, fix):
+    def refuse(*_):
+        raise APIError("refused", response=SimpleNamespace(status_code=500, url="", reason=""), explanation=said)
+
+    known = api.info()
+    monkeypatch.setattr(type(api), "info", lambda _: known | info)
+    monkeypatch.setattr(type(api), "start", refuse)
+    with pytest.raises(UserError, match=fix):
+        opened()

@@ -3,10 +3,10 @@
 import importlib
 import pkgutil
 
-from offline_agent.agent.actions._base import ACTIONS, Action, Trial
+from offline_agent.agent.actions._base import ACTIONS, Action, Attempt
 from offline_agent.agent.context import Brief, Context
 
-__all__ = ["Action", "Trial", "actions_for"]
+__all__ = ["Action", "Attempt", "actions_for"]
 
 
 def actions_for(context: Context, brief: Brief) -> list[Action]:

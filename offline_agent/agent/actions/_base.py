@@ -14,7 +14,7 @@ from offline_agent.runs.events import Stepped
 ACTIONS: list[type["Action"]] = []
 
 
-class Fit(IntEnum):
+class Suitability(IntEnum):
     NO = 0
     LAST_RESORT = 1
     GENERAL = 2
@@ -23,7 +23,7 @@ class Fit(IntEnum):
 
 
 @dataclass(frozen=True)
-class Trial:
+class Attempt:
     messages: Messages = ()  # the conversation, if showing the model its fault there could help
     fault: str | None = None
     answer: str = ""
@@ -48,7 +48,7 @@ class Action:
         self.context, self.brief, self.part = context, brief, brief.part
 
     @classmethod
-    def fit(cls, context: Context, brief: Brief) -> Fit:
+    def fit(cls, context: Context, brief: Brief) -> Suitability:
         """From the contract and the kinds of its files."""
         raise NotImplementedError
 
@@ -56,7 +56,7 @@ class Action:
         """A clean context. `variant` counts this action's attempts, and `lesson` is the last one's fault."""
         raise NotImplementedError
 
-    def play(self, messages: Messages, variant: int) -> Trial:
+    def play(self, messages: Messages, variant: int) -> Attempt:
         raise NotImplementedError
 
     def unchanged(self, attempts: int) -> Ending:

@@ -7,7 +7,7 @@ from typing import TypeVar
 from offline_agent.agent import paths, prompts
 from offline_agent.agent.context import Brief, Context
 from offline_agent.agent.runtime.job import StopRun
-from offline_agent.agent.survey import Page, pages
+from offline_agent.agent.survey import SurveyedPage, pages
 from offline_agent.commands import Form, Offer
 from offline_agent.runs.events import Noted
 
@@ -47,12 +47,15 @@ def read_whole(context: Context, brief: Brief) -> str:
     if len(pieces) > 1:
         context.emit(Noted(text=prompts.render("read_in_pieces", words=words, count=len(pieces))))
     while len(pieces) > 1:
-        notes = [Page(path="", text=_notes_on(context, brief, piece)) for piece in each(context, pieces, len, "piece")]
+        notes = [
+            SurveyedPage(path="", text=_notes_on(context, brief, piece))
+            for piece in each(context, pieces, len, "piece")
+        ]
         pieces = _pieces(notes, 2 * room)
     return "".join(pieces)
 
 
-def _pieces(found: Sequence[Page], room: int) -> list[str]:
+def _pieces(found: Sequence[SurveyedPage], room: int) -> list[str]:
     pieces, last = [""], ""
     for page in found:
         title, last = f"{page.path}:\n" * (page.path != last), page.path

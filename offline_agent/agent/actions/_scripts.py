@@ -4,7 +4,7 @@ import ast
 import re
 
 from offline_agent.agent import prompts
-from offline_agent.agent.actions._base import Action, Trial
+from offline_agent.agent.actions._base import Action, Attempt
 from offline_agent.agent.context import Messages
 from offline_agent.agent.edits.lint import missing_imports, parsed
 from offline_agent.agent.facts import facts, numbers
@@ -18,14 +18,14 @@ _LONG_ANSWER, _FEW_LINES = 1500, 3
 
 
 class Scripted(Action):
-    def write_script(self, messages: Messages, variant: int, lead: str) -> Trial:
+    def write_script(self, messages: Messages, variant: int, lead: str) -> Attempt:
         """The model goes on from the lines in `lead`."""
         offer = Offer(Python, language="python", lead=lead, script=True)
         reply = self.context.decider.ask(
             "script", messages, [offer], max_tokens=self.tokens(MAX_TOKENS), sample=variant
         )
         if reply.decision is None:
-            return Trial(fault=prompts.render("cut_off"))
+            return Attempt(fault=prompts.render("cut_off"))
         code = self.completed(reply.decision.code)
         return self.run(code, (*messages, Message("assistant", reply.text)))
 
@@ -39,17 +39,17 @@ class Scripted(Action):
                 code = "".join(code.splitlines(keepends=True)[: last.lineno - 1]) + f"print({ast.unparse(last)})\n"
         return "".join(f"{line}\n" for line in missing_imports(code, tools=True)) + code
 
-    def run(self, code: str, messages: Messages = ()) -> Trial:
+    def run(self, code: str, messages: Messages = ()) -> Attempt:
         step = self.step(Python(code=code), self.inspect)
         if not step.ok:
             # Shown an exception, the model mends its script. Shown a wrong result, it writes the same again.
-            return Trial(messages if "Error" in step.output else (), fault=step.output)
+            return Attempt(messages if "Error" in step.output else (), fault=step.output)
         if not self.part.asks:
-            return Trial(code=code)
+            return Attempt(code=code)
         output, task = step.output.strip().replace(" 00:00:00", ""), self.brief.task.text
         said = facts(output, besides=f"{task} {code}")
         answer = re.sub(r"\d+\.\d{9,}", lambda long: f"{float(long[0]):.12g}", output)
-        return Trial(answer=answer, facts=said or frozenset([answer.lower()]), code=code, doubt=self._doubt(answer))
+        return Attempt(answer=answer, facts=said or frozenset([answer.lower()]), code=code, doubt=self._doubt(answer))
 
     def inspect(self, effect: Effect) -> str | None:
         is_long = len(effect.output or "") > _LONG_ANSWER and self.part.answer in ("number", "name")

@@ -7,7 +7,7 @@ from offline_agent.agent import paths, prompts
 from offline_agent.agent.actions._pieces import each
 from offline_agent.agent.context import Brief, Context
 from offline_agent.agent.facts import numbers
-from offline_agent.agent.survey import Page, pages
+from offline_agent.agent.survey import SurveyedPage, pages
 from offline_agent.commands import Form, Offer
 from offline_agent.runs.events import Noted
 
@@ -35,7 +35,7 @@ def _read(context: Context, brief: Brief, files: Sequence[str], asked: Asked) ->
             yield path, _values(context, brief, document, asked)
 
 
-def _values(context: Context, brief: Brief, document: Sequence[Page], asked: Asked) -> dict[str, str]:
+def _values(context: Context, brief: Brief, document: Sequence[SurveyedPage], asked: Asked) -> dict[str, str]:
     keys = {name: {"enum": list(choices)} if choices else _COPIED for name, choices in asked.items()}
     offer = Offer(Values, {"values": {"properties": keys, "required": list(keys), "additionalProperties": False}})
     text, most = "\n".join(page.text for page in document), _TOKENS_FOR_A_VALUE * (len(keys) + 1)

@@ -43,7 +43,7 @@ def editable(context: Context, brief: Brief) -> list[Source]:
     return [source for source in sources if not (brief.failure and judges(source.path))][:_FILES_SHOWN]
 
 
-class Writing(Action):
+class TextAction(Action):
     def __init__(self, context: Context, brief: Brief) -> None:
         super().__init__(context, brief)
         self.sources = editable(context, brief)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from offline_agent.agent import paths, prompts
 from offline_agent.agent.actions import _loading
-from offline_agent.agent.actions._base import Fit, Trial
+from offline_agent.agent.actions._base import Attempt, Suitability
 from offline_agent.agent.actions._scripts import MAX_TOKENS, Scripted
 from offline_agent.agent.actions._values import Asked, values_of
 from offline_agent.agent.context import Brief, Context, Messages
@@ -27,18 +27,18 @@ class Chore(Scripted):
         self._entries = list(dict.fromkeys(part.wholes or part.inputs))
 
     @classmethod
-    def fit(cls, context: Context, brief: Brief) -> Fit:
+    def fit(cls, context: Context, brief: Brief) -> Suitability:
         part, kinds = brief.part, {source.kind for source in brief.survey.sources}
         packs = any(paths.suffix(entry) in _ARCHIVES for entry in part.makes)
         only_folders = bool(part.makes) and not any(map(paths.is_one_file, part.makes))
         if (part.wholes and not part.edits) or packs or (only_folders and (not part.inputs or "archive" in kinds)):
-            return Fit.MADE_FOR_IT
-        return Fit.LAST_RESORT if part.inputs and not context.roams else Fit.NO
+            return Suitability.MADE_FOR_IT
+        return Suitability.LAST_RESORT if part.inputs and not context.roams else Suitability.NO
 
     def opening(self, variant: int, lesson: str) -> Messages:
         return self.context.opening("chore", MAX_TOKENS, brief=self.brief, sources=self._tables, lesson=lesson)
 
-    def play(self, messages: Messages, variant: int) -> Trial:
+    def play(self, messages: Messages, variant: int) -> Attempt:
         lead = _loading.lead(self._tables, [], tolerant=self.context.job.uses("tables"))
         arguments = [*map(_loading.quoted, self._entries)]
         arguments += [f"skip=[{', '.join(map(_loading.quoted, self.part.keeps))}]"] * bool(self.part.keeps)

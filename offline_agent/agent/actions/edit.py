@@ -3,8 +3,8 @@
 from typing import Any
 
 from offline_agent.agent import paths, prompts
-from offline_agent.agent.actions._base import Fit, Trial
-from offline_agent.agent.actions._writing import Functions, Writing, editable
+from offline_agent.agent.actions._base import Attempt, Suitability
+from offline_agent.agent.actions._writing import Functions, TextAction, editable
 from offline_agent.agent.context import Brief, Context, Messages
 from offline_agent.agent.edits.lines import View
 from offline_agent.agent.edits.moves import definitions, moved
@@ -49,13 +49,13 @@ class Narrowing(Form):
 Edit = Lines | Replace | MoveCode | Functions | WriteFile | NoChange
 
 
-class TypedEdit(Writing):
+class TypedEdit(TextAction):
     turn, repairs = 1, 2
     _already_so = 0
 
     @classmethod
-    def fit(cls, context: Context, brief: Brief) -> Fit:
-        return Fit.GENERAL if editable(context, brief) else Fit.NO
+    def fit(cls, context: Context, brief: Brief) -> Suitability:
+        return Suitability.GENERAL if editable(context, brief) else Suitability.NO
 
     def opening(self, variant: int, lesson: str) -> Messages:
         read = [
@@ -64,7 +64,7 @@ class TypedEdit(Writing):
         values = {"brief": self.brief, "views": self.views, "sources": read[:2], "lesson": lesson}
         return self.context.opening("edit", _MAX_TOKENS, **values)
 
-    def play(self, messages: Messages, variant: int) -> Trial:
+    def play(self, messages: Messages, variant: int) -> Attempt:
         """One edit at a time, until each file of the contract has had its turn."""
         start, views = self.context.steps.checkpoint, self.views()
         pending, is_first = [*self.new, *views], True
@@ -75,16 +75,16 @@ class TypedEdit(Writing):
             most = self.tokens(_MAX_TOKENS)
             reply = self.context.decider.ask("edit", messages, offers, max_tokens=most, sample=variant)
             if (edit := reply.decision) is None:
-                return Trial(fault=prompts.render("cut_off"))
+                return Attempt(fault=prompts.render("cut_off"))
             messages = (*messages, Message("assistant", reply.text))
             if fault := self._carry_out(edit, views, messages):
-                return Trial(messages if is_first else (), fault=fault)
+                return Attempt(messages if is_first else (), fault=fault)
             if isinstance(edit, Replace | MoveCode) or self._is_mended():
                 break
             pending.remove(pending[0] if isinstance(edit, NoChange) else edit.path)
             is_first = False
         fault = self.left_undone(start)
-        return Trial(() if fault else messages, fault=fault)
+        return Attempt(() if fault else messages, fault=fault)
 
     def unchanged(self, attempts: int) -> Ending:
         """Each attempt named lines and gave them the text that they have, or found the old text gone and the new in."""

@@ -3,7 +3,7 @@
 import re
 
 from offline_agent.agent import prompts
-from offline_agent.agent.actions._base import Action, Fit, Trial
+from offline_agent.agent.actions._base import Action, Attempt, Suitability
 from offline_agent.agent.context import Brief, Context, Messages
 from offline_agent.agent.edits.lines import View
 from offline_agent.commands import Form, Offer
@@ -31,10 +31,10 @@ class Explain(Action):
     is_repeatable = False
 
     @classmethod
-    def fit(cls, context: Context, brief: Brief) -> Fit:
+    def fit(cls, context: Context, brief: Brief) -> Suitability:
         part, is_code = brief.part, [source.kind for source in brief.survey.sources[:1]] == ["code"]
         suits = part.answer in ("summary", "text") and not part.has_effect and is_code and _places(context, brief)
-        return Fit.MADE_FOR_IT if suits else Fit.NO
+        return Suitability.MADE_FOR_IT if suits else Suitability.NO
 
     def opening(self, variant: int, lesson: str) -> Messages:
         sources = self.brief.survey.of({"code"})[:_FILES]
@@ -45,7 +45,7 @@ class Explain(Action):
 
         return self.context.opening("explain", _MAX_TOKENS, system="fix", brief=self.brief, views=views)
 
-    def play(self, messages: Messages, variant: int) -> Trial:
+    def play(self, messages: Messages, variant: int) -> Attempt:
         places = _places(self.context, self.brief)
         keys = {"at": {"enum": list(places)}, "says": {"type": "string", "minLength": 1, "maxLength": 240}}
         step = {"type": "object", "properties": keys, "required": list(keys), "additionalProperties": False}
@@ -54,5 +54,5 @@ class Explain(Action):
             "explain", messages, [offer], max_tokens=self.tokens(_MAX_TOKENS), sample=variant
         )
         if reply.decision is None:
-            return Trial(fault=prompts.render("cut_off"))
-        return Trial(answer="\n".join(dict.fromkeys(f"{places[s['at']]}: {s['says']}" for s in reply.decision.steps)))
+            return Attempt(fault=prompts.render("cut_off"))
+        return Attempt(answer="\n".join(dict.fromkeys(f"{places[s['at']]}: {s['says']}" for s in reply.decision.steps)))

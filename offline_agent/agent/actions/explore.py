@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from offline_agent.agent import prompts
-from offline_agent.agent.actions._base import Action, Fit, Trial
+from offline_agent.agent.actions._base import Action, Attempt, Suitability
 from offline_agent.agent.context import Brief, Context, Messages
 from offline_agent.agent.facts import unsupported
 from offline_agent.agent.outside import on_offer
@@ -57,8 +57,8 @@ class Explore(Action):
         self._states = {(self._start, "")}
 
     @classmethod
-    def fit(cls, context: Context, brief: Brief) -> Fit:
-        return Fit.CHOSEN if context.roams else Fit.LAST_RESORT
+    def fit(cls, context: Context, brief: Brief) -> Suitability:
+        return Suitability.CHOSEN if context.roams else Suitability.LAST_RESORT
 
     def opening(self, variant: int, lesson: str) -> Messages:
         sources, job = self.brief.survey.sources[:_SHOWN], self.context.job
@@ -71,7 +71,7 @@ class Explore(Action):
 
         return self.context.decider.fitted(build, 2 * self._reserve)
 
-    def play(self, messages: Messages, variant: int) -> Trial:
+    def play(self, messages: Messages, variant: int) -> Attempt:
         """Its steps build on each other, and may act outside the sandbox, so there is never a second attempt."""
         self._opening = messages
         stalled = fresh_starts = 0
@@ -83,10 +83,10 @@ class Explore(Action):
             command = reply.decision
             if isinstance(command, GiveUp):
                 self._steps.run(command)
-                return Trial(answer=command.reason, gave_up=True, is_final=True)
+                return Attempt(answer=command.reason, gave_up=True, is_final=True)
             progress, observation = self._act(command)
             if progress and isinstance(command, Finish):
-                return Trial(answer=command.answer, is_final=True)
+                return Attempt(answer=command.answer, is_final=True)
             self._turns.append(_Turn(reply.text if command else "{}", observation))
             stalled = 0 if progress else stalled + 1
             if progress:
@@ -94,7 +94,7 @@ class Explore(Action):
             elif stalled >= _PATIENCE:
                 fresh_starts += 1
                 if fresh_starts > _FRESH_STARTS:
-                    return Trial(answer=prompts.render("stuck", lesson=observation), gave_up=True, is_final=True)
+                    return Attempt(answer=prompts.render("stuck", lesson=observation), gave_up=True, is_final=True)
                 self._start_afresh(stalled, observation, progressed_at)
                 stalled = 0
 

@@ -1,7 +1,7 @@
 """Many documents into one table, with a row for each."""
 
 from offline_agent.agent import paths, prompts
-from offline_agent.agent.actions._base import Trial
+from offline_agent.agent.actions._base import Attempt
 from offline_agent.agent.actions._scripts import Scripted
 from offline_agent.agent.actions._values import values_of
 from offline_agent.agent.context import Messages
@@ -20,11 +20,11 @@ class Fields(Scripted):
     def opening(self, variant: int, lesson: str) -> Messages:
         return self.context.opening("headings", _MAX_TOKENS, system="brief", brief=self.brief, file=_FILE)
 
-    def play(self, messages: Messages, variant: int) -> Trial:
+    def play(self, messages: Messages, variant: int) -> Attempt:
         offer = Offer(Headings, {"columns": {"items": _HEADING, "minItems": 1, "maxItems": _MOST_COLUMNS}})
         reply = self.context.decider.ask("headings", messages, [offer], max_tokens=_MAX_TOKENS, sample=variant)
         if reply.decision is None:
-            return Trial(fault=prompts.render("cut_off"))
+            return Attempt(fault=prompts.render("cut_off"))
         columns, target = list(dict.fromkeys(reply.decision.columns)), self.part.makes[0]
         files = [path for path in paths.matching(self.part.reads, self.context.files()) if path != target]
         found = values_of(self.context, self.brief, files, {name: () for name in columns if name.lower() != _FILE})

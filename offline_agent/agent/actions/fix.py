@@ -3,8 +3,8 @@
 import re
 
 from offline_agent.agent import prompts
-from offline_agent.agent.actions._base import Fit, Trial
-from offline_agent.agent.actions._writing import Writing, editable
+from offline_agent.agent.actions._base import Attempt, Suitability
+from offline_agent.agent.actions._writing import TextAction, editable
 from offline_agent.agent.context import Brief, Context, Messages
 from offline_agent.agent.edits.lines import View
 from offline_agent.agent.edits.splice import functions, without_bodies
@@ -52,26 +52,26 @@ def _assertions(context: Context, name: str) -> list[str]:
     return [line for path in tests for line in call.findall(context.text_of(path) or "")][:_ASSERTIONS]
 
 
-class Fix(Writing):
+class Fix(TextAction):
     turn, repairs = -2, 2  # a function often gets nearer with each fault that it is shown
 
     @classmethod
-    def fit(cls, context: Context, brief: Brief) -> Fit:
-        return Fit.GENERAL if _functions(context, brief) else Fit.NO
+    def fit(cls, context: Context, brief: Brief) -> Suitability:
+        return Suitability.GENERAL if _functions(context, brief) else Suitability.NO
 
     def opening(self, variant: int, lesson: str) -> Messages:
         return self.context.opening("fix", _MAX_TOKENS, brief=self.brief, views=self.views, lesson=lesson)
 
-    def play(self, messages: Messages, variant: int) -> Trial:
+    def play(self, messages: Messages, variant: int) -> Attempt:
         start, most = self.context.steps.checkpoint, self.tokens(_MAX_TOKENS)
         reply = self.context.decider.ask("fix", messages, self.offers(variant), max_tokens=most, sample=variant)
         if reply.decision is None:
-            return Trial(fault=prompts.render("cut_off"))
+            return Attempt(fault=prompts.render("cut_off"))
         messages = (*messages, Message("assistant", reply.text))
         if fault := self.write(self.splice(reply.decision.path, reply.decision.code)):
-            return Trial(messages, fault=fault)
+            return Attempt(messages, fault=fault)
         fault = self.left_undone(start)
-        return Trial(() if fault else messages, fault=fault)
+        return Attempt(() if fault else messages, fault=fault)
 
     def offers(self, variant: int) -> list[Offer[Diagnosis | NewBody]]:
         found = _functions(self.context, self.brief)
@@ -94,8 +94,12 @@ class Afresh(Fix):
     turn = -1
 
     @classmethod
-    def fit(cls, context: Context, brief: Brief) -> Fit:
-        return Fit.GENERAL if any(_assertions(context, name) for _, name in _functions(context, brief)[:3]) else Fit.NO
+    def fit(cls, context: Context, brief: Brief) -> Suitability:
+        return (
+            Suitability.GENERAL
+            if any(_assertions(context, name) for _, name in _functions(context, brief)[:3])
+            else Suitability.NO
+        )
 
     @property
     def _target(self) -> tuple[str, str]:

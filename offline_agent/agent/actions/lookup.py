@@ -1,11 +1,11 @@
 """An answer that is read off the passages which match the question, with the place that says so."""
 
 from offline_agent.agent import prompts
-from offline_agent.agent.actions._base import Action, Fit, Trial
-from offline_agent.agent.actions.script import Script, works_on_data
+from offline_agent.agent.actions._base import Action, Attempt, Suitability
+from offline_agent.agent.actions.script import DataScript, works_on_data
 from offline_agent.agent.context import Brief, Context, Messages
 from offline_agent.agent.facts import facts, unsupported, unsupported_number
-from offline_agent.agent.survey import Passage
+from offline_agent.agent.survey import SurveyedPassage
 from offline_agent.commands import Form, Offer
 from offline_agent.engine import Message
 
@@ -13,7 +13,7 @@ _MAX_TOKENS = 160
 _PASSAGES = 3
 
 
-class Finding(Form):
+class QuotedAnswer(Form):
     """Quoting comes first, so that the model has the words before it when it decides whether they answer."""
 
     quote: str
@@ -33,46 +33,46 @@ class Lookup(Action):
         self._passages = [*known, *found[: _PASSAGES - min(len(known), 1)]]
 
     @classmethod
-    def fit(cls, context: Context, brief: Brief) -> Fit:
+    def fit(cls, context: Context, brief: Brief) -> Suitability:
         part = brief.part
         if not part.asks or part.has_effect or part.wholes:
-            return Fit.NO
+            return Suitability.NO
         if brief.hits and not part.inputs:
-            return Fit.MADE_FOR_IT
-        return Fit.NO if works_on_data(brief) else Fit.GENERAL
+            return Suitability.MADE_FOR_IT
+        return Suitability.NO if works_on_data(brief) else Suitability.GENERAL
 
     def opening(self, variant: int, lesson: str) -> Messages:
         # A model favours what it read last, so an answer that survives the other order is worth more.
         passages = self._passages if variant % 2 else self._passages[::-1]
         return self.context.opening("lookup", _MAX_TOKENS, brief=self.brief, passages=passages)
 
-    def play(self, messages: Messages, variant: int) -> Trial:
+    def play(self, messages: Messages, variant: int) -> Attempt:
         if not self._passages:
-            return Trial(answer=prompts.render("not_said"), gave_up=True, is_final=True)
+            return Attempt(answer=prompts.render("not_said"), gave_up=True, is_final=True)
         quotable = "\n".join(_flat(text) for _, text in self._passages)
-        offers: list[Offer[Finding | Count]] = [Offer(Finding, quoting=("quote", quotable))]
+        offers: list[Offer[QuotedAnswer | Count]] = [Offer(QuotedAnswer, quoting=("quote", quotable))]
         offers += [Offer(Count)] * any(source.loader for source in self.brief.survey.sources)
         most = self.tokens(_MAX_TOKENS)
         reply = self.context.decider.ask("lookup", messages, offers, max_tokens=most, sample=variant // 2)
         if (finding := reply.decision) is None:
-            return Trial(fault=prompts.render("cut_off"))
+            return Attempt(fault=prompts.render("cut_off"))
         if isinstance(finding, Count):
-            script = Script(self.context, self.brief)
+            script = DataScript(self.context, self.brief)
             return script.play(script.opening(variant, ""), variant)
         if not (finding.answer or "").strip():
-            return Trial(answer=prompts.render("not_said"), gave_up=True)
+            return Attempt(answer=prompts.render("not_said"), gave_up=True)
         answer, messages = str(finding.answer).strip(), (*messages, Message("assistant", reply.text))
         # Names are told by their capitals, which in other languages need not mark one.
         check = unsupported if self.brief.task.language == "English" else unsupported_number
         if invented := check(answer, messages[1].text):
-            return Trial(messages, fault=prompts.render("unsupported", invented=invented))
+            return Attempt(messages, fault=prompts.render("unsupported", invented=invented))
         said = facts(answer, besides=self.brief.task.text)
         # The harness cites, since a model would invent a source.
         source = max(self._passages, key=lambda one: (len(said & facts(one[1], "")), finding.quote in _flat(one[1])))[0]
-        return Trial(messages, answer=prompts.render("cited", answer=answer, source=source), facts=said)
+        return Attempt(messages, answer=prompts.render("cited", answer=answer, source=source), facts=said)
 
 
-def _citation(passage: Passage) -> str:
+def _citation(passage: SurveyedPassage) -> str:
     return f"{passage.path}, {passage.place}" if passage.place else passage.path
 
 

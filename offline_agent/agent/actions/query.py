@@ -2,7 +2,7 @@
 
 from offline_agent.agent import paths, prompts
 from offline_agent.agent.actions import _loading
-from offline_agent.agent.actions._base import Fit, Trial
+from offline_agent.agent.actions._base import Attempt, Suitability
 from offline_agent.agent.actions._scripts import Scripted
 from offline_agent.agent.actions.script import data_of, works_on_data
 from offline_agent.agent.context import Brief, Context, Messages
@@ -28,22 +28,22 @@ class Query(Scripted):
         self._about = {"tables": _loading.tables(self._sources), "output": next(iter(brief.part.makes), None)}
 
     @classmethod
-    def fit(cls, context: Context, brief: Brief) -> Fit:
+    def fit(cls, context: Context, brief: Brief) -> Suitability:
         part, loaders = brief.part, [source.loader for source in data_of(brief)]
         one_table = len(part.makes) == 1 and paths.suffix(part.makes[0]) in _RESULTS and part.answer == "none"
         loadable = set(loaders) <= TABULAR or loaders == ["database"]
         suits = works_on_data(brief) and loadable and not part.edits and (one_table or not part.makes)
-        return Fit.GENERAL if suits and context.job.uses("tables") else Fit.NO
+        return Suitability.GENERAL if suits and context.job.uses("tables") else Suitability.NO
 
     def opening(self, variant: int, lesson: str) -> Messages:
         values = {"brief": self.brief, "sources": self._sources, "lesson": lesson, **self._about}
         return self.context.opening("query", _MAX_TOKENS, system="data", **values)
 
-    def play(self, messages: Messages, variant: int) -> Trial:
+    def play(self, messages: Messages, variant: int) -> Attempt:
         offers = [Offer(Sql, language="sql", script=True)]
         reply = self.context.decider.ask("query", messages, offers, max_tokens=self.tokens(_MAX_TOKENS), sample=variant)
         if reply.decision is None:
-            return Trial(fault=prompts.render("cut_off"))
+            return Attempt(fault=prompts.render("cut_off"))
         query = " ".join(line.strip() for line in reply.decision.query.split("\n") if not line.strip().startswith("--"))
         code = prompts.render("run_query", query=query.strip(), database=self._sources[0].path, **self._about)
         return self.run(code, (*messages, Message("assistant", reply.text)))

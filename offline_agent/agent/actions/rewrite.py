@@ -4,9 +4,9 @@ import re
 import shlex
 
 from offline_agent.agent import paths, prompts
-from offline_agent.agent.actions._base import Fit, Trial
+from offline_agent.agent.actions._base import Attempt, Suitability
 from offline_agent.agent.actions._pieces import read_whole
-from offline_agent.agent.actions._writing import Writing, editable
+from offline_agent.agent.actions._writing import TextAction, editable
 from offline_agent.agent.actions.script import works_on_data
 from offline_agent.agent.context import Brief, Context, Messages
 from offline_agent.agent.edits.copying import with_layout, with_old_imports, without_extras
@@ -24,21 +24,25 @@ _TYPESET = {".docx": "word", ".pdf": "pdfs"}
 _CRASH = re.compile(r"^(?:Type|Name|Attribute|UnboundLocal|Recursion)Error: .*", re.MULTILINE)
 
 
-class Rewrite(Writing):
+class Rewrite(TextAction):
     turn = 3
     _whole = ""
 
     @classmethod
-    def fit(cls, context: Context, brief: Brief) -> Fit:
+    def fit(cls, context: Context, brief: Brief) -> Suitability:
         part, sources = brief.part, editable(context, brief)
         if sources:
-            return Fit.GENERAL if len(sources) <= _MOST_FILES and all(s.size <= _SHORT for s in sources) else Fit.NO
+            return (
+                Suitability.GENERAL
+                if len(sources) <= _MOST_FILES and all(s.size <= _SHORT for s in sources)
+                else Suitability.NO
+            )
         if not part.makes or part.edits or not all(map(paths.is_one_file, part.makes)):
-            return Fit.NO
+            return Suitability.NO
         if all(entry.endswith(_PROGRAMS) for entry in part.makes):
-            return Fit.MADE_FOR_IT  # the program is wanted, and not what it would print
+            return Suitability.MADE_FOR_IT  # the program is wanted, and not what it would print
         is_table = any(paths.suffix(entry) == ".xlsx" for entry in part.makes)
-        return Fit.NO if works_on_data(brief) or is_table else Fit.GENERAL
+        return Suitability.NO if works_on_data(brief) or is_table else Suitability.GENERAL
 
     def opening(self, variant: int, lesson: str) -> Messages:
         read = [source for source in self.brief.survey.sources if source not in self.sources][:_MOST_FILES]
@@ -52,7 +56,7 @@ class Rewrite(Writing):
     def _paths(self) -> list[str]:
         return list(dict.fromkeys([*self.new, *(source.path for source in self.sources)]))
 
-    def play(self, messages: Messages, variant: int) -> Trial:
+    def play(self, messages: Messages, variant: int) -> Attempt:
         start, is_alone = self.context.steps.checkpoint, len(self._paths) == 1
         for position, path in enumerate(self._paths):
             if position:
@@ -61,13 +65,13 @@ class Rewrite(Writing):
             offer, most = self.whole_file(path, old), self._max_tokens(path)
             reply = self.context.decider.ask("rewrite", messages, [offer], max_tokens=most, sample=variant)
             if reply.decision is None:
-                return Trial(fault=prompts.render("cut_off"))
+                return Attempt(fault=prompts.render("cut_off"))
             messages = (*messages, Message("assistant", reply.text))
             if fault := self._save(path, old, reply.decision.content):
-                return Trial(messages if is_alone else (), fault=fault)
+                return Attempt(messages if is_alone else (), fault=fault)
         if fault := self.left_undone(start):
-            return Trial(fault=fault)
-        return Trial(messages if is_alone else (), fault=self._crash())
+            return Attempt(fault=fault)
+        return Attempt(messages if is_alone else (), fault=self._crash())
 
     def _save(self, path: str, old: str, content: str) -> str | None:
         """The model never writes the bytes of a document. It writes Markdown, which a tool sets."""

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from offline_agent.agent.actions import _loading
-from offline_agent.agent.actions._base import Fit, Trial
+from offline_agent.agent.actions._base import Attempt, Suitability
 from offline_agent.agent.actions._scripts import MAX_TOKENS, Scripted
 from offline_agent.agent.context import Brief, Context, Messages
 from offline_agent.agent.survey import DATA, Source
@@ -25,7 +25,7 @@ def works_on_data(brief: Brief) -> bool:
     return bool(data_of(brief)) and not part.wholes and all(source.kind in DATA for source in changed)
 
 
-class Script(Scripted):
+class DataScript(Scripted):
     turn, is_compared = 1, True
 
     def __init__(self, context: Context, brief: Brief) -> None:
@@ -35,15 +35,15 @@ class Script(Scripted):
         self.is_compared = not brief.part.edits
 
     @classmethod
-    def fit(cls, context: Context, brief: Brief) -> Fit:
+    def fit(cls, context: Context, brief: Brief) -> Suitability:
         makes_a_workbook = any(entry.lower().endswith(".xlsx") for entry in brief.part.makes)
-        return Fit.GENERAL if works_on_data(brief) or makes_a_workbook else Fit.NO
+        return Suitability.GENERAL if works_on_data(brief) or makes_a_workbook else Suitability.NO
 
     def opening(self, variant: int, lesson: str) -> Messages:
         values = {"brief": self.brief, "sources": self.sources, "lesson": lesson}
         return self.context.opening("script", MAX_TOKENS, system="data", **values)
 
-    def play(self, messages: Messages, variant: int) -> Trial:
+    def play(self, messages: Messages, variant: int) -> Attempt:
         folders = [entry for entry in self.part.makes if "/" in entry]
         lead = _loading.lead(self.sources, folders, tolerant=self.context.job.uses("tables"))
         return self.write_script(messages, variant, lead)

@@ -1,7 +1,7 @@
 """A summary, a review or an explanation of documents. All of them is read, in pieces if need be."""
 
 from offline_agent.agent import prompts
-from offline_agent.agent.actions._base import Action, Fit, Trial
+from offline_agent.agent.actions._base import Action, Attempt, Suitability
 from offline_agent.agent.actions._pieces import read_whole
 from offline_agent.agent.context import Brief, Context, Messages
 from offline_agent.agent.facts import unsupported_number
@@ -11,32 +11,34 @@ from offline_agent.engine import Message
 _MAX_TOKENS = 400
 
 
-class Prose(Form):
+class SummaryText(Form):
     body = "text"
     text: str
 
 
-class Summary(Action):
+class Summarise(Action):
     is_repeatable = False
     _text = ""
 
     @classmethod
-    def fit(cls, context: Context, brief: Brief) -> Fit:
+    def fit(cls, context: Context, brief: Brief) -> Suitability:
         sources, part = brief.survey.sources, brief.part
         is_prose = bool(sources) and sources[0].kind in ("text", "document", "config")
-        return Fit.MADE_FOR_IT if part.answer == "summary" and not part.has_effect and is_prose else Fit.NO
+        return (
+            Suitability.MADE_FOR_IT if part.answer == "summary" and not part.has_effect and is_prose else Suitability.NO
+        )
 
     def opening(self, variant: int, lesson: str) -> Messages:
         self._text = self._text or read_whole(self.context, self.brief)
         return self.context.opening("summary", _MAX_TOKENS, system="brief", brief=self.brief, text=self._text)
 
-    def play(self, messages: Messages, variant: int) -> Trial:
-        offers, most = [Offer(Prose, language="text")], self.tokens(_MAX_TOKENS)
+    def play(self, messages: Messages, variant: int) -> Attempt:
+        offers, most = [Offer(SummaryText, language="text")], self.tokens(_MAX_TOKENS)
         reply = self.context.decider.ask("summary", messages, offers, max_tokens=most, sample=variant)
         if reply.decision is None or not (answer := reply.decision.text.strip()):
-            return Trial(fault=prompts.render("cut_off"))
+            return Attempt(fault=prompts.render("cut_off"))
         if invented := unsupported_number(answer, messages[1].text):
-            return Trial(
+            return Attempt(
                 (*messages, Message("assistant", reply.text)), prompts.render("unsupported", invented=invented)
             )
-        return Trial(answer=answer)
+        return Attempt(answer=answer)

@@ -21,7 +21,7 @@ _CATEGORIES = re.compile(r"^- .+?: one of (.+)", re.MULTILINE)
 _MOST_LABELS = 200
 
 
-class Shape(Record):
+class DataShape(Record):
     paths: list[str]
     form: str
 
@@ -30,7 +30,7 @@ class Setting(Record):
     """All that a script's writer was told, other than the task and the data's values."""
 
     told: str = ""
-    shapes: Sequence[Shape] = ()
+    shapes: Sequence[DataShape] = ()
     labels: Sequence[str] = ()  # the categories in the data or, with no data, the patterns of the files' names
     scripted: bool = False
     reused: int = 0  # the entry that did the work, if one did
@@ -38,7 +38,7 @@ class Setting(Record):
     @classmethod
     def of(cls, told: Sequence[object], sources: Sequence[Source], files: Sequence[str]) -> "Setting":
         shapes = [
-            Shape(paths=s.paths, form=_digest([s.loader, s.encoding, s.sheets, s.columns, _FIELD.findall(s.about)]))
+            DataShape(paths=s.paths, form=_digest([s.loader, s.encoding, s.sheets, s.columns, _FIELD.findall(s.about)]))
             for s in sources
         ]
         listed = " ".join(line for source in sources for line in _CATEGORIES.findall(source.about))

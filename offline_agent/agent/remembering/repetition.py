@@ -8,7 +8,7 @@ from offline_agent.agent import prompts
 from offline_agent.agent.actions import actions_for
 from offline_agent.agent.actions._scripts import Scripted
 from offline_agent.agent.actions.script import data_of
-from offline_agent.agent.attempts import Search
+from offline_agent.agent.attempts import Attempts
 from offline_agent.agent.candidates import Candidate
 from offline_agent.agent.context import Brief, Context
 from offline_agent.agent.remembering.experience import Procedure, Reuse, Setting, UnfitError, procedure_of, reuse
@@ -49,7 +49,7 @@ def solve_with_experience(context: Context, brief: Brief) -> Ending:
                 recalled = f"{brief.recalled}\n{prompts.render('lesson', lesson=procedure.lesson)}".strip()
                 for action in actions:
                     action.brief = replace(brief, recalled=recalled)
-    return Search(context, brief, actions).run(witnesses, solved)
+    return Attempts(context, brief, actions).run(witnesses, solved)
 
 
 def _best(memory: RunMemory, task: str, setting: Setting) -> tuple[int, Procedure, Reuse] | None:

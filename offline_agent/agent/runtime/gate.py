@@ -2,7 +2,7 @@
 
 from offline_agent import review
 from offline_agent.agent.runtime.job import Ending
-from offline_agent.agent.runtime.sitting import Run
+from offline_agent.agent.runtime.sitting import Sitting
 from offline_agent.agent.runtime.steps import Stepper
 from offline_agent.review import Comparison
 
@@ -11,7 +11,7 @@ _GRACE_SECONDS = 2.0
 _OUT_OF_TIME = "The time ran out before the changed files were checked: raise --max-time."
 
 
-def reviewed(run: Run, steps: Stepper, ending: Ending) -> tuple[Ending, Comparison]:
+def reviewed(run: Sitting, steps: Stepper, ending: Ending) -> tuple[Ending, Comparison]:
     """The ending, which is not done if a file was damaged or lost something on the side, and what this goal changed."""
 
     def since(before: str, seconds: float) -> Comparison:

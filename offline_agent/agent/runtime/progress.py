@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from offline_agent.agent.context import Task
+from offline_agent.agent.context import Subtask
 from offline_agent.agent.contract import Part
 from offline_agent.agent.runtime.job import Ending
 from offline_agent.runs.events import Event, Planned
@@ -11,7 +11,7 @@ from offline_agent.runs.events import Event, Planned
 
 @dataclass
 class Progress:
-    tasks: list[Task]
+    tasks: list[Subtask]
     checked: int | None = None  # the task that was added to make the check pass
     answers: list[str] = field(default_factory=list)  # one for each task that is done
     agreed: bool = True  # whether each of those had attempts that agree
@@ -24,10 +24,10 @@ class Progress:
             return None
         if last.parts:
             parts = [Part.model_validate(part) if part else None for part in last.parts]
-            tasks = [Task(text, part, last.language) for text, part in zip(last.tasks, parts, strict=True)]
+            tasks = [Subtask(text, part, last.language) for text, part in zip(last.tasks, parts, strict=True)]
         else:  # a log from before contracts: what is left of its plan is read now
             backgrounds = last.backgrounds or [""] * len(last.tasks)
-            tasks = [Task(f"{around} {text}".strip()) for text, around in zip(last.tasks, backgrounds, strict=True)]
+            tasks = [Subtask(f"{around} {text}".strip()) for text, around in zip(last.tasks, backgrounds, strict=True)]
         return cls(tasks, last.checked, list(last.answers), last.agreed, revised=True)
 
     def event(self, start: int, *, continued: bool) -> Planned:
@@ -48,7 +48,7 @@ class Progress:
         return len(self.answers)
 
     @property
-    def task(self) -> Task:
+    def task(self) -> Subtask:
         return self.tasks[self.current]
 
     @property
@@ -68,15 +68,15 @@ class Progress:
         self.answers.append(ending.answer)
         self.agreed &= ending.evidence == "agreed"
 
-    def replace(self, tasks: Sequence[Task]) -> None:
+    def replace(self, tasks: Sequence[Subtask]) -> None:
         """In place of the task at hand."""
         self.tasks[self.current : self.current + 1] = tasks
 
     def edit(self, texts: Sequence[str]) -> None:
         """A line that the user wrote has yet to be read."""
         known = {task.text: task for task in self.tasks}
-        self.tasks, self.revised = [known.get(text, Task(text)) for text in texts], True
+        self.tasks, self.revised = [known.get(text, Subtask(text)) for text in texts], True
 
-    def add_checked(self, task: Task) -> None:
+    def add_checked(self, task: Subtask) -> None:
         self.checked = len(self.tasks)
         self.tasks.append(task)

@@ -8,9 +8,9 @@ from offline_agent.agent.runtime.check import Check
 from offline_agent.agent.runtime.job import Ending, Job, Person
 from offline_agent.agent.runtime.meter import Meter
 from offline_agent.agent.runtime.replay import replay
-from offline_agent.agent.runtime.run import Run, Work, conduct, work_with
+from offline_agent.agent.runtime.run import Sitting, Work, conduct, work_with
 from offline_agent.agent.runtime.steps import Stepper
-from offline_agent.agent.runtime.stored_job import Order
+from offline_agent.agent.runtime.stored_job import StoredJob
 from offline_agent.commands import Finish, from_record
 from offline_agent.engine import Model
 from offline_agent.errors import UserError
@@ -20,7 +20,7 @@ from offline_agent.runs.result import Result
 from offline_agent.workspace import Workspace
 
 
-def unfinished(folder: RunFolder) -> Order:
+def unfinished(folder: RunFolder) -> StoredJob:
     """What the run was asked to do, unless it is done."""
     history = folder.history()
     result = None if isinstance(history.events[-1], Moved) else history.result
@@ -28,11 +28,11 @@ def unfinished(folder: RunFolder) -> Order:
         raise UserError(
             f"Run {folder.id} is done, so there is nothing to resume: see `offline-agent diff {folder.id}`."
         )
-    return Order.load(folder)
+    return StoredJob.load(folder)
 
 
 def resume_job(
-    folder: RunFolder, order: Order, model: Model | None, person: Person, *, started: float | None = None
+    folder: RunFolder, order: StoredJob, model: Model | None, person: Person, *, started: float | None = None
 ) -> Result:
     """The caller holds the folder. The budgets start afresh."""
     if model:
@@ -43,7 +43,7 @@ def resume_job(
     except ValueError as error:
         raise UserError(f"Run {folder.id} needs a command that is gone ({error}): add it to your config.") from error
 
-    def do(_: Run, steps: Stepper, check: Check | None) -> Ending:
+    def do(_: Sitting, steps: Stepper, check: Check | None) -> Ending:
         return replay(commands, steps, check, kept)
 
     return _go_on(folder, order, do, person, None, started, is_new_goal=False)
@@ -51,12 +51,12 @@ def resume_job(
 
 def follow_up(folder: RunFolder, job: Job, model: Model, person: Person) -> Result:
     """A further goal, on the files as the run left them. The caller holds the folder."""
-    return _go_on(folder, Order(job), work_with(model), person, model, None, is_new_goal=True)
+    return _go_on(folder, StoredJob(job), work_with(model), person, model, None, is_new_goal=True)
 
 
 def _go_on(
     folder: RunFolder,
-    order: Order,
+    order: StoredJob,
     do: Work,
     person: Person,
     model: Model | None,
@@ -66,7 +66,7 @@ def _go_on(
 ) -> Result:
     job, history = order.job, folder.history()
     events = [] if is_new_goal else history.turn
-    run = Run(job, folder, Meter(job.budget, started or time.monotonic()), person, model, history.spent, events)
+    run = Sitting(job, folder, Meter(job.budget, started or time.monotonic()), person, model, history.spent, events)
 
     def begin(steps: Stepper) -> None:
         steps.take_over(history)

@@ -14,9 +14,9 @@ from offline_agent.agent.runtime.gate import reviewed
 from offline_agent.agent.runtime.job import Advice, Ending, Job, Person, StopRun
 from offline_agent.agent.runtime.meter import Meter, sandbox_within
 from offline_agent.agent.runtime.replay import replay
-from offline_agent.agent.runtime.sitting import Run as Run
+from offline_agent.agent.runtime.sitting import Sitting as Sitting
 from offline_agent.agent.runtime.steps import Stepper
-from offline_agent.agent.runtime.stored_job import Order
+from offline_agent.agent.runtime.stored_job import StoredJob
 from offline_agent.commands import Bench, Command
 from offline_agent.engine import Model
 from offline_agent.runs.events import Checked, Ended, Event, Noted, Planned, Started
@@ -30,7 +30,7 @@ _NOBODY = Person()
 _LIFETIME_MARGIN = 600
 
 
-Work = Callable[[Run, Stepper, Check | None], Ending]
+Work = Callable[[Sitting, Stepper, Check | None], Ending]
 
 
 def run_job(
@@ -42,11 +42,11 @@ def run_job(
     runs_dir: Path | None = None,
 ) -> Result:
     """`started` is the `time.monotonic()` from which the budget counts, so that it can cover loading the model."""
-    return perform(job, work_with(model), person, model=model, started=started, runs_dir=runs_dir, order=Order(job))
+    return perform(job, work_with(model), person, model=model, started=started, runs_dir=runs_dir, order=StoredJob(job))
 
 
 def replay_job(job: Job, commands: Sequence[Command], person: Person = _NOBODY) -> Result:
-    order = Order(job, [command.record() for command in commands])
+    order = StoredJob(job, [command.record() for command in commands])
     return perform(job, lambda _, steps, check: replay(commands, steps, check), person, order=order)
 
 
@@ -64,7 +64,7 @@ def perform(
     model: Model | None = None,
     started: float | None = None,
     runs_dir: Path | None = None,
-    order: Order | None = None,
+    order: StoredJob | None = None,
 ) -> Result:
     """A new run around a piece of work. Without an `order` it cannot be resumed."""
     meter = Meter(job.budget, started or time.monotonic())
@@ -72,13 +72,13 @@ def perform(
         RunStore(runs_dir).new() as folder,
         closing(Workspace.create(job.workspace, folder.checkpoints, exclude=job.exclude)) as workspace,
     ):
-        run = Run(job, folder, meter, person, model)
+        run = Sitting(job, folder, meter, person, model)
         if order:
             order.save(folder)
         return conduct(run, workspace, lambda steps: _announce(run, steps), do)
 
 
-def conduct(run: Run, workspace: Workspace, begin: Callable[[Stepper], None], do: Work) -> Result:
+def conduct(run: Sitting, workspace: Workspace, begin: Callable[[Stepper], None], do: Work) -> Result:
     job, model = run.job, run.model
     spec = replace(sandbox_within(job, model.memory if model else 0), lifetime=job.budget.seconds + _LIFETIME_MARGIN)
     with open_sandbox(spec, workspace.root) as sandbox:
@@ -116,7 +116,7 @@ def _understood(events: Sequence[Event]) -> str:
     return "\n".join(part["task"] for part in plan.parts if part) if plan else ""
 
 
-def _announce(run: Run, steps: Stepper) -> None:
+def _announce(run: Sitting, steps: Stepper) -> None:
     job = run.job
     run.emit(
         Started(
@@ -135,7 +135,7 @@ def _announce(run: Run, steps: Stepper) -> None:
         run.emit(Noted(text=f"Left out {shown(notice.path)}: {notice.reason}"))
 
 
-def _work(run: Run, steps: Stepper, do: Work) -> Ending:
+def _work(run: Sitting, steps: Stepper, do: Work) -> Ending:
     try:
         before = next((event for event in run.events if isinstance(event, Checked)), None)
         check = Check(run.job, run.job.check, steps, run.emit, before) if run.job.check else None
@@ -153,7 +153,7 @@ def _work(run: Run, steps: Stepper, do: Work) -> Ending:
     return ending
 
 
-def _concluded(run: Run, result: Result, workspace: Workspace, checkpoint: str) -> Result:
+def _concluded(run: Sitting, result: Result, workspace: Workspace, checkpoint: str) -> Result:
     """Apply as much as is wanted, and let the memory learn from it."""
     job = run.job
     only: Sequence[str] | None = None  # no paths stand for all

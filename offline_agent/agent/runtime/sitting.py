@@ -12,7 +12,7 @@ from offline_agent.units import MIB
 
 
 @dataclass(frozen=True)
-class Run:
+class Sitting:
     """One sitting of a run. There is another for each `resume`, and for each follow-up in a chat."""
 
     job: Job

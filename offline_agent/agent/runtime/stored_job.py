@@ -15,7 +15,7 @@ _VERSION = 1
 
 
 @dataclass(frozen=True)
-class Order:
+class StoredJob:
     job: Job
     recording: Sequence[dict[str, Any]] | None = None  # the commands of a replay
 
@@ -28,7 +28,7 @@ class Order:
         partial.replace(folder.order)
 
     @classmethod
-    def load(cls, folder: RunFolder) -> "Order":
+    def load(cls, folder: RunFolder) -> "StoredJob":
         try:
             record = json.loads(folder.order.read_text())
             if record.pop("version") > _VERSION:

@@ -10,14 +10,14 @@ from offline_agent.evals.task import Task
 OTHER_WORDS = 14
 
 
-class _Question(BaseModel):
+class _TableQuestion(BaseModel):
     question: str
     answers: list[str] = Field(min_length=1)
     table_csv: str
 
 
 def read(path: Path) -> list[Task]:
-    questions = read_lines(path, _Question)
+    questions = read_lines(path, _TableQuestion)
     unread = held_out([question.table_csv for question in questions])
     return [
         Task(

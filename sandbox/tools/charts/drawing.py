@@ -87,7 +87,7 @@ def _figure(plot: Plot, kind: str, title: str, *, fit: bool) -> Figure:
     if plot.legend or len(plot.series) > 1 or fit:
         handles: list[Any] = [*axes.containers] or [*axes.lines] or [*axes.patches]
         wrapped = [textwrap.fill(each.get_label(), 40, max_lines=3, placeholder="…") for each in handles]
-        place = "outside lower center" if fit else "outside right center"  # A formula is long.
+        place: Any = "outside lower center" if fit else "outside right center"  # A formula is long.
         figure.legend(handles, wrapped, title=plot.legend, loc=place, ncols=1 + fit, frameon=False)
     return figure
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import documents
 from documents import content as read
 from word.looks import Looks
-from writing.blocks import Block, Prose, Span, Tabular, text_blocks
+from writing.blocks import Block, Prose, StyledText, Tabular, text_blocks
 from writing.files import WritingError
 from writing.markdown import markdown_blocks
 from writing.shown import shown_table
@@ -39,8 +39,8 @@ def of_table(source: Path, sheet: str | None) -> Content:
         if sum(map(len, table.rows)) > _MAX_CELLS:
             raise WritingError(f"{source} has over {_MAX_CELLS:,} cells, too many for a document: choose fewer rows.")
         if table.rows:
-            blocks += [Prose([Span(name)], "heading", 1)] if name else []
-            blocks += [Prose([Span(line, bold=not number)]) for number, line in enumerate(table.title)]
+            blocks += [Prose([StyledText(name)], "heading", 1)] if name else []
+            blocks += [Prose([StyledText(line, bold=not number)]) for number, line in enumerate(table.title)]
             blocks.append(Tabular.of_texts(table.rows))
     if not blocks:
         raise WritingError(f"{source} is empty: there is nothing to convert.")
@@ -71,14 +71,14 @@ def _blocks(page: documents.Page) -> Iterator[Block]:
     if not page.blocks:
         yield from text_blocks(page.text)
     for block in page.blocks:
-        if isinstance(block, read.Table):
+        if isinstance(block, read.DocumentTable):
             yield Tabular.of_texts(block.rows)
         elif block.level:
-            yield Prose([Span(block.text)], "heading", min(block.level, 6))
+            yield Prose([StyledText(block.text)], "heading", min(block.level, 6))
         elif re.fullmatch(r"[-•] .*", block.text):
-            yield Prose([Span(block.text[2:])], "bullet", 1)
+            yield Prose([StyledText(block.text[2:])], "bullet", 1)
         else:
-            yield Prose([Span(block.text)])
+            yield Prose([StyledText(block.text)])
 
 
 def as_text(document: documents.Document) -> str:
@@ -88,7 +88,7 @@ def as_text(document: documents.Document) -> str:
 def as_markdown(document: documents.Document) -> str:
     pieces = []
     for block in (each for page in document.pages for each in page.blocks or [page] if each.text):
-        if isinstance(block, read.Table):
+        if isinstance(block, read.DocumentTable):
             lines = ["| " + " | ".join(cell.replace("|", "\\|") for cell in row) + " |" for row in block.rows]
             pieces.append("\n".join([lines[0], "|" + "---|" * len(block.rows[0]), *lines[1:]]))
         else:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from .content import Table, table
+from .content import DocumentTable, table
 from .spans import Line, Span, gap
 
 Column = tuple[float, float]
@@ -11,7 +11,7 @@ Column = tuple[float, float]
 _ROW_GAP, _WRAP_GAP = 2.0, 0.35
 
 
-def aligned_table(lines: Sequence[Line], start: int) -> tuple[Table, int] | None:
+def aligned_table(lines: Sequence[Line], start: int) -> tuple[DocumentTable, int] | None:
     """The table that starts at this line, if one does, and the line after its last."""
     if len(lines[start]) < 2:
         return None

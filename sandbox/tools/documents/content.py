@@ -28,7 +28,7 @@ class Paragraph:
 
 
 @dataclass(frozen=True)
-class Table:
+class DocumentTable:
     rows: Rows
 
     @property
@@ -42,7 +42,7 @@ class Table:
         return "\n".join(f"- {line}" for line in self.text.split("\n"))
 
 
-Block = Paragraph | Table
+Block = Paragraph | DocumentTable
 
 
 @dataclass(frozen=True)
@@ -102,12 +102,12 @@ def paragraph(text: str, level: int = 0) -> Paragraph:
     return Paragraph("\n".join(filter(None, lines)), level)
 
 
-def table(rows: Iterable[Iterable[str]]) -> Table:
+def table(rows: Iterable[Iterable[str]]) -> DocumentTable:
     """Without empty rows, with each cell on one line, and all rows of one length."""
     cleaned = ([" ".join(_INVISIBLE.sub("", cell).split()) for cell in row] for row in rows)
     filled = [row for row in cleaned if any(row)]
     width = max(map(len, filled), default=0)
-    return Table([row + [""] * (width - len(row)) for row in filled])
+    return DocumentTable([row + [""] * (width - len(row)) for row in filled])
 
 
 def cell(blocks: Iterable[Block]) -> str:

@@ -32,7 +32,7 @@ class Attachment:
 
 
 @dataclass(frozen=True)
-class Message:
+class MailMessage:
     sender: str
     to: str
     cc: str
@@ -61,7 +61,7 @@ def pages(path: Path, reading: Reading) -> Iterator[Page]:
         yield page(label, [paragraph("\n".join(lines)), Paragraph(message.body)])
 
 
-def messages_in(path: Path) -> Iterator[Message]:
+def messages_in(path: Path) -> Iterator[MailMessage]:
     return (_message(path, place) for place in _places(path))
 
 
@@ -79,7 +79,7 @@ def _places(path: Path) -> list[range]:
     return [range(start, end) for start, end in zip(starts, [*starts[1:], offset], strict=True)]
 
 
-def _message(path: Path, place: range) -> Message:
+def _message(path: Path, place: range) -> MailMessage:
     check_size(len(place), _LARGEST_MESSAGE)
     with path.open("rb") as file:
         file.seek(place.start)
@@ -100,7 +100,7 @@ def _message(path: Path, place: range) -> Message:
             texts.append(_text(part))
         else:
             attachments.append(_attachment(part))
-    return Message(sender, to, cc, subject, date, "\n\n".join(filter(None, texts)), attachments, headers, path)
+    return MailMessage(sender, to, cc, subject, date, "\n\n".join(filter(None, texts)), attachments, headers, path)
 
 
 def _header(value: str) -> str:

@@ -29,7 +29,7 @@ _MOST_THREADS = 4
 
 
 @dataclass(frozen=True)
-class _Line:
+class _ScannedLine:
     """Points are complex numbers, so that turning one is a multiplication."""
 
     centre: complex
@@ -108,11 +108,11 @@ def _page_direction(outlines: list[NDArray[np.complex128]]) -> complex:
     return cmath.sqrt(median)
 
 
-def _line(outline: NDArray[np.complex128], direction: complex) -> _Line:
-    def fitted(along: complex) -> _Line:
+def _line(outline: NDArray[np.complex128], direction: complex) -> _ScannedLine:
+    def fitted(along: complex) -> _ScannedLine:
         points = outline / along
         low, high = complex(points.real.min(), points.imag.min()), complex(points.real.max(), points.imag.max())
-        return _Line((low + high) / 2 * along, along, (high - low).real, (high - low).imag)
+        return _ScannedLine((low + high) / 2 * along, along, (high - low).real, (high - low).imag)
 
     # In a photo the lines are not parallel. A short one does not show its own direction.
     own = cmath.rect(1, cmath.phase(_axis(outline)) / 2)
@@ -123,7 +123,7 @@ def _line(outline: NDArray[np.complex128], direction: complex) -> _Line:
     return replace(line, width=line.width + growth, height=line.height + growth)
 
 
-def _is_upside_down(image: Image.Image, lines: list[_Line]) -> bool:
+def _is_upside_down(image: Image.Image, lines: list[_ScannedLine]) -> bool:
     """Tries a few lines of middling length both ways up."""
     samples = sorted(lines, key=lambda line: abs(line.width / line.height - 8))[:4]
     as_found = sum(_read(image, line)[1] for line in samples)
@@ -132,7 +132,7 @@ def _is_upside_down(image: Image.Image, lines: list[_Line]) -> bool:
     return sum(_read(image, replace(line, direction=-line.direction))[1] for line in samples) > as_found
 
 
-def _read(image: Image.Image, line: _Line) -> tuple[str, float]:
+def _read(image: Image.Image, line: _ScannedLine) -> tuple[str, float]:
     """The text, and the model's confidence in it."""
     size = (math.ceil(line.width), math.ceil(line.height))
     along, corner = line.direction, line.centre - complex(*size) / 2 * line.direction

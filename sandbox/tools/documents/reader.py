@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from itertools import groupby
 from pathlib import Path
 
-from .content import Document, DocumentError, FormatError, Page, Reading, Rows, Table
+from .content import Document, DocumentError, DocumentTable, FormatError, Page, Reading, Rows
 
 PICTURE_SUFFIXES = frozenset(
     {".avif", ".bmp", ".gif", ".heic", ".heif", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"}
@@ -55,7 +55,7 @@ def tables(path: str | os.PathLike[str]) -> list[Rows]:
     found: list[Rows] = []
     open_ended = False
     for page in read(path).pages:
-        on_page = [block.rows for block in page.blocks if isinstance(block, Table)]
+        on_page = [block.rows for block in page.blocks if isinstance(block, DocumentTable)]
         if open_ended and on_page and _continues(found[-1], on_page[0]):
             found[-1] = found[-1] + on_page[0][on_page[0][0] == found[-1][0] :]
             found += on_page[1:]

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from .content import Rows, Table, table
+from .content import DocumentTable, Rows, table
 from .spans import Line, Span, lines_of, top
 
 # In points. Lines that are nearer than this touch, or are one.
@@ -27,7 +27,7 @@ class Rule(NamedTuple):
         return self.start - _NEAR <= place <= self.end + _NEAR
 
 
-def ruled_tables(words: Sequence[Span], rules: Sequence[Rule]) -> tuple[list[tuple[float, Table]], list[Span]]:
+def ruled_tables(words: Sequence[Span], rules: Sequence[Rule]) -> tuple[list[tuple[float, DocumentTable]], list[Span]]:
     """The tables, each with the place of its top, and the words that are in none."""
     found, loose = [], list(words)
     whole = list(_joined(rules))

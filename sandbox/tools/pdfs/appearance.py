@@ -7,7 +7,7 @@ from pypdf import PdfReader, PdfWriter
 from pypdf.generic import NameObject
 from reportlab import platypus
 from reportlab.pdfgen.canvas import Canvas
-from writing.blocks import Span
+from writing.blocks import StyledText
 
 from .lettering import Lettering, style
 
@@ -18,7 +18,7 @@ def draw_text(writer: PdfWriter, widget: Any, text: str) -> None:
     """Replace the picture that pypdf has made of the field. The text shrinks until it fits."""
     picture = widget["/AP"]["/N"]
     width, height = (float(length) for length in picture["/BBox"][2:])
-    markup = Lettering(text, otherwise="fill in this field with a PDF viewer").markup([Span(text)])
+    markup = Lettering(text, otherwise="fill in this field with a PDF viewer").markup([StyledText(text)])
     for size in range(10, 3, -1):
         paragraph = platypus.Paragraph(markup, style(size, leading=size * 1.15))
         if (needed := paragraph.wrap(width - 2 * _INSET, height)[1]) <= height:

@@ -21,7 +21,7 @@ from writing.files import (
 )
 
 from .appearance import draw_text
-from .opening import Source, bytes_of
+from .opening import OpenPdf, bytes_of
 
 _Flag = FieldDictionaryAttributes.FfBits
 _ANSWERS = dict.fromkeys(("yes", "true", "on", "x", "1", "checked"), "yes")
@@ -50,7 +50,7 @@ class _Control:
 
 def fields(path: Pathlike) -> list[FormField]:
     """The fields that can be filled in, in the order of the pages. A PDF that is no form has none."""
-    source = Source(path, Permission.all())
+    source = OpenPdf(path, Permission.all())
     with source.reading():
         return [control.field for control in _controls(source.reader).values()]
 
@@ -59,7 +59,7 @@ def fill(path: Pathlike, values: Mapping[str, object], target: Pathlike | None =
     """Set fields by their names or labels, in place or in a copy at `target`. A checkbox takes "yes" or "no"."""
     if target is not None:
         require_suffix(target, ".pdf")
-    source = Source(path, Permission.FILL_FORM_FIELDS, in_place=target is None or same_file(path, target))
+    source = OpenPdf(path, Permission.FILL_FORM_FIELDS, in_place=target is None or same_file(path, target))
     with source.reading():
         writer = PdfWriter(clone_from=source.reader)
         if not (controls := _controls(writer)):

@@ -6,7 +6,7 @@ from typing import Any
 from reportlab import platypus
 from reportlab.lib import colors
 from reportlab.pdfbase.pdfmetrics import stringWidth
-from writing.blocks import Span, Tabular, column_widths, plain
+from writing.blocks import StyledText, Tabular, column_widths, plain
 
 from .lettering import ALIGNS, BOLD, GREY, REGULAR, Lettering, style
 
@@ -40,7 +40,7 @@ def table_of(table: Tabular, lettering: Lettering, room: float) -> Any:
     widths = column_widths(_extents(table, size, str.split), _extents(table, size, str.splitlines), room)
     styles = [style(size, alignment=ALIGNS[align]) for align in table.aligns]
 
-    def cell(spans: list[Span], column: int, *, header: bool) -> Any:
+    def cell(spans: list[StyledText], column: int, *, header: bool) -> Any:
         text, markup = plain(spans), lettering.markup(spans, bold=header)
         if text == markup and stringWidth(text, REGULAR, size) <= widths[column] - 2 * _PADDING:
             return text  # Several times quicker than a paragraph

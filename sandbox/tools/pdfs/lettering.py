@@ -14,7 +14,7 @@ from reportlab.lib.styles import ParagraphStyle
 from reportlab.pdfbase import pdfmetrics
 from reportlab.pdfbase.cidfonts import UnicodeCIDFont
 from reportlab.pdfbase.ttfonts import TTFont
-from writing.blocks import Span
+from writing.blocks import StyledText
 from writing.files import WritingError
 from writing.fonts import font_file, is_right_to_left
 
@@ -49,7 +49,7 @@ class Lettering:
         if refused := [each for each in characters if is_right_to_left(each) or not self._others.get(each, REGULAR)]:
             raise WritingError(f"The characters {''.join(refused[:8])!r} cannot be set in a PDF here: {otherwise}.")
 
-    def markup(self, spans: Sequence[Span], *, bold: bool = False) -> str:
+    def markup(self, spans: Sequence[StyledText], *, bold: bool = False) -> str:
         """As ReportLab's paragraphs take it."""
         pieces = []
         for span in spans:

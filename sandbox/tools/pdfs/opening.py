@@ -31,7 +31,7 @@ def drawable(path: Pathlike, data: bytes) -> pypdfium2.PdfDocument:
         raise _damaged(path) from error
 
 
-class Source:
+class OpenPdf:
     """A PDF that may be used for `purpose`. One that will be saved over must lose nothing by that."""
 
     def __init__(

@@ -20,7 +20,7 @@ from writing.files import (
     save_beside,
 )
 
-from .opening import Source, bytes_of
+from .opening import OpenPdf, bytes_of
 from .ranges import Pages, page_indexes, spelled
 
 # What a PDF says of itself as a whole, and still holds for some of its pages.
@@ -38,7 +38,7 @@ def merge(paths: Iterable[Pathlike], target: Pathlike) -> None:
     if not paths:
         raise WritingError("There are no PDFs to merge: name them.")
     # pypdf tells readers apart by their id(), so each must live until the end.
-    sources = [Source(path, in_place=same_file(path, target)) for path in paths]
+    sources = [OpenPdf(path, in_place=same_file(path, target)) for path in paths]
     writer, losses = PdfWriter(), []
     for number, source in enumerate(sources, 1):
         with source.reading():
@@ -54,7 +54,7 @@ def merge(paths: Iterable[Pathlike], target: Pathlike) -> None:
 def extract(path: Pathlike, pages: Pages, target: Pathlike) -> None:
     """Copy pages such as "1-3, 7" or "last" to a new PDF, in the order given."""
     require_suffix(target, ".pdf")
-    source = Source(path, in_place=same_file(path, target))
+    source = OpenPdf(path, in_place=same_file(path, target))
     chosen = page_indexes(pages, source.length, path)
     data, losses = _part(source, chosen)
     print(f"Copied {spelled(chosen)} of {path} to {save_as(target, data)}.{not_carried(losses)}")
@@ -64,7 +64,7 @@ def split(path: Pathlike, folder: Pathlike | None = None, every: int = 1) -> lis
     """Write each `every` pages to a PDF of their own, as report-01.pdf, in `folder` or beside it. Returns the paths."""
     if not str(every).isdecimal() or not int(every):
         raise WritingError(f"A PDF cannot be split every {every!r} pages: give a whole number from 1.")
-    source, original = Source(path), Path(path)
+    source, original = OpenPdf(path), Path(path)
     starts = range(0, source.length, int(every))
     parts = [_part(source, list(range(start, min(start + int(every), source.length)))) for start in starts]
     place, taken = original.parent if folder is None else Path(folder), set[str]()
@@ -78,7 +78,7 @@ def split(path: Pathlike, folder: Pathlike | None = None, every: int = 1) -> lis
 
 def remove_pages(path: Pathlike, pages: Pages) -> None:
     """Take pages such as "2, 5-7" out of a PDF, in place. Nothing of them stays hidden in the file."""
-    source = Source(path, in_place=True)
+    source = OpenPdf(path, in_place=True)
     chosen = page_indexes(pages, source.length, path)
     if not (kept := sorted(set(range(source.length)) - set(chosen))):
         raise WritingError(f"That would leave {path} with no pages: delete the file instead.")
@@ -91,7 +91,7 @@ def rotate(path: Pathlike, degrees: int, pages: Pages | None = None) -> None:
     """Turn all pages, or some, clockwise and in place. -90 turns them to the left."""
     if str(degrees).removeprefix("-") not in ("90", "180", "270"):
         raise WritingError(f"A page cannot be turned by {degrees!r} degrees: give 90, 180, 270 or -90.")
-    source = Source(path, in_place=True)
+    source = OpenPdf(path, in_place=True)
     chosen = page_indexes("all" if pages is None else pages, source.length, path)
     with source.reading():
         writer = PdfWriter(clone_from=source.reader)
@@ -102,7 +102,7 @@ def rotate(path: Pathlike, degrees: int, pages: Pages | None = None) -> None:
     print(f"Turned {spelled(chosen)} of {path} by {int(degrees) % 360} degrees clockwise.")
 
 
-def _part(source: Source, indexes: list[int]) -> tuple[bytes, list[str]]:
+def _part(source: OpenPdf, indexes: list[int]) -> tuple[bytes, list[str]]:
     writer = PdfWriter()
     with source.reading():
         writer.append(source.reader, pages=indexes)
@@ -114,7 +114,7 @@ def _part(source: Source, indexes: list[int]) -> tuple[bytes, list[str]]:
         return _packed(writer), losses
 
 
-def _carry_over(source: Source, writer: PdfWriter) -> list[str]:
+def _carry_over(source: OpenPdf, writer: PdfWriter) -> list[str]:
     """Copy what pypdf leaves behind with the pages, and return what is lost all the same."""
     root: Any = source.reader.root_object
     for name, versions in source.reader.attachments.items():
@@ -136,7 +136,7 @@ def _at(entry: Any, *keys: str) -> Any:
     return entry
 
 
-def _resolve_links(source: Source, taken: set[str]) -> None:
+def _resolve_links(source: OpenPdf, taken: set[str]) -> None:
     """Two files often name a place alike, as "page.1". The links of the second would lead into the first."""
     places = source.reader.named_destinations
     if not taken & set(places):

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from . import numerals
-from .misfits import Distinct, Hints, Reading, Sifted, blank_for, shown, sift, sole
+from .misfits import ColumnReading, Distinct, Hints, Sifted, blank_for, shown, sift, sole
 from .numerals import Numeral
 
 _NOT_AMOUNTS = {"phone", "telephone", "tel", "telefon", "fax", "mobile", "version", "ip"}
@@ -19,21 +19,21 @@ _ADDRESS = re.compile(rf"{_OCTET}(?:\.{_OCTET}){{3}}")
 _POINT_CURRENCIES = ("$", "£", "¥", "₹")
 
 
-def read_amounts(column: Distinct, hints: Hints) -> Reading:
+def read_amounts(column: Distinct, hints: Hints) -> ColumnReading:
     sifted = sift(column, _numeral)
     if not sifted or not (sifted.may_be("numbers", hints) or sifted.filled_cells > sifted.stray_cells):
-        return Reading()
+        return ColumnReading()
     written = [n for cell, n in zip(column.cells, sifted.parsed, strict=True) if n and isinstance(cell, str)]
     marks = {"." if n.comma is None else "," for n in written if n.point is None or n.comma is None}
     units = sorted({numeral.unit for numeral in written} - {""})
     if _holds_codes(column, sifted):
-        return Reading()
+        return ColumnReading()
     if len(units) > 1:
-        return Reading(notes=[f"is left as text: it mixes {' and '.join(units)}"] * (len(units) < 4))
+        return ColumnReading(notes=[f"is left as text: it mixes {' and '.join(units)}"] * (len(units) < 4))
     if sifted.strays and not (sifted.may_be("numbers", hints) or _few_strays(column, sifted)):
         mostly = sifted.filled_cells >= 3 * sifted.stray_cells and not str(sifted.strays[0]).isdecimal()
-        return Reading(notes=[f"is left as text: it holds numbers, but also {shown(sifted.strays[0])}"] * mostly)
-    reading = Reading(decimals=marks, decimal=sole(marks))
+        return ColumnReading(notes=[f"is left as text: it holds numbers, but also {shown(sifted.strays[0])}"] * mostly)
+    reading = ColumnReading(decimals=marks, decimal=sole(marks))
     if _settle_decimal(column, sifted, hints, reading):
         _read(column, sifted, reading)
     if reading.values is not None and units and not numerals.is_currency(units[0]):
@@ -75,7 +75,7 @@ def _few_strays(column: Distinct, sifted: Sifted[Numeral]) -> bool:
     return sifted.strays_are_remarks and share <= (1 / 3 if sifted.stray_cells <= 2 else 0.1)
 
 
-def _settle_decimal(column: Distinct, sifted: Sifted[Numeral], hints: Hints, reading: Reading) -> bool:
+def _settle_decimal(column: Distinct, sifted: Sifted[Numeral], hints: Hints, reading: ColumnReading) -> bool:
     """Whether the decimal mark is known, or is not needed."""
     pairs = zip(column.cells, sifted.parsed, strict=True)
     doubts = ((cell, n) for cell, n in pairs if n and None not in (n.point, n.comma) and n.point != n.comma)
@@ -99,7 +99,7 @@ def _settle_decimal(column: Distinct, sifted: Sifted[Numeral], hints: Hints, rea
     return True
 
 
-def _read(column: Distinct, sifted: Sifted[Numeral], reading: Reading) -> None:
+def _read(column: Distinct, sifted: Sifted[Numeral], reading: ColumnReading) -> None:
     decimal = reading.decimal or "."
     values = [n and (n.point if n.comma is None or (decimal == "." and n.point) else n.comma) for n in sifted.parsed]
     whole = all(type(value) is int for value in values if value is not None)

@@ -11,19 +11,19 @@ from numpy.typing import NDArray
 
 from . import misfits
 from .amounts import read_amounts
-from .misfits import Distinct, Hints, Reading, is_missing, shown
+from .misfits import ColumnReading, Distinct, Hints, is_missing, shown
 from .moments import read_moments
 from .source import clean
 from .texts import read_texts
 
 
-def read_column(name: str, cells: NDArray[Any], rows: Sequence[int], hints: Hints) -> Reading:
+def read_column(name: str, cells: NDArray[Any], rows: Sequence[int], hints: Hints) -> ColumnReading:
     """With a value for each cell, and whole sentences as notes. `rows` tells where in the file each cell is."""
     cells = cells.astype(object, copy=False)
     try:
         spellings = list(dict.fromkeys(cells))
     except TypeError:  # Lists, in JSON.
-        return Reading(pd.Series(cells, dtype=object))
+        return ColumnReading(pd.Series(cells, dtype=object))
     codes = np.fromiter(map(dict(zip(spellings, count())).__getitem__, cells), np.int32, len(cells))
     column = Distinct(name, list(map(clean, spellings)), np.bincount(codes))
     reading, kind = _typed(column, hints)
@@ -37,13 +37,13 @@ def read_column(name: str, cells: NDArray[Any], rows: Sequence[int], hints: Hint
     return replace(reading, values=values.take(codes).reset_index(drop=True), notes=sentences)
 
 
-def _typed(column: Distinct, hints: Hints) -> tuple[Reading, str]:
+def _typed(column: Distinct, hints: Hints) -> tuple[ColumnReading, str]:
     if hints.kind == "text":
-        return Reading(notes=["is left as text, as it is in another file"]), "text"
+        return ColumnReading(notes=["is left as text, as it is in another file"]), "text"
     words = (str(cell).lower() for cell in column.cells if not is_missing(cell))
     if next(words, "") in ("true", "false") and all(word in ("true", "false") for word in words):
         truths = [None if is_missing(cell) else str(cell).lower() == "true" for cell in column.cells]
-        return Reading(pd.Series(truths, dtype="boolean" if None in truths else "bool")), "true and false"
+        return ColumnReading(pd.Series(truths, dtype="boolean" if None in truths else "bool")), "true and false"
     moments = read_moments(column, hints)
     if moments.values is not None or moments.notes:
         return moments, "dates"

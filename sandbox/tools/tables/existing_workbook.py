@@ -11,7 +11,7 @@ from workbooks.writeback import KEEP, write_back
 from . import reader
 from .creating import Copy
 from .new_workbook import formatted, storable
-from .plan import Plan
+from .plan import SavingPlan
 from .reader import ALL_SHEETS, Table
 from .source import New, TableError
 
@@ -32,7 +32,7 @@ def write(frame: pd.DataFrame, path: Path, sheet: str | None, sources: Sequence[
     elif sheet != table.grid.sheet:
         table = reader.load(path, sheet)
     others = [other for other in sources if (other.path, other.grid.sheet) != (table.path, table.grid.sheet)]
-    plan = Plan(table, frame, others, keep_spelling)
+    plan = SavingPlan(table, frame, others, keep_spelling)
     if not plan.changes_nothing:
         rows = [[storable(cell.value) if isinstance(cell, New) else KEEP for cell in row] for row in plan.records()]
         where = table.data, path.name, table.grid.sheet or "", table.shape

@@ -53,7 +53,7 @@ class Numbered:
 
     @property
     def known(self) -> Mask:
-        return self.new <= self.old.max(initial=0)
+        return np.asarray(self.new <= self.old.max(initial=0))
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ class Match:
     def same(self, at: int) -> Mask:
         """Whether each cell of the column equals the one in its row of the stack."""
         column = self.columns[at]
-        return (self.rows >= 0) & (np.append(column.old, -1)[self.rows] == column.new)
+        return np.asarray((self.rows >= 0) & (np.append(column.old, -1)[self.rows] == column.new))
 
 
 def match(frame: pd.DataFrame, stack: Stack, *, in_place: bool = False) -> Match:

@@ -95,7 +95,7 @@ class Hints:
 
 
 @dataclass
-class Reading:
+class ColumnReading:
     """A column as numbers or as dates. Without `values` it stays text, and the notes say why."""
 
     values: pd.Series | None = None

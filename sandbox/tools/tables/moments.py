@@ -9,26 +9,26 @@ import pandas as pd
 
 from . import dates
 from .dates import UTC, Stamp
-from .misfits import Distinct, Hints, Reading, Sifted, shown, sift, sole
+from .misfits import ColumnReading, Distinct, Hints, Sifted, shown, sift, sole
 
 _DATE_WORDS = {"date", "datum", "fecha", "dob", "birthday"}
 _BIRTH_WORDS = {"born", "birth", "birthday", "birthdate", "dob", "geburtsdatum"}
 _THREE_PAIRS = re.compile(r"(\d\d)-(\d\d)-(\d\d)\b")
 
 
-def read_moments(column: Distinct, hints: Hints) -> Reading:
+def read_moments(column: Distinct, hints: Hints) -> ColumnReading:
     sifted = _sifted(column)
     if not sifted or sifted.filled_cells == sifted.stray_cells:
-        return Reading()
+        return ColumnReading()
     share = sifted.stray_cells / sifted.filled_cells
     few = share <= 1 / 3 if sifted.strays_are_remarks else sifted.strays_are_slips
     if not few and not sifted.may_be("dates", hints):
         note = f"is left as text: it holds dates, but also {shown(sifted.strays[0])}"
-        return Reading(notes=[note] * (share <= 1 / 3))
+        return ColumnReading(notes=[note] * (share <= 1 / 3))
     stamps = [stamp for stamp in sifted.parsed if stamp]
     proven = {mark: _day_orders(stamps, mark) for mark in {stamp.mark for stamp in stamps} - {""}}
     # Dotted dates have the day first, and say nothing of others.
-    reading = Reading(orders=set().union(*(orders for mark, orders in proven.items() if mark != ".")))
+    reading = ColumnReading(orders=set().union(*(orders for mark, orders in proven.items() if mark != ".")))
     if doubt := _year_first(column, sifted):
         reading.notes.append(f"is left as text: {doubt}")
     elif moments := _moments(column, sifted, proven, hints, reading):
@@ -73,7 +73,7 @@ def _year_first(column: Distinct, sifted: Sifted[Stamp]) -> str:
 
 
 def _moments(
-    column: Distinct, sifted: Sifted[Stamp], proven: dict[str, set[bool]], hints: Hints, reading: Reading
+    column: Distinct, sifted: Sifted[Stamp], proven: dict[str, set[bool]], hints: Hints, reading: ColumnReading
 ) -> list[datetime | None]:
     moments, guess = [], ""
     for cell, stamp in zip(column.cells, sifted.parsed, strict=True):
@@ -93,7 +93,7 @@ def _moments(
 
 
 def _choose_centuries(
-    column: Distinct, sifted: Sifted[Stamp], moments: list[datetime | None], reading: Reading
+    column: Distinct, sifted: Sifted[Stamp], moments: list[datetime | None], reading: ColumnReading
 ) -> None:
     """A due date may lie some years ahead. A birth may not."""
     born, this_year = _BIRTH_WORDS.intersection(column.words), date.today().year
@@ -107,7 +107,7 @@ def _choose_centuries(
         reading.notes.append(f"leaves the century out: {cell} reads as {moments[example]:%Y-%m-%d}")
 
 
-def _in_one_zone(moments: list[datetime | None], reading: Reading) -> pd.Series:
+def _in_one_zone(moments: list[datetime | None], reading: ColumnReading) -> pd.Series:
     zones = {moment.tzinfo for moment in moments if moment}
     if len(zones) > 1:
         reading.notes.append("has several time zones, and is read in UTC")

@@ -18,7 +18,7 @@ from .tracing import Traced, kept, trace
 _BLANK = New(None, "")
 
 
-class Plan:
+class SavingPlan:
     """`table`'s file with `frame` in place of its records. Cells that came from `others` keep their spelling too."""
 
     def __init__(self, table: Table, frame: pd.DataFrame, others: Sequence[Table], keep_spelling: bool) -> None:

@@ -24,7 +24,8 @@ def _pairs(row: Row, separator: str) -> Iterator[tuple[str, str]]:
     cells = [as_text(cell) for cell in row if clean(cell) is not None]
     if not cells:
         return
-    key, pieces = "", []
+    key = ""
+    pieces: list[str] = []
     for at, cell in enumerate(cells):
         text = clean(cell.lstrip("#; ")) or ""
         field = _FIELD.fullmatch(text)

@@ -16,7 +16,7 @@ from . import delimited, preamble, records
 from . import shape as shapes
 from .columns import read_column
 from .files import plain_name, read_bytes
-from .misfits import Hints, Reading, sole
+from .misfits import ColumnReading, Hints, sole
 from .source import Grid, Row, TableError, read_text
 
 ALL_SHEETS = "*"  # which no sheet may be called. They come as one table, with a column that names each row's.
@@ -62,7 +62,7 @@ class Table:
     frame: pd.DataFrame
     cells: dict[str, NDArray[Any]]
     """Each column as it is spelled."""
-    readings: dict[str, Reading]
+    readings: dict[str, ColumnReading]
     layout: Layout
 
 
@@ -175,10 +175,10 @@ def _packed(cells: NDArray[Any]) -> NDArray[Any]:
 
 def _readings(
     cells: dict[str, NDArray[Any]], shape: shapes.Shape, separator: str | None, given: dict[str, Hints]
-) -> tuple[dict[str, Reading], str | None]:
+) -> tuple[dict[str, ColumnReading], str | None]:
     """And the file's decimal mark. A column that could be read two ways is read again, with what the others prove."""
 
-    def read(name: str, hints: Hints) -> Reading:
+    def read(name: str, hints: Hints) -> ColumnReading:
         return read_column(name, cells[name], shape.body, replace(hints, separator=separator))
 
     readings = {name: read(name, given.get(name, Hints())) for name in cells}

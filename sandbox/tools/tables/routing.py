@@ -43,7 +43,7 @@ def faithful_pandas(*, keep_spelling: bool = True) -> None:
 def _reading(method: Method) -> Method:
     def read(*given: Any, **options: Any) -> Any:
         if len(given) == 2 and method.__name__ == "read_excel":
-            given, options = given[:1], options | {"sheet_name": given[1]}
+            options, given = options | {"sheet_name": given[-1]}, given[:1]
         sheet = options.get("sheet_name", 0)
         plain = options.keys() - {"sheet_name"} <= _FOUND_OUT and isinstance(sheet, str | int)
         if len(given) == 1 and isinstance(given[0], str | os.PathLike) and plain:
@@ -74,7 +74,11 @@ def _to_csv(method: Method) -> Method:
         own = {key for key, value in options.items() if (key, value) not in (("header", True), ("mode", "w"))}
         if _is_file(path_or_buf, ".csv", ".tsv") and own <= {"index", "sep", "encoding"}:
             encoding = options.get("encoding") and codecs.lookup(options["encoding"]).name
-            how = {"keep_spelling": _keeps_spelling[0], "separator": options.get("sep"), "encoding": encoding}
+            how: dict[str, Any] = {
+                "keep_spelling": _keeps_spelling[0],
+                "separator": options.get("sep"),
+                "encoding": encoding,
+            }
             return save(as_frame(frame), Path(path_or_buf), **how)
         return method(_spelled(frame, options), path_or_buf, **options)
 

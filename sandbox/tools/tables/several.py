@@ -111,7 +111,7 @@ def _stacked(frames: list[pd.DataFrame], names: Sequence[str]) -> pd.DataFrame:
         for note, own in holders.items()
     ]
     filled = [frame for frame in frames if len(frame)] or frames
-    dtypes_of = defaultdict(set)
+    dtypes_of: defaultdict[object, set[object]] = defaultdict(set)
     for frame in filled:
         for name, dtype in frame.dtypes.items():
             dtypes_of[name] |= {dtype} if dtype.kind != "O" or frame[name].notna().any() else set()

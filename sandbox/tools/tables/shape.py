@@ -69,7 +69,8 @@ def _head(top: headers.Top) -> Shape:
 def _set_interruptions_aside(rows: list[Row], shape: Shape) -> None:
     """Headers repeated by joining exports, comment lines, and rules drawn with dashes."""
     header = [cell for cell in map(clean, rows[shape.start]) if cell is not None]
-    kept, others = [], []
+    kept: list[int] = []
+    others: list[int] = []
     for number in shape.body:
         row, first = rows[number], first_filled(rows[number])
         if first == header[0] and shape.has_header:

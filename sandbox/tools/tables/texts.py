@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from . import numerals
-from .misfits import Distinct, Reading, as_text, shown
+from .misfits import ColumnReading, Distinct, as_text, shown
 
 _VERBATIM = {"id", "key", "token", "password", "hash", "path", "file", "filename", "url", "sku", "symbol"}
 _FORMULA = re.compile(r"[\t\r ]*(?:=.|@.*\(|[-+].*(?:[^\W\d]|[+*^=]))", re.DOTALL)
@@ -47,12 +47,12 @@ def is_formula(text: str) -> bool:
     return bool(_FORMULA.match(text)) and not numerals.parse(text.strip())
 
 
-def read_texts(column: Distinct, spellings: list[Any]) -> Reading:
+def read_texts(column: Distinct, spellings: list[Any]) -> ColumnReading:
     texts = [None if cell is None else _text(cell) for cell in column.cells]
     notes = [] if _VERBATIM.intersection(column.words) else _unify(texts, column)
     if any(text is not None and text != spelling for text, spelling in zip(texts, spellings, strict=True)):
         texts = [text and AsRead(text) for text in texts]
-    return Reading(pd.Series(texts, dtype=_STRINGS if any(texts) else object), notes)
+    return ColumnReading(pd.Series(texts, dtype=_STRINGS if any(texts) else object), notes)
 
 
 def _text(cell: Any) -> str:

@@ -12,7 +12,7 @@ from . import delimited, reader, records
 from .creating import Copy, created
 from .files import is_gzip, plain_name
 from .naming import as_frame
-from .plan import Plan
+from .plan import SavingPlan
 from .reader import Table
 from .source import TableError
 
@@ -47,7 +47,7 @@ def save(
         return
     if path.is_file() and _was_read(path):
         table = reader.load(path, _sheet_read(frame, path))
-        plan = Plan(table, frame, [other for other in sources if other.path != table.path], keep_spelling)
+        plan = SavingPlan(table, frame, [other for other in sources if other.path != table.path], keep_spelling)
         data, packed = _rewritten(table, plan, plain_name(path), separator, encoding), is_gzip(path)
     else:
         data = created(plain_name(path), Copy.of(frame, sources), sheet, separator, encoding)
@@ -68,7 +68,7 @@ def _sheet_read(frame: pd.DataFrame, path: Path) -> str | None:
     return own if own in sheets else sheets[-1]
 
 
-def _rewritten(table: Table, plan: Plan, name: str, separator: str | None, encoding: str | None) -> bytes:
+def _rewritten(table: Table, plan: SavingPlan, name: str, separator: str | None, encoding: str | None) -> bytes:
     if not (text := table.grid.text):
         raise TableError(f"{name} is an {table.layout.format} workbook, which can only be read: write a new xlsx file.")
     if plan.changes_nothing and not encoding and separator in (None, table.grid.separator):

@@ -9,7 +9,7 @@ from writing.markdown import markdown_blocks
 
 from .layout import Composer
 from .markup import NAMESPACES, Element, W, element
-from .package import Package
+from .package import WordPackage
 from .search import find_paragraphs
 from .styles import new_document
 from .text import all_paragraphs, text_of
@@ -36,7 +36,7 @@ def docx_from(blocks: Sequence[Block]) -> bytes:
 
 def append(path: Pathlike, markdown: str) -> None:
     """Add Markdown at the end, in the document's own styles. List items continue a list that it ends with."""
-    package, blocks = Package.open(path), _content(markdown)
+    package, blocks = WordPackage.open(path), _content(markdown)
     package.require_editable()
     content = [child for child in package.body if child.tag != W + "sectPr"]
     # Empty paragraphs at the end stay at the end, but for one that parts a table from the new text.
@@ -53,7 +53,7 @@ def insert_after(path: Pathlike, text: str, markdown: str) -> None:
 
     After a list item, plain paragraphs become items of that list, as they do in Word.
     """
-    package, blocks = Package.open(path), _content(markdown)
+    package, blocks = WordPackage.open(path), _content(markdown)
     package.require_editable()
     found = find_paragraphs(
         [each for each in all_paragraphs(package) if each.part == package.main], str(text), str(path)

@@ -6,7 +6,7 @@ from writing.files import Pathlike, WritingError, counted, quoted, save
 
 from .fields import fields_in, marks_in
 from .markup import MC, NAMESPACES, Element, R, W, remove
-from .package import Package
+from .package import WordPackage
 from .search import find_paragraphs, pattern_for, spans_of
 from .text import all_paragraphs, change, splice, text_of
 
@@ -23,7 +23,7 @@ def replace(path: Pathlike, old: str, new: str) -> int:
     old, new = str(old), str(new)
     if not old:
         raise WritingError("No text to replace was given: say which words should go.")
-    package, pattern, count = Package.open(path), pattern_for(old), 0
+    package, pattern, count = WordPackage.open(path), pattern_for(old), 0
     paragraphs = all_paragraphs(package)
     for paragraph in paragraphs:
         text = paragraph.text
@@ -51,7 +51,7 @@ def replace(path: Pathlike, old: str, new: str) -> int:
     return count
 
 
-def _redirect_links(package: Package, part: str, paragraph: Element, pattern: re.Pattern[str], new: str) -> None:
+def _redirect_links(package: WordPackage, part: str, paragraph: Element, pattern: re.Pattern[str], new: str) -> None:
     """A link that shows its own address must lead to the address that it shows afterwards."""
 
     def redirected(address: str, shown: str) -> str:
@@ -78,7 +78,7 @@ def remove_paragraph(path: Pathlike, text: str) -> None:
 
     Its footnotes go with it. A picture, a comment or a page or section break in it stays.
     """
-    package = Package.open(path)
+    package = WordPackage.open(path)
     package.require_editable()
     found = find_paragraphs(all_paragraphs(package), str(text), package.name)
     first = found[0].text
@@ -89,7 +89,7 @@ def remove_paragraph(path: Pathlike, text: str) -> None:
     print(f"Removed {counted(len(found), 'paragraph')} from {path}: {quoted(first)}.")
 
 
-def drop_paragraph(package: Package, paragraph: Element) -> None:
+def drop_paragraph(package: WordPackage, paragraph: Element) -> None:
     for kind in ("footnote", "endnote"):
         references = list(paragraph.iter(f"{W}{kind}Reference"))
         numbers = {reference.get(W + "id") for reference in references}

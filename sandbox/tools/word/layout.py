@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 from copy import deepcopy
 
-from writing.blocks import Block, Figure, Prose, ProseKind, Span, Tabular, column_widths, plain
+from writing.blocks import Block, Figure, Prose, ProseKind, StyledText, Tabular, column_widths, plain
 
 from .markup import NAMESPACES, WP, Element, W, element, parse, remove, run, set_property, signature, value_at
-from .package import Package
+from .package import WordPackage
 from .styles import INDENT, heading_level, list_level, new_list, style_id
 from .text import runs_in, text_of
 
@@ -25,7 +25,7 @@ _CHARACTER = 145  # The width of one, on the safe side: bold, in a wide font, at
 class Composer:
     """Builds what goes after `anchor`, which is the element before the new ones, if there is one."""
 
-    def __init__(self, package: Package, anchor: Element | None) -> None:
+    def __init__(self, package: WordPackage, anchor: Element | None) -> None:
         self._package = package
         self._anchor = anchor if anchor is not None and anchor.tag == W + "p" else None
         self._written = [each for each in package.body.iterchildren(W + "p") if text_of(each).strip()]
@@ -94,7 +94,7 @@ class Composer:
         place = element("numPr", element("ilvl", val=min(block.level, 9) - 1), element("numId", val=number))
         return element("pPr", element("pStyle", val=style_id(self._package, "List Paragraph")), place), look
 
-    def _runs(self, spans: Sequence[Span], look: Element) -> list[Element]:
+    def _runs(self, spans: Sequence[StyledText], look: Element) -> list[Element]:
         runs = []
         for span in spans:
             own = deepcopy(look)

@@ -13,7 +13,7 @@ from writing.shown import ShownTable, column_named, shown_table
 from .edits import drop_paragraph
 from .fields import WordField
 from .markup import W, remove, run
-from .package import Package, copy_suffix
+from .package import WordPackage, copy_suffix
 from .slots import PLACEHOLDER, Slot, name_in, slots_of
 from .text import pieces_of, splice, text_of
 
@@ -33,7 +33,7 @@ _Row = dict[str, tuple[str, Any]]
 
 def placeholders(template: Pathlike) -> list[str]:
     """The names in {Name}, {{Name}}, [Name], <<Name>>, «Name» and Word's merge fields, each once."""
-    return list(dict.fromkeys(slot.name for slot in slots_of(Package.open(template)) if not slot.doubtful))
+    return list(dict.fromkeys(slot.name for slot in slots_of(WordPackage.open(template)) if not slot.doubtful))
 
 
 def mail_merge(
@@ -51,8 +51,8 @@ def mail_merge(
     placeholder takes the column of that name, whatever its case and spacing. `columns` names another column, or
     several as in {"Name": "{First} {Last}"}, and `values` gives a text that is the same in all. No file is replaced.
     """
-    original, shown = Package.open(template), shown_table(table, sheet)
-    slots = slots_of(Package(original.name, original.parts))
+    original, shown = WordPackage.open(template), shown_table(table, sheet)
+    slots = slots_of(WordPackage(original.name, original.parts))
     pattern = _file_pattern(str(name_pattern), template)
     if not shown.records:
         raise WritingError("The table has no rows below its header: there is nothing to merge.")
@@ -99,8 +99,8 @@ def _joined(pattern: str, texts: dict[str, str]) -> str:
     return re.sub(" +", " ", text).strip()
 
 
-def _letter(template: Package, row: _Row) -> bytes:
-    package = Package(template.name, template.parts)
+def _letter(template: WordPackage, row: _Row) -> bytes:
+    package = WordPackage(template.name, template.parts)
     package.make_document()
     for settings in package.related("settings"):  # Or Word would ask for the table each time that a letter is opened.
         remove(package.tree(settings).findall(W + "mailMerge"))

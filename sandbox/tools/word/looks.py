@@ -7,12 +7,12 @@ from dataclasses import replace
 from itertools import groupby
 
 from documents import DocumentError
-from writing.blocks import Alignment, Block, Figure, Prose, Span, plain
+from writing.blocks import Alignment, Block, Figure, Prose, StyledText, plain
 from writing.figures import figure_of
 from writing.files import Pathlike
 
 from .markup import MC, WP, Element, R, W
-from .package import Package, target_of
+from .package import WordPackage, target_of
 from .styles import inherited, lineage
 from .text import pieces_of, text_in, text_of
 
@@ -23,7 +23,7 @@ _EMUS_PER_POINT = 12700
 
 class Looks:
     def __init__(self, path: Pathlike) -> None:
-        self._package = package = Package.open(path)
+        self._package = package = WordPackage.open(path)
         self.losses = ["comments"] if any(len(package.tree(part)) for part in package.related("comments")) else []
         self._by_text: dict[str, deque[tuple[Element, str, list[Block]]]] = defaultdict(deque)
         """For each text, the paragraphs that have it, with their part and the pictures and breaks before them."""
@@ -65,13 +65,13 @@ class Looks:
         unplaced = [figure for found in self._by_text.values() for _, _, figures in found for figure in figures]
         return [*result, *unplaced, *self._last]
 
-    def _spans(self, text: str, paragraph: Element, part: str) -> list[Span]:
+    def _spans(self, text: str, paragraph: Element, part: str) -> list[StyledText]:
         """Each letter of the reader's text gets the look of the same letter in the paragraph, counted from the end."""
         looks = [
             look for piece in pieces_of(paragraph) for look in [self._look(piece, part)] * len(_bare(text_in(piece)))
         ]
         own = _bare(text_of(paragraph))
-        letters, look = [], Span("")
+        letters, look = [], StyledText("")
         for letter in reversed(text):
             if looks and letter == own[len(looks) - 1]:
                 look = looks.pop()
@@ -79,11 +79,11 @@ class Looks:
         runs = groupby(reversed(letters), lambda pair: pair[1])
         return [replace(look, text="".join(letter for letter, _ in run)) for look, run in runs]
 
-    def _look(self, piece: Element, part: str) -> Span:
+    def _look(self, piece: Element, part: str) -> StyledText:
         run, paragraph = next(piece.iterancestors(W + "r")), next(piece.iterancestors(W + "p"))
         bold, italic, struck = (self._is_on([run, paragraph], f"w:rPr/w:{name}") for name in ("b", "i", "strike"))
         links = (self._link(each.get(R + "id"), part) for each in run.iterancestors(W + "hyperlink"))
-        return Span(
+        return StyledText(
             "", bold, italic, struck, link=next((each.get("Target") for each in links if each is not None), None)
         )
 

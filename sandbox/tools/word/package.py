@@ -29,7 +29,7 @@ _BLANK = {
 }
 
 
-class Package:
+class WordPackage:
     def __init__(self, name: str, parts: dict[str, bytes]) -> None:
         self.name = name
         self.parts = dict(parts)
@@ -41,11 +41,11 @@ class Package:
         self.body = body
 
     @classmethod
-    def blank(cls, name: str) -> "Package":
+    def blank(cls, name: str) -> "WordPackage":
         return cls(name, {part: text.encode() for part, text in _BLANK.items()})
 
     @classmethod
-    def open(cls, path: Pathlike) -> "Package":
+    def open(cls, path: Pathlike) -> "WordPackage":
         data = read_source(path)
         if data.startswith(b"\xd0\xcf\x11\xe0"):
             raise WritingError(f"{path} has a password or is an old .doc file: save it as .docx, without a password.")

@@ -11,7 +11,7 @@ from writing.files import Pathlike, WritingError, counted, require_suffix, save
 
 from .fields import fields_in, separate_runs
 from .markup import Element, W, remove, run, signature
-from .package import Package, copy_suffix
+from .package import WordPackage, copy_suffix
 from .search import pattern_for
 from .text import all_paragraphs, change, runs_in, splice, text_of
 
@@ -38,7 +38,7 @@ class _Stretch:
 
 def paragraphs(path: Pathlike) -> list[str]:
     """The text of each paragraph that has any: the body with its tables and text boxes, then headers and notes."""
-    return [paragraph.text for paragraph in all_paragraphs(Package.open(path))]
+    return [paragraph.text for paragraph in all_paragraphs(WordPackage.open(path))]
 
 
 def rewrite(path: Pathlike, texts: Mapping[int, str], target: Pathlike | None = None) -> None:
@@ -47,7 +47,7 @@ def rewrite(path: Pathlike, texts: Mapping[int, str], target: Pathlike | None = 
     Styles, pictures, footnotes and links stay. Emphasis stays on the words that are still there, and on a label
     before a colon.
     """
-    package = Package.open(path)
+    package = WordPackage.open(path)
     package.require_editable()
     if target is not None and Path(target).suffix.lower() != Path(path).suffix.lower():
         require_suffix(target, copy_suffix(path))

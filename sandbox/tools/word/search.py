@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from writing.files import WritingError, quoted
 
-from .text import Paragraph
+from .text import WordParagraph
 
 _FANCY = {" ": "\xa0\u202f\u2009\u2007", "'": "\u2018\u2019\u201a", '"': "\u201c\u201d\u201e", "-": "\u2010\u2011"}
 _PLAIN = {fancy: plain for plain, forms in _FANCY.items() for fancy in forms}
@@ -39,7 +39,7 @@ def spans_of(pattern: re.Pattern[str], text: str) -> list[tuple[int, int]]:
     return spans
 
 
-def find_paragraphs(paragraphs: Sequence[Paragraph], text: str, name: str) -> list[Paragraph]:
+def find_paragraphs(paragraphs: Sequence[WordParagraph], text: str, name: str) -> list[WordParagraph]:
     """Those that say exactly this, or else the only one that contains it. Case and spacing do not matter."""
     if not (wanted := _folded(text)):
         raise WritingError("No words were given: quote some from the paragraph that is meant.")

@@ -7,7 +7,7 @@ from writing.files import WritingError
 
 from .fields import WordField, fields_in, separate_runs
 from .markup import Element, W
-from .package import Package
+from .package import WordPackage
 from .text import text_of
 
 _NAME = r"\s*([^\W\d_][^{}\[\]<>«»\n\t]{0,59}?)\s*"
@@ -32,7 +32,7 @@ def name_in(match: re.Match[str]) -> str:
     return " ".join(match[match.lastindex or 0].split())
 
 
-def slots_of(package: Package) -> list[Slot]:
+def slots_of(package: WordPackage) -> list[Slot]:
     """In reading order, apart from the merge fields of a paragraph, which come after its typed placeholders."""
     slots = []
     for paragraph in (each for part in package.stories() for each in package.tree(part).iter(W + "p")):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from .markup import NAMESPACES, Element, W, element, parse, value_at
-from .package import Package
+from .package import WordPackage
 
 INDENT = 360
 """Twentieths of a point, as are all of Word's lengths."""
@@ -34,8 +34,8 @@ _CURRENT = """<w:compat><w:compatSetting w:name="compatibilityMode" w:uri="http:
 w:val="15"/></w:compat>"""
 
 
-def new_document(name: str, *, landscape: bool = False) -> Package:
-    package = Package.blank(name)
+def new_document(name: str, *, landscape: bool = False) -> WordPackage:
+    package = WordPackage.blank(name)
     package.body.append(section := parse(_A4))
     if landscape:
         section[0].attrib.update({W + "w": "16838", W + "h": "11906", W + "orient": "landscape"})
@@ -46,13 +46,13 @@ def new_document(name: str, *, landscape: bool = False) -> Package:
     return package
 
 
-def own_style(package: Package, name: str) -> str | None:
+def own_style(package: WordPackage, name: str) -> str | None:
     """The id of the style with this name. Names are English in the file, but ids are in the author's language."""
     named = (style for style in _styles(package) if (value_at(style, "w:name") or "").lower() == name.lower())
     return next((style.get(W + "styleId") for style in named), None)
 
 
-def style_id(package: Package, name: str) -> str:
+def style_id(package: WordPackage, name: str) -> str:
     if own := own_style(package, name):
         return own
     kind = {"Hyperlink": "character", "Table Grid": "table"}.get(name, "paragraph")
@@ -71,12 +71,12 @@ def style_id(package: Package, name: str) -> str:
     return new
 
 
-def _styles(package: Package) -> Iterator[Element]:
+def _styles(package: WordPackage) -> Iterator[Element]:
     for part in package.related("styles"):
         yield from package.tree(part).iterchildren(W + "style")
 
 
-def lineage(package: Package, owner: Element) -> list[Element]:
+def lineage(package: WordPackage, owner: Element) -> list[Element]:
     """A paragraph or a run, then its style, then the styles that that one is based on."""
     chain, wanted = [owner], value_at(owner, "w:pPr/w:pStyle") or value_at(owner, "w:rPr/w:rStyle")
     while wanted:
@@ -92,7 +92,7 @@ def inherited(chain: list[Element], path: str) -> str | None:
     return next((value for owner in chain if (value := value_at(owner, path)) is not None), None)
 
 
-def heading_level(package: Package, paragraph: Element) -> int:
+def heading_level(package: WordPackage, paragraph: Element) -> int:
     """From 1, with a title counted as 1. Other paragraphs have 0."""
     chain = lineage(package, paragraph)
     if (inherited(chain, "w:name") or "").lower() in ("title", "subtitle"):
@@ -100,7 +100,7 @@ def heading_level(package: Package, paragraph: Element) -> int:
     return (int(inherited(chain, "w:pPr/w:outlineLvl") or 9) + 1) % 10
 
 
-def list_level(package: Package, paragraph: Element) -> Element | None:
+def list_level(package: WordPackage, paragraph: Element) -> Element | None:
     """The definition of the bullet or number before this paragraph, if it has one."""
     chain = lineage(package, paragraph)
     number, level = inherited(chain, "w:pPr/w:numPr/w:numId"), inherited(chain, "w:pPr/w:numPr/w:ilvl")
@@ -115,7 +115,7 @@ def list_level(package: Package, paragraph: Element) -> Element | None:
     return None
 
 
-def new_list(package: Package, *, numbered: bool, start: int = 1) -> int:
+def new_list(package: WordPackage, *, numbered: bool, start: int = 1) -> int:
     """Define a list that counts on its own, and return its number."""
     root = package.shared("numbering")
     shared, own = (

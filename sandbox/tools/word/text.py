@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from .markup import MC, NAMESPACES, Element, W, remove, run_content
-from .package import Package
+from .package import WordPackage
 
 _SYMBOLS = {W + "tab": "\t", W + "br": "\n", W + "cr": "\n", W + "noBreakHyphen": "\u2011"}
 _WRAPPERS = {W + name for name in ("r", "hyperlink", "ins", "smartTag")}
@@ -82,7 +82,7 @@ def _set_text(piece: Element, text: str) -> None:
 
 
 @dataclass(frozen=True)
-class Paragraph:
+class WordParagraph:
     part: str
     copies: list[Element]
     """Word saves a text box twice, the second time for older programs. An edit goes to every copy."""
@@ -92,7 +92,7 @@ class Paragraph:
         return text_of(self.copies[0])
 
 
-def all_paragraphs(package: Package) -> list[Paragraph]:
+def all_paragraphs(package: WordPackage) -> list[WordParagraph]:
     """Every paragraph that has text: the body's, then those of headers, footers and notes."""
     found = []
     for part in package.stories():
@@ -104,5 +104,5 @@ def all_paragraphs(package: Package) -> list[Paragraph]:
         seconds = set(twins.values())
         for paragraph in root.iter(W + "p"):
             if paragraph not in seconds and text_of(paragraph).strip():
-                found.append(Paragraph(part, [paragraph, twins[paragraph]] if paragraph in twins else [paragraph]))
+                found.append(WordParagraph(part, [paragraph, twins[paragraph]] if paragraph in twins else [paragraph]))
     return found

@@ -18,7 +18,7 @@ from .filling import fit_column
 from .operands import BeyondError
 from .package import Element, WorkbookError
 from .sheet import Cell, Fault, runs, set_text, text_of
-from .table import Table
+from .table import SheetTable
 from .tokens import Token, copied, rewritten, tokens
 from .values import kind, refuse_if_fixed, shown, spelled, typed, write
 
@@ -85,7 +85,7 @@ def _put_formula(book: Book, cell: Cell, formula: str) -> None:
         cell.style = book.styles.with_code(cell.style, "General")
 
 
-def _set_by_formula(table: Table, cells: list[Cell], first: str) -> None:
+def _set_by_formula(table: SheetTable, cells: list[Cell], first: str) -> None:
     book, evaluator, top = table.book, Evaluator(table.book), table.rows[0]
     own = [w.area for w in tokens(first) if w.corners and book.sheets_of(w, table.sheet.name) == [table.sheet]]
     circular = any(area.holds(top, cell.column) for area in own for cell in cells[:1])
@@ -130,7 +130,7 @@ def replace_text(
         sheets = book.sheets if sheet == ALL_SHEETS else [book.sheet(sheet)]
         cells = [cell for one in sheets for cell in one.cells.values()]
         if column is not None:
-            table = Table(book, sheets[0])
+            table = SheetTable(book, sheets[0])
             cells = [table.sheet.cell(row, table.column(column)) for row in table.body]
         texts = [cell for cell in cells if cell.formula is None and kind(cell.value) == "text"]
         if not (found := [cell for cell in texts if pattern.search(str(cell.value))]):

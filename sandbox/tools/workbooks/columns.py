@@ -10,7 +10,7 @@ from .moves import Moves
 from .package import WorkbookError
 from .references import Follower
 from .reorder import reorder_columns
-from .table import Table
+from .table import SheetTable
 from .tokens import copied
 from .values import typed
 
@@ -44,7 +44,7 @@ def add_column(
         table.book.summary = f"Added {heading!r} to {table.sheet.name} as column {letter(column)}."
 
 
-def _fill_down(table: Table, column: int, formula: str) -> None:
+def _fill_down(table: SheetTable, column: int, formula: str) -> None:
     """`formula` is for the first record, and its letters mean the columns as they were before this one came."""
     sheet, top = table.sheet, table.rows[0]
     insertion = Moves("column", (column, column), [None, column])
@@ -54,7 +54,7 @@ def _fill_down(table: Table, column: int, formula: str) -> None:
     named.set_column_formula(table.book, sheet, top, column, formula)
 
 
-def _place_after(table: Table, columns: list[int], after: str | int | None) -> int:
+def _place_after(table: SheetTable, columns: list[int], after: str | int | None) -> int:
     return len(columns) if after is None else 0 if after in (0, "") else columns.index(table.column(str(after))) + 1
 
 

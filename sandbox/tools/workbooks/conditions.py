@@ -8,7 +8,7 @@ from typing import Any
 from .book import folded, listed
 from .operands import COMPARISONS
 from .package import WorkbookError
-from .table import Table
+from .table import SheetTable
 from .values import comparable, kind, spelled, typed, usual_kind
 
 Where = Any
@@ -32,7 +32,7 @@ def sort_key(value: Any) -> tuple[int, str, Any]:
     return _KINDS.index(kind(value)), type(value).__name__, value if kind(value) else 0
 
 
-def rows_where(table: Table, where: Where) -> list[int]:
+def rows_where(table: SheetTable, where: Where) -> list[int]:
     """At least one row."""
     if isinstance(where, dict):
         where = [(column, "=", value) for column, value in where.items()]
@@ -51,7 +51,7 @@ def rows_where(table: Table, where: Where) -> list[int]:
     return sorted(found)
 
 
-def _matching(table: Table, condition: Any) -> set[int]:
+def _matching(table: SheetTable, condition: Any) -> set[int]:
     if not isinstance(condition, list | tuple) or len(condition) not in (2, 3):
         raise WorkbookError(f"{condition!r} is not a row's number, or a condition such as ('Qty', '>', 5).")
     column, word = table.column(condition[0]), folded(condition[1])
@@ -77,7 +77,7 @@ def _matching(table: Table, condition: Any) -> set[int]:
     return rows
 
 
-def _compared(table: Table, column: int, values: list[Any], sign: str, wanted: Any) -> list[bool]:
+def _compared(table: SheetTable, column: int, values: list[Any], sign: str, wanted: Any) -> list[bool]:
     if sign == "=" and table.holds(column)[0] == "text":  # The accounts 4000.10 and 4000.1 are two.
         exact = [folded(spelled(value)) == folded(spelled(wanted)) for value in values]
         if any(exact) or isinstance(wanted, str):

@@ -10,7 +10,7 @@ from .book import Book
 from .package import WorkbookError
 from .recalculate import recalculate
 from .sheet import Cell, Fault
-from .table import Table
+from .table import SheetTable
 
 File = str | os.PathLike[str]
 
@@ -37,14 +37,14 @@ def editing(path: File) -> Iterator[Book]:
 
 
 @contextmanager
-def editing_table(path: File, sheet: str | None) -> Iterator[Table]:
+def editing_table(path: File, sheet: str | None) -> Iterator[SheetTable]:
     with editing(path) as book:
-        table = Table(book, book.sheet(sheet))
+        table = SheetTable(book, book.sheet(sheet))
         yield table
         settle(table)
 
 
-def settle(table: Table) -> None:
+def settle(table: SheetTable) -> None:
     named.match_headings(table.book)
     recalculate(table.book)
     table.update_typed_totals()

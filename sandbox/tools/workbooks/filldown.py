@@ -7,7 +7,7 @@ from typing import NamedTuple
 from .areas import address
 from .package import WorkbookError
 from .references import Follower
-from .table import Table
+from .table import SheetTable
 from .tokens import copied, tokens
 from .values import kind
 
@@ -22,7 +22,7 @@ class Chain(NamedTuple):
     first_text: str | None
     second_formula: str
 
-    def rebuild(self, table: Table) -> None:
+    def rebuild(self, table: SheetTable) -> None:
         for below, row in enumerate(table.body, -1):
             cell = table.sheet.cell(row, self.column)
             formula = self.first_formula if below < 0 else copied(self.second_formula, "row", below)
@@ -33,7 +33,7 @@ class Chain(NamedTuple):
             table.sheet.touched.add(cell)
 
 
-def chains(table: Table, follower: Follower) -> list[Chain]:
+def chains(table: SheetTable, follower: Follower) -> list[Chain]:
     """With their formulas as they are to be after the move."""
     sheet, (first, last), found = table.sheet, table.rows, []
     for column in table.columns if len(table.body) == last - first + 1 > 2 else ():
@@ -61,7 +61,7 @@ class _Habit(NamedTuple):
     is_array: bool
 
 
-def dress(table: Table, new: list[int]) -> None:
+def dress(table: SheetTable, new: list[int]) -> None:
     """Give new records the style and the formula that most of the records just above them have."""
     sheet, old = table.sheet, sorted(set(table.body) - set(new))
     columns = range(table.area.left, table.area.right + 1)
@@ -81,7 +81,7 @@ def dress(table: Table, new: list[int]) -> None:
                     cell.element.find("{*}f").attrib.update({"t": "array", "ref": address(row, column)})
 
 
-def _usual(table: Table, near: list[int], column: int) -> tuple[int, _Habit | None]:
+def _usual(table: SheetTable, near: list[int], column: int) -> tuple[int, _Habit | None]:
     cells = [table.sheet.cells.get((row, column)) for row in near]
     style = Counter(cell.style if cell else 0 for cell in cells).most_common(1)[0][0]
     written = [cell for cell in cells if cell and cell.formula and (not cell.array or cell.array.single)]

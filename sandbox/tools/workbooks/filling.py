@@ -9,11 +9,11 @@ from .book import folded
 from .layout import widen
 from .package import WorkbookError
 from .recalculate import recalculate
-from .table import Table
+from .table import SheetTable
 from .values import kind, plain, same, spelled, stored, usual_kind, write
 
 
-def fill(table: Table, values: Mapping[tuple[int, int], Any]) -> None:
+def fill(table: SheetTable, values: Mapping[tuple[int, int], Any]) -> None:
     """Write the values, but leave a formula that gives its value anyway."""
     book, sheet = table.book, table.sheet
     computed: dict[int, list[int]] = {}
@@ -31,7 +31,7 @@ def fill(table: Table, values: Mapping[tuple[int, int], Any]) -> None:
                 write(book, sheet.cell(row, column), values[row, column])
 
 
-def set_heading(table: Table, column: int, heading: str) -> None:
+def set_heading(table: SheetTable, column: int, heading: str) -> None:
     if table.header is None:
         return
     if not str(heading).strip():
@@ -40,12 +40,12 @@ def set_heading(table: Table, column: int, heading: str) -> None:
     table.headings[column] = str(heading)
 
 
-def refuse_taken(table: Table, heading: str, own: int | None = None) -> None:
+def refuse_taken(table: SheetTable, heading: str, own: int | None = None) -> None:
     if any(folded(name) == folded(heading) and at != own for at, name in table.headings.items()):
         raise WorkbookError(f"{table.sheet.name} already has a column {heading!r}: use set_where to change its values.")
 
 
-def suit_column(table: Table, column: int, values: Sequence[Any], code: str | None = None) -> None:
+def suit_column(table: SheetTable, column: int, values: Sequence[Any], code: str | None = None) -> None:
     """A new column has its neighbour's style. It keeps the number format only if that shows its own values well."""
     book, sheet, holds = table.book, table.sheet, usual_kind([plain(value) for value in values])
     for row in [*table.body, *table.totals]:
@@ -60,7 +60,7 @@ def suit_column(table: Table, column: int, values: Sequence[Any], code: str | No
                 cell.style = book.styles.with_code(cell.style, code or "General")
 
 
-def fit_column(table: Table, column: int) -> None:
+def fit_column(table: SheetTable, column: int) -> None:
     values = table.values(column)
     lengths = [len(f"{value:,.2f}") + 1 if kind(value) == "number" else len(spelled(value)) for value in values]
     widen(table.sheet, column, max([len(table.headings[column]), *lengths]))

@@ -8,7 +8,7 @@ from .areas import Corner
 from .book import listed
 from .expressions import parse
 from .package import WorkbookError
-from .table import Table
+from .table import SheetTable
 from .tokens import Place, Token, copied, joined, places, tokens
 
 _NEWER = {
@@ -33,7 +33,7 @@ def is_formula(value: object) -> bool:
     return isinstance(value, str) and value.startswith("=") and len(value) > 1
 
 
-def for_cell(table: Table, text: str, row: int | None) -> str:
+def for_cell(table: SheetTable, text: str, row: int | None) -> str:
     """A heading in brackets is the cell in `row`. With no row, or where a range is due, it is the whole column."""
     words = tokens(text[1:].strip())
     where = places(words)
@@ -45,7 +45,7 @@ def for_cell(table: Table, text: str, row: int | None) -> str:
     return formula
 
 
-def for_records(table: Table, text: str) -> str:
+def for_records(table: SheetTable, text: str) -> str:
     """The formula for the first record. One like `=C5*D5` is taken as written for row 5."""
     cells = [word.corners[0] for word in tokens(text) if len(word.corners) == 1 and not word.prefix]
     inside = [cell.row for cell in cells if not cell.row_fixed and table.area.holds(cell.row, cell.column)]
@@ -54,7 +54,7 @@ def for_records(table: Table, text: str) -> str:
     return copied(for_cell(table, pinned, row), "row", table.rows[0] - row)
 
 
-def _pinned(table: Table, word: Token, row: int) -> Token:
+def _pinned(table: SheetTable, word: Token, row: int) -> Token:
     """A rate outside the records, or a range of them all, is the same for each record, with or without its `$`."""
     if word.kind != "cells" or not word.corners[0].row:
         return word
@@ -67,7 +67,7 @@ def _pinned(table: Table, word: Token, row: int) -> Token:
     return word
 
 
-def _translated(table: Table, words: tuple[Token, ...], where: list[Place], index: int, row: int | None) -> Token:
+def _translated(table: SheetTable, words: tuple[Token, ...], where: list[Place], index: int, row: int | None) -> Token:
     word, book = words[index], table.book
     if word.prefix and not book.sheets_of(word, None):
         there = listed([sheet.name for sheet in book.sheets])
@@ -79,7 +79,7 @@ def _translated(table: Table, words: tuple[Token, ...], where: list[Place], inde
     known = word.text.upper() in ("TRUE", "FALSE") or book.meaning(word, table.sheet.name) or book.table_of(word)
     if word.kind not in ("field", "name") or known:
         return word
-    owner = Table(book, book.sheets_of(word, None)[0]) if word.prefix else table
+    owner = SheetTable(book, book.sheets_of(word, None)[0]) if word.prefix else table
     column = owner.column(re.sub(r"(?s)^[^\[]*\[(?:@\[(.*)\]|@?(.*))\]$", lambda m: m[1] or m[2], word.text))
     if row is None or owner.sheet is not table.sheet or _wants_range(words, where, index):
         return word.to(*(Corner(end, column, True, True) for end in owner.rows))
@@ -93,7 +93,7 @@ def _wants_range(words: tuple[Token, ...], where: list[Place], index: int) -> bo
     return any(re.fullmatch(name, place.function) and place.argument in at for name, at in _RANGE_ARGUMENTS.items())
 
 
-def number_format(table: Table, formula: str) -> str:
+def number_format(table: SheetTable, formula: str) -> str:
     """That of the formula's inputs, where the result is of their kind: money times a count is money."""
     words = tokens(formula)
     inputs = [(at, word.area.left) for at, word in enumerate(words) if word.kind == "cells" and not word.prefix]

@@ -24,7 +24,7 @@ class WorkbookError(TableError):
     """An edit that was not made. The file is as it was."""
 
 
-class Link(NamedTuple):
+class Relationship(NamedTuple):
     id: str
     kind: str
     """The last word of the relationship's type, such as `worksheet` or `chart`."""
@@ -92,17 +92,17 @@ class Package:
             self._trees[part] = root, sha256(_serialised(root)).digest()
         return self._trees[part][0]
 
-    def links(self, part: str, kind: str | None = None) -> list[Link]:
+    def links(self, part: str, kind: str | None = None) -> list[Relationship]:
         """The parts that `part` uses. The package itself is the part ''."""
         found = []
         for link in self.xml(_links_of(part)) if _links_of(part) in self.parts else ():
             path = posixpath.join("/", posixpath.dirname(part), unquote(link.get("Target", "")))
             target = posixpath.normpath(path).lstrip("/")
             if link.get("TargetMode") != "External" and target in self.parts:
-                found.append(Link(link.get("Id"), link.get("Type").rpartition("/")[2], target))
+                found.append(Relationship(link.get("Id"), link.get("Type").rpartition("/")[2], target))
         return [link for link in found if kind in (None, link.kind)]
 
-    def reached(self, part: str = "") -> Iterator[Link]:
+    def reached(self, part: str = "") -> Iterator[Relationship]:
         """All that `part` uses, directly or not, once each."""
         seen, waiting = {part}, [part]
         while waiting:

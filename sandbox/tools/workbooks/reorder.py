@@ -10,7 +10,7 @@ from .moves import Moves
 from .package import WorkbookError
 from .rearrange import rearrange
 from .references import Follower
-from .table import Table
+from .table import SheetTable
 from .values import kind
 
 Order = Sequence[int | None]
@@ -48,7 +48,7 @@ def _arrivals(moves: Moves, order: Order) -> list[int]:
     return [next(new) if line is None else int(moves.to(line) or 0) for line in order]
 
 
-def reorder_rows(table: Table, order: Order) -> list[int]:
+def reorder_rows(table: SheetTable, order: Order) -> list[int]:
     """Returns the row that each is now in. A new record gets the style and the formulas of its neighbours."""
     sheet, area = table.sheet, table.area
     if list(order) == table.body:
@@ -81,20 +81,20 @@ def reorder_rows(table: Table, order: Order) -> list[int]:
     return table.body
 
 
-def _band_beside(table: Table) -> Span | None:
+def _band_beside(table: SheetTable) -> Span | None:
     area = table.area
     if not any(row >= area.top and c in table.aside and cell.filled for (row, c), cell in table.sheet.cells.items()):
         return None
     return 1 if min(table.aside) > area.left else area.left, area.right
 
 
-def _refuse_crossing(table: Table, woven: Order) -> None:
+def _refuse_crossing(table: SheetTable, woven: Order) -> None:
     for total in table.totals:
         if total in woven and any((line or 0) > total for line in woven[: woven.index(total)]):
             raise WorkbookError(f"Rows would cross the subtotal in row {total} of {table.sheet.name}: remove it first.")
 
 
-def _cover_with_ranges(table: Table) -> None:
+def _cover_with_ranges(table: SheetTable) -> None:
     """A total such as `=E2+E3+E4` could neither lose a row nor gain one."""
     for row in table.closing:
         for column in table.columns:
@@ -104,7 +104,7 @@ def _cover_with_ranges(table: Table) -> None:
                 table.sheet.cell(row, column).reword(f"SUM({name}{table.rows[0]}:{name}{table.rows[1]})")
 
 
-def reorder_columns(table: Table, order: Order) -> list[int]:
+def reorder_columns(table: SheetTable, order: Order) -> list[int]:
     """Returns the column that each is now in. A new one looks like its neighbour, and the caller names it."""
     sheet, area, members = table.sheet, table.area, table.columns
     if list(order) == members:
@@ -132,13 +132,13 @@ def reorder_columns(table: Table, order: Order) -> list[int]:
     return arrivals
 
 
-def _label(table: Table, row: int, moves: Moves) -> str | None:
+def _label(table: SheetTable, row: int, moves: Moves) -> str | None:
     """The word `Total`, if its column is removed."""
     values = (table.sheet.value(row, column) for column in table.columns if moves.to(column) is None)
     return next((str(value) for value in values if kind(value) == "text"), None)
 
 
-def _band_around(table: Table, moves: Moves, end: int) -> Span | None:
+def _band_around(table: SheetTable, moves: Moves, end: int) -> Span | None:
     """What is above or below the table stays in place, if it would be lost, shuffled or pulled apart."""
     shifts: dict[int, set[int | None]] = defaultdict(set)
     for (row, column), cell in table.sheet.cells.items():

@@ -17,7 +17,7 @@ from .package import WorkbookError
 from .rearrange import rearrange
 from .recalculate import recalculate
 from .reorder import reorder_rows
-from .table import Table
+from .table import SheetTable
 from .values import comparable, kind, plain, refuse_if_fixed, same
 
 _TOTALS = {"sum": "Total", "average": "Average", "min": "Minimum", "max": "Maximum", "count": "Count"}
@@ -51,7 +51,7 @@ def add_row(
         table.book.summary = f"Added row {row} to {table.sheet.name}."
 
 
-def _spare(table: Table) -> int | None:
+def _spare(table: SheetTable) -> int | None:
     """The first of the rows at the end that a template keeps ready, with formulas but no values."""
     spare = None
     for row in reversed(table.body):
@@ -61,7 +61,7 @@ def _spare(table: Table) -> int | None:
     return None
 
 
-def _place_after(table: Table, after: Where) -> int:
+def _place_after(table: SheetTable, after: Where) -> int:
     """How many records are to come first. The header's own number stands for the very top."""
     if str(after).isdecimal() and int(after) < table.rows[0]:
         return 0
@@ -148,14 +148,14 @@ def _refuse_counting_twice(book: Book) -> None:
             raise WorkbookError(f"The formula in {cell} would count the new row as data: narrow its range first.")
 
 
-def _records(table: Table, column: int) -> str:
+def _records(table: SheetTable, column: int) -> str:
     """The column's cells, without the subtotals between them."""
     (first, last), name = table.rows, letter(column)
     cuts = [first - 1, *(row for row in table.totals if first < row < last), last + 1]
     return ",".join(f"{name}{a + 1}:{name}{b - 1}" for a, b in pairwise(cuts) if b > a + 1)
 
 
-def _row_of_totals(table: Table, call: str) -> int | None:
+def _row_of_totals(table: SheetTable, call: str) -> int | None:
     subtotalled = any(table.rows[0] < row < table.rows[1] for row in table.totals)
     for row in table.closing[subtotalled:]:
         written = [formula.upper() for line in table.columns if (formula := table.sheet.formula(row, line))]
@@ -164,7 +164,7 @@ def _row_of_totals(table: Table, call: str) -> int | None:
     return None
 
 
-def _new_totals_row(table: Table, lines: list[int], label: str) -> int:
+def _new_totals_row(table: SheetTable, lines: list[int], label: str) -> int:
     book, sheet, area = table.book, table.sheet, table.area
     row = max([area.bottom, *table.closing]) + 1
     below = Area(row, area.left, row + 1, area.right)

@@ -13,7 +13,7 @@ from .editing import File, counted, editing
 from .layout import widen
 from .package import WorkbookError, add, discard, link_id, tag
 from .sheet import Sheet
-from .table import Table
+from .table import SheetTable
 from .tokens import Token, joined, prefix, tokens
 from .values import plain, spelled, write
 
@@ -60,7 +60,7 @@ def _lines(rows: Any) -> list[list[Any]]:
 
 
 def _heading_style(book: Book, like: Sheet) -> int:
-    table = Table(book, like)
+    table = SheetTable(book, like)
     book.notes.clear()  # They are about a table that is not being changed.
     cell = like.cells.get((table.header or 0, table.area.left))
     return book.styles.with_code(cell.style, "General") if cell else 0

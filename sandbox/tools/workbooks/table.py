@@ -20,7 +20,7 @@ _MAX_GRID_CELLS = 20_000_000
 _SAMPLE = 200
 
 
-class Table:
+class SheetTable:
     def __init__(self, book: Book, sheet: Sheet, shape: Shape | None = None) -> None:
         """`shape` is where a reader found the table, if one did."""
         self.book, self.sheet = book, sheet

@@ -11,7 +11,7 @@ from .editing import finished, opened, settle
 from .filling import fill, fit_column, set_heading, suit_column
 from .package import WorkbookError
 from .reorder import reorder_columns, reorder_rows
-from .table import Table
+from .table import SheetTable
 from .values import plain, shown
 
 KEEP: Any = object()
@@ -39,7 +39,7 @@ def write_back(
     `name` is for messages. Raises `WorkbookError`, a `TableError`, where the edit would break something.
     """
     book = opened(data, name)
-    table = Table(book, book.sheet(sheet), shape)
+    table = SheetTable(book, book.sheet(sheet), shape)
     old_names = {at + 1: heading for heading, at in shape.columns.items()}
     lines = [None if source is None else source + 1 for source in sources]
     records = [(None if origin is None else origin + 1, list(row)) for origin, row in zip(origins, rows, strict=True)]
@@ -83,7 +83,7 @@ def _firsts(lines: Sequence[int | None]) -> list[int | None]:
     return [line if first[line] == at else None for at, line in enumerate(lines)]
 
 
-def _refuse_changes_aside(table: Table, values: list[Any]) -> None:
+def _refuse_changes_aside(table: SheetTable, values: list[Any]) -> None:
     if any(value is not KEEP and plain(value) is not None for value in values):
         where = f"{table.sheet.name} has other cells beside its table, from column {letter(min(table.aside))}"
         raise WorkbookError(f"{where}, which would change too: change only the table's own columns.")

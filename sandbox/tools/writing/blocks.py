@@ -13,7 +13,7 @@ _FIGURE = re.compile(r"[-+\u2212(]?[$€£¥]? ?-?\d[\d.,' \xa0]*[%$€£¥]?\)?
 
 
 @dataclass(frozen=True)
-class Span:
+class StyledText:
     text: str
     bold: bool = False
     italic: bool = False
@@ -26,7 +26,7 @@ class Span:
 class Prose:
     """A paragraph."""
 
-    spans: list[Span]
+    spans: list[StyledText]
     kind: ProseKind = "body"
     level: int = 0
     """Of a heading, or how deep it is in lists, from 1."""
@@ -39,11 +39,11 @@ class Prose:
 class Tabular:
     """A table. Its first row is the header, and all rows are equally long."""
 
-    rows: list[list[list[Span]]]
+    rows: list[list[list[StyledText]]]
     aligns: list[Alignment]
 
     @classmethod
-    def of(cls, rows: list[list[list[Span]]], aligns: Sequence[Alignment | None] = ()) -> "Tabular":
+    def of(cls, rows: list[list[list[StyledText]]], aligns: Sequence[Alignment | None] = ()) -> "Tabular":
         """A column with no alignment of its own goes to the right if it holds only numbers."""
         width = max(map(len, rows))
         rows = [row + [[]] * (width - len(row)) for row in rows]
@@ -56,7 +56,7 @@ class Tabular:
 
     @classmethod
     def of_texts(cls, rows: Sequence[Sequence[str]]) -> "Tabular":
-        return cls.of([[[Span(text)] for text in row] for row in rows])
+        return cls.of([[[StyledText(text)] for text in row] for row in rows])
 
 
 @dataclass(frozen=True)
@@ -78,14 +78,14 @@ class Figure:
 Block = Prose | Tabular | Figure | Literal["rule", "page break"]
 
 
-def plain(spans: Sequence[Span]) -> str:
+def plain(spans: Sequence[StyledText]) -> str:
     return "".join(span.text for span in spans)
 
 
 def text_blocks(text: str) -> list[Block]:
     """Plain text, in which no character is markup. An empty line ends a paragraph."""
     paragraphs = re.split(r"\n(?:[ \t]*\n)+", "\n".join(text.splitlines()).strip("\n"))
-    return [Prose([Span(paragraph)]) for paragraph in paragraphs if paragraph.strip()]
+    return [Prose([StyledText(paragraph)]) for paragraph in paragraphs if paragraph.strip()]
 
 
 def column_widths(least: Sequence[float], most: Sequence[float], room: float) -> list[float]:

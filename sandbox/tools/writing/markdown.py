@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_block.table import escapedSplit
 from markdown_it.tree import SyntaxTreeNode
 
-from .blocks import Alignment, Block, Figure, Prose, ProseKind, Span, Tabular
+from .blocks import Alignment, Block, Figure, Prose, ProseKind, StyledText, Tabular
 from .figures import figures_in
 from .files import WritingError, quoted
 
@@ -51,7 +51,7 @@ def _blocks(parent: SyntaxTreeNode, folder: Path, kind: ProseKind, depth: int) -
                     yield Prose(spans, kind, depth)
                 yield from _figures(node, folder)
             case "fence":
-                yield Prose([Span(node.content.rstrip("\n"), code=True)], "code", depth)
+                yield Prose([StyledText(node.content.rstrip("\n"), code=True)], "code", depth)
             case "blockquote":
                 yield from _blocks(node, folder, "quote", depth)
             case "bullet_list" | "ordered_list":
@@ -76,8 +76,8 @@ def _items(node: SyntaxTreeNode, folder: Path, depth: int) -> Iterator[Block]:
         yield from blocks[bool(spans) :]
 
 
-def _spans(node: SyntaxTreeNode, look: Span | None = None, *, in_table: bool = False) -> list[Span]:
-    look, spans = look or Span(""), []
+def _spans(node: SyntaxTreeNode, look: StyledText | None = None, *, in_table: bool = False) -> list[StyledText]:
+    look, spans = look or StyledText(""), []
     for child in node.children:
         match child.type:
             case "text" if child.content:

@@ -25,7 +25,9 @@ def test_the_script_is_given_the_contracts_files_less_those_to_keep(guided, file
 )
 def test_a_script_that_goes_beyond_the_contract_is_rolled_back(guided, files, script, fault):
     files({"a.jpg": "a", "keep/c.jpg": "c", "d.txt": "d"})
-    result = guided("tidy", read_as(moves=["*.jpg"], keeps=["keep/"]), Body(script), without={"attempts"}).result
+    result = guided(
+        "tidy all but keep", read_as(moves=["*.jpg"], keeps=["keep/"]), Body(script), without={"attempts"}
+    ).result
     assert (result.status, result.changes) == ("failed", []) and fault in result.answer
 
 
@@ -40,6 +42,24 @@ def test_a_table_can_say_what_becomes_of_each_file(guided, files, folder):
     script = Body("for row in df.itertuples():\n    rename(row.old, row.new)")
     guided("rename as in names.csv", read_as(reads=["names.csv"], moves=["*.jpg"]), script)
     assert tree(folder) == ["cat.jpg", "names.csv"]
+
+
+def test_a_script_that_does_half_of_the_contract_is_thrown_away(guided, files):
+    files({"a.log": "a"})
+    reading, script = read_as(deletes=["*.log"], makes=["old.zip"]), Body("add_to_zip(files[0], 'old.zip')")
+    result = guided("pack into old.zip, then away with them", reading, script, without={"attempts"}).result
+    assert (result.status, result.changes) == ("failed", []) and "was deleted" in result.answer
+
+
+def test_files_are_named_by_what_they_say_and_a_value_that_is_not_there_is_flagged(guided, files, folder):
+    files({"1.txt": "Bill from Acme", "2.txt": "Bill from Bolt"})
+    script = Body("for p in files:\n    rename(p, p.says('supplier') + p.suffix)")
+    values = [f'{{"values": {{"supplier": "{name}"}}}}' for name in ("Acme", "Bolton")]
+    ran = guided("name them by supplier", read_as(reads=["*.txt"], moves=["*.txt"]), script, *values)
+    assert tree(folder) == ["Acme.txt", "Bolton.txt"]
+    assert [event.text for event in ran.history.events if "Check" in getattr(event, "text", "")] == [
+        "Check 2.txt: its supplier, Bolton, is not written there."
+    ]
 
 
 def test_a_script_that_picks_nothing_is_no_success(guided, files):

@@ -7,7 +7,7 @@ import pytest
 import word
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from word.package import Package
+from word.package import WordPackage
 from word.text import pieces_of
 from writing.files import WritingError
 
@@ -32,14 +32,14 @@ def test_a_name_is_replaced_in_every_kind_of_place_and_nothing_else_changes(caps
 
 def sized_runs(pieces):
     """A file with no styles, in which each run has a size of its own. Quick to make."""
-    package = Package.blank("a.docx")
+    package = WordPackage.blank("a.docx")
     add_to = "".join(run(piece, f'<w:sz w:val="{size}"/>') for size, piece in enumerate(pieces))
     main = package.parts[package.main].replace(b"<w:body/>", f"<w:body><w:p>{add_to}</w:p></w:body>".encode())
-    Path("a.docx").write_bytes(Package("a.docx", package.parts | {package.main: main}).to_bytes())
+    Path("a.docx").write_bytes(WordPackage("a.docx", package.parts | {package.main: main}).to_bytes())
 
 
 def characters_and_sizes():
-    pieces = pieces_of(Package.open("a.docx").body[0])
+    pieces = pieces_of(WordPackage.open("a.docx").body[0])
     return [(letter, int(piece.getparent()[0][0].values()[0])) for piece in pieces for letter in piece.text]
 
 

@@ -8,7 +8,7 @@ import pkgutil
 from typing import Any
 
 from offline_agent.agent import prompts
-from offline_agent.agent.actions._base import Fit, Trial
+from offline_agent.agent.actions._base import Attempt, Suitability
 from offline_agent.agent.actions._scripts import Scripted
 from offline_agent.agent.actions.tools._tool import Tool
 from offline_agent.agent.context import Brief, Context, Messages
@@ -32,16 +32,16 @@ class UseTools(Scripted):
     repairs = 2
 
     @classmethod
-    def fit(cls, context: Context, brief: Brief) -> Fit:
+    def fit(cls, context: Context, brief: Brief) -> Suitability:
         part = brief.part
         suits = part.has_effect and not (part.moves or part.deletes) and _tools(context, brief)
-        return Fit.MADE_FOR_IT if suits else Fit.NO
+        return Suitability.MADE_FOR_IT if suits else Suitability.NO
 
     def opening(self, variant: int, lesson: str) -> Messages:
         sources = [source for source in self.brief.survey.sources if not source.problem][:_SOURCES]
         return self.context.opening("tools", _MAX_TOKENS, brief=self.brief, sources=sources, lesson=lesson)
 
-    def play(self, messages: Messages, variant: int) -> Trial:
+    def play(self, messages: Messages, variant: int) -> Attempt:
         tools, most = _tools(self.context, self.brief), self.tokens(_MAX_TOKENS)
         is_one_job = all(tool.is_whole for tool in tools.values())
         if len(tools) == 1 and not (only := next(iter(tools.values()))).arguments:
@@ -51,13 +51,13 @@ class UseTools(Scripted):
             offer = Offer(Calls, {"steps": listed | {"maxItems": 1 if is_one_job else _MOST_CALLS}})
             reply = self.context.decider.ask("tools", messages, [offer], max_tokens=most, sample=variant)
             if reply.decision is None:
-                return Trial(fault=prompts.render("cut_off"))
+                return Attempt(fault=prompts.render("cut_off"))
             calls, messages = reply.decision.steps, (*messages, Message("assistant", reply.text))
         lines: list[str] = []
         for call in calls:
             tool = tools[call["do"]]
             made = tool.script({key: value for key, value in call.items() if key != "do"}, variant)
-            if isinstance(made, Trial):
+            if isinstance(made, Attempt):
                 return made
             lines += [made] * (made not in lines)
             if tool.is_whole:

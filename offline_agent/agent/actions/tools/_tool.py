@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from offline_agent.agent import paths
-from offline_agent.agent.actions._base import Action, Trial
+from offline_agent.agent.actions._base import Action, Attempt
 from offline_agent.agent.context import Brief, Context
 
 Schema = Mapping[str, Any]
@@ -19,7 +19,7 @@ class Tool:
     name: str
     arguments: Mapping[str, Schema]  # a name that ends in "?" may be left out
     # From the arguments and the attempt's number: lines that call the sandbox's modules, or an attempt of its own.
-    script: Callable[[dict[str, Any], int], str | Trial]
+    script: Callable[[dict[str, Any], int], str | Attempt]
     is_whole: bool = True  # it does all of the job, and so is never one step of several
 
     @property
@@ -41,10 +41,10 @@ def on_each(name: str, function: str, files: Sequence[str], arguments: Mapping[s
 def handing_over(name: str, kind: type[Action], context: Context, brief: Brief) -> Tool:
     """The model's way to say that another action suits the task better."""
 
-    def attempt(_: dict[str, Any], variant: int) -> Trial:
+    def attempt(_: dict[str, Any], variant: int) -> Attempt:
         action = kind(context, brief)
         trial = action.play(action.opening(variant, ""), variant)
-        return Trial(fault=trial.fault) if trial.fault else trial
+        return Attempt(fault=trial.fault) if trial.fault else trial
 
     return Tool(name, {}, attempt)
 

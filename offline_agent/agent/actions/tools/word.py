@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from offline_agent.agent import prompts
-from offline_agent.agent.actions._base import Trial
+from offline_agent.agent.actions._base import Attempt
 from offline_agent.agent.actions._pieces import each
 from offline_agent.agent.actions.tools._tool import NAME, TEXT, Tool, call, files_of, folder_of, on_each, target_of
 from offline_agent.agent.context import Brief, Context
@@ -17,7 +17,7 @@ from offline_agent.runs.events import Noted
 _LIST_PARAGRAPHS = "import json, word\nprint(json.dumps(word.paragraphs({!r})))"
 
 
-class Paragraph(Form):
+class NewParagraph(Form):
     text: str
 
 
@@ -57,18 +57,20 @@ def _letters(brief: Brief) -> Tool | None:
     return Tool("mail_merge", {"columns": filling, "named_by": column}, script)
 
 
-def _rewritten(context: Context, brief: Brief, targets: dict[str, str], _: dict[str, Any], variant: int) -> str | Trial:
+def _rewritten(
+    context: Context, brief: Brief, targets: dict[str, str], _: dict[str, Any], variant: int
+) -> str | Attempt:
     """One small prompt for each paragraph, so that a document of any length keeps its layout."""
     lines = []
     for path, target in targets.items():
         if not (seen := context.steps.aside(Python(code=_LIST_PARAGRAPHS.format(path)))).ok:
-            return Trial(fault=seen.text)
+            return Attempt(fault=seen.text)
         wordy = {at: text for at, text in enumerate(json.loads(seen.text)) if any(map(str.isalpha, text))}
         texts = {}
         for at, old in each(context, list(wordy.items()), lambda item: len(item[1]), "paragraph"):
             most = 40 + len(old)
             messages = context.opening("paragraph", most, system="brief", brief=brief, text=old)
-            offer = Offer(Paragraph, {"text": {"minLength": 1, "maxLength": 100 + 3 * len(old)}})
+            offer = Offer(NewParagraph, {"text": {"minLength": 1, "maxLength": 100 + 3 * len(old)}})
             new = context.decider.ask("paragraph", messages, [offer], max_tokens=most, sample=variant).decision
             if new is None or (numbers(old) and not numbers(new.text)):
                 context.emit(Noted(text=prompts.render("paragraph_kept", path=path, text=old)))

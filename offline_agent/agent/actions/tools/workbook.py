@@ -1,6 +1,6 @@
 """A workbook in place. Formulas, references, styles and drawings follow or stay."""
 
-from offline_agent.agent.actions.script import Script
+from offline_agent.agent.actions.script import DataScript
 from offline_agent.agent.actions.tools._tool import NAME, TEXT, Schema, Tool, files_of, handing_over, on_each
 from offline_agent.agent.context import Brief, Context
 
@@ -34,4 +34,4 @@ def tools(context: Context, brief: Brief) -> list[Tool]:
         "rename_sheet": {"name": NAME},
     }
     typed = [on_each(name, f"workbooks.{name}", books, sheet | own) for name, own in arguments.items()]
-    return [*typed, handing_over("use_python", Script, context, brief)]
+    return [*typed, handing_over("use_python", DataScript, context, brief)]
