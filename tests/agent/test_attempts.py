@@ -77,7 +77,8 @@ def test_attempts_start_from_the_same_files_and_only_the_kept_one_is_left(guided
         (SAVE_NORTH + "\nos.remove('other.csv')", "other.csv would be lost"),
     ],
 )
-def test_a_result_that_the_contract_has_no_room_for_is_thrown_away(guided, script, fault):
+def test_a_result_that_the_contract_has_no_room_for_is_thrown_away(guided, files, script, fault):
+    files({"sales.csv": "shop,amount\nNorth,1\nSouth,2\n"})
     result = guided(*NORTH, Body(script), without={"attempts", "tables"}).result
     assert (result.status, result.changes) == ("failed", []) and fault in result.answer
 

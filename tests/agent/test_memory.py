@@ -52,7 +52,7 @@ def test_a_fact_about_the_data_reaches_the_script_and_the_others_do_not(guided, 
     know(folder, "The plumber comes on Tuesdays.")
     ran = guided(
         "What is the bonus pool?",
-        read_as(reads=["sales.csv"]),
+        read_as(reads=["sales.csv"], answer="number"),
         Body("SELECT SUM(amount) / 10.0 FROM sales"),
         effort="low",
     )
@@ -67,7 +67,7 @@ def test_an_answer_from_an_indexed_document_cites_it(guided, folder, tmp_path):
     with memory.open_store(memory.scope_of(folder)) as store:
         memory.index_documents(store, manual, lambda *_: None)
     ran = guided(
-        "What torque do the flange bolts need?", read_as(reads=["pump.md"]), '{"quote": "to 45 Nm", "answer": "45 Nm"}'
+        "What torque do the flange bolts need?", read_as(reads=["pump.md"], answer="text"), '{"quote": "to 45 Nm", "answer": "45 Nm"}'
     )
     assert ran.result.answer == f"45 Nm (source: {manual})"
 

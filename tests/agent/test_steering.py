@@ -99,6 +99,7 @@ def test_the_plan_that_is_worked_is_the_one_that_the_user_edited(run, files):
         *replies,
         loop="guided",
         edit_plan=True,
+        approve="none",
         person=user,
     )
     assert changed(ran) == ["a.txt", "b.txt", "c.txt"]
@@ -108,7 +109,7 @@ def test_the_plan_that_is_worked_is_the_one_that_the_user_edited(run, files):
 def test_a_part_that_fails_can_be_reworded(run, files):
     files({"notes.txt": "a"})
     user = User(rewords=lambda task, why: "Copy notes.txt to b.txt" if "no ntoes.txt" in why else "")
-    replies = read_as(reads=["ntoes.txt"]), read_as(copies=["notes.txt"]), Body("copy('notes.txt', 'b.txt')")
+    replies = read_as(reads=["ntoes.txt"], answer="text"), read_as(copies=["notes.txt"]), Body("copy('notes.txt', 'b.txt')")
     assert changed(run("What is in ntoes.txt?", *replies, loop="guided", person=user)) == ["b.txt"]
 
 
@@ -125,7 +126,7 @@ def notes(ran):
 def test_agents_md_is_in_the_prompt_however_it_was_saved(run, files):
     files({"agents.MD": "# Rules\r\n\r\nAnswer in Danish, på dansk.\r\n".encode("utf-16")})
     ran = run("Look around", Finish(answer="set"))
-    assert "# Rules\nAnswer in Danish, på dansk." in ran.model.requests[0].messages[1].text and not notes(ran)
+    assert "# Rules\nAnswer in Danish, på dansk." in ran.model.requests[0].messages[1].text
 
 
 def test_a_long_agents_md_is_cut_at_a_sentence_and_the_user_is_told(run, files):

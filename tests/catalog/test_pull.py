@@ -87,7 +87,7 @@ def test_a_model_that_is_present_needs_no_hub_and_no_writing(hub, content, model
 
 @pytest.mark.parametrize(("ranges", "start"), [(True, MIB), (False, 0)])
 def test_an_interrupted_pull_resumes_where_the_server_allows(hub, content, ranges, start):
-    pull_and_interrupt("Downloading", after=MIB)
+    pull_and_interrupt("Downloading", after=2 * MIB)
     with pytest.raises(UserError, match="models pull"):
         catalog.resolve(NAME)
     hub.honours_ranges = ranges

@@ -36,7 +36,9 @@ def solve_with_experience(context: Context, brief: Brief) -> Ending:
             number, procedure, old = best
             # The first script is what the model will write first again, so only a later attempt's can confirm that.
             scripts = old.scripts if brief.failure else old.scripts[1:] if old.unsure else old.scripts[:2]
-            found = [one for code in scripts if (one := _rerun(context, brief, script, code))]
+            later = actions[-1] if isinstance(actions[-1], Scripted) else script
+            by = {code: script if code == old.scripts[0] else later for code in scripts}
+            found = [one for code in scripts if (one := _rerun(context, brief, by[code], code))]
             if not old.unsure and job.effort != "high" and (ending := _enough(brief, found)):
                 steps.move(found[0].step, "the remembered script is kept")
                 context.emit(Noted(text=f"Done by the scripts of memory entry {number}, with no new attempt."))

@@ -53,7 +53,7 @@ def test_a_file_that_the_contract_keeps_is_not_replaced_in(guided, files, folder
 
 def test_the_check_chooses_among_fixes(guided, files, folder):
     files({"calc.py": "def add(a, b):\r\n    return a - b\r\n\r\n\r\nX = 1\r\n", "test_calc.py": TEST})
-    reading = read_as(edits=["calc.py", "test_calc.py"])
+    reading = read_as(edits=["calc.py"])
     assert guided("red again", reading, FIX % "*", FIX % "+", check="pytest -q").result.evidence == "checked"
     assert (folder / "calc.py").read_bytes() == b"def add(a, b):\r\n    return a + b\r\n\r\n\r\nX = 1\r\n"
 

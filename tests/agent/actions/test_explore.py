@@ -123,9 +123,8 @@ def test_the_checks_own_files_are_guarded(run, files):
     assert "part of the check" in ran.told(1) and ran.result.changes == []
 
 
-def test_a_check_whose_own_files_changed_is_no_evidence(run, files):
-    files({"verify.sh": "exit 1\n"})
-    ran = run("work on verify.sh", WriteFile(path="verify.sh", content="exit 0\n"), DONE, check="sh verify.sh")
+def test_a_check_whose_own_files_changed_is_no_evidence(run):
+    ran = run("work", WriteFile(path="tests/ok.sh", content="exit 0\n"), DONE, check="sh tests/ok.sh")
     assert (ran.result.status, ran.result.evidence) == ("done", "none")
 
 
