@@ -67,7 +67,9 @@ def test_an_answer_from_an_indexed_document_cites_it(guided, folder, tmp_path):
     with memory.open_store(memory.scope_of(folder)) as store:
         memory.index_documents(store, manual, lambda *_: None)
     ran = guided(
-        "What torque do the flange bolts need?", read_as(reads=["pump.md"], answer="text"), '{"quote": "to 45 Nm", "answer": "45 Nm"}'
+        "What torque do the flange bolts need?",
+        read_as(reads=["pump.md"], answer="text"),
+        '{"quote": "to 45 Nm", "answer": "45 Nm"}',
     )
     assert ran.result.answer == f"45 Nm (source: {manual})"
 

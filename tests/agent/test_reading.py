@@ -32,9 +32,18 @@ def test_an_entry_is_a_file_a_folder_or_an_ending():
 def test_the_grammar_holds_the_folders_own_files_and_the_goals_own_new_name(guided, files):
     files({"in/a.csv": "x\n1\n", "b.txt": "b"})
     grammar = guided("Copy the table in in to out.csv", read_as(impossible="a reason")).model.readings[0].grammar
-    for part in ({"reads": ["in/*.csv", "b.txt"], "answer": "text"}, {"makes": ["new/out.csv", "new/"], "keeps": ["in/"]}):
+    for part in (
+        {"reads": ["in/*.csv", "b.txt"], "answer": "text"},
+        {"makes": ["new/out.csv", "new/"], "keeps": ["in/"]},
+    ):
         assert accepts(grammar, read_as(part).text)
-    for part in ({"reads": ["c.txt"], "answer": "text"}, {"reads": ["b.txt"]}, {"makes": ["copy.csv"]}, {"undo": True}, {"follows": "b.txt"}):
+    for part in (
+        {"reads": ["c.txt"], "answer": "text"},
+        {"reads": ["b.txt"]},
+        {"makes": ["copy.csv"]},
+        {"undo": True},
+        {"follows": "b.txt"},
+    ):
         assert not accepts(grammar, read_as(part).text)
 
 

@@ -109,7 +109,11 @@ def test_the_plan_that_is_worked_is_the_one_that_the_user_edited(run, files):
 def test_a_part_that_fails_can_be_reworded(run, files):
     files({"notes.txt": "a"})
     user = User(rewords=lambda task, why: "Copy notes.txt to b.txt" if "no ntoes.txt" in why else "")
-    replies = read_as(reads=["ntoes.txt"], answer="text"), read_as(copies=["notes.txt"]), Body("copy('notes.txt', 'b.txt')")
+    replies = (
+        read_as(reads=["ntoes.txt"], answer="text"),
+        read_as(copies=["notes.txt"]),
+        Body("copy('notes.txt', 'b.txt')"),
+    )
     assert changed(run("What is in ntoes.txt?", *replies, loop="guided", person=user)) == ["b.txt"]
 
 

@@ -30,8 +30,8 @@ def test_without_a_system_role_the_instructions_open_the_first_turn():
 
 
 def test_a_system_message_may_move_to_the_last_turn():
-    moving = "{% for m in messages[1:] %}[{{ messages[0].content if loop.last }}{{ m.content }}]{% endfor %}"
-    assert prompt(moving) == "[Hi][Hello][Be brief.  Bye]"
+    moving = "{% for m in messages[1:] %}[{{ messages[0].content if loop.last }}{{ m.content }}]{% endfor %}["
+    assert prompt(moving) == "[Hi][Hello][Be brief.  Bye]["
 
 
 def test_an_answer_opens_as_the_earlier_answers_do():

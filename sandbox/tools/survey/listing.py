@@ -75,7 +75,9 @@ def _hint(path: str, words: Words) -> str:
         return f"holds {', '.join(sample_paths(members(path), _NAMES_SHOWN))}"
     if kind == "code":
         return _some("defines", re.findall(r"^(?:def|class|function) (\w+)", text_of(path), re.MULTILINE)[:40], words)
-    return ""
+    # This tells the model that a goal is about the inside of a file, and not about its name.
+    phrase = words.phrase_in(text_of(path))
+    return f'has the words "{phrase}"' if phrase else ""
 
 
 def _some(label: str, names: Sequence[object], words: Words) -> str:

@@ -9,6 +9,7 @@ from survey.folder import text_of
 _READ_AT_MOST, _CHARACTERS_READ = 400, 200_000
 _SHORTEST_STEM, _LONGEST_STEM = 4, 6
 _NAME_WEIGHT = 2
+_WORDS_TRIED, _LONGEST_PHRASE, _FEWEST_LETTERS = 120, 6, 8
 
 
 def words_of(text: str) -> list[str]:
@@ -20,7 +21,7 @@ class Words:
 
     def __init__(self, task: str) -> None:
         words = words_of(task)
-        self._spelled = f" {' '.join(words)} "
+        self._words, self._spelled = words, f" {' '.join(words)} "
         self.stems = {_stem(word) for word in words if len(word) > 2 or word.isdigit()}
 
     def found_in(self, text: str) -> set[str]:
@@ -36,6 +37,16 @@ class Words:
         """Whether the task has the whole of this value."""
         words = words_of(value)
         return bool(words) and f" {' '.join(words)} " in self._spelled
+
+    def phrase_in(self, text: str) -> str:
+        """The longest run of the task's words that the text has too, unless it is too short to mean anything."""
+        spaced, words, best = f" {' '.join(words_of(text[:_CHARACTERS_READ]))} ", self._words[:_WORDS_TRIED], ""
+        for first in range(len(words)):
+            for last in range(first + 2, min(first + _LONGEST_PHRASE, len(words)) + 1):
+                if f" {(phrase := ' '.join(words[first:last]))} " not in spaced:
+                    break
+                best = max(best, phrase, key=len)
+        return best if len(best) >= _FEWEST_LETTERS else ""
 
 
 def scores(found: Sequence[set[str]]) -> list[float]:

@@ -3,7 +3,7 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -111,7 +111,7 @@ def _stacked(frames: list[pd.DataFrame], names: Sequence[str]) -> pd.DataFrame:
         for note, own in holders.items()
     ]
     filled = [frame for frame in frames if len(frame)] or frames
-    dtypes_of: defaultdict[object, set[object]] = defaultdict(set)
+    dtypes_of: defaultdict[Hashable, set[Any]] = defaultdict(set)
     for frame in filled:
         for name, dtype in frame.dtypes.items():
             dtypes_of[name] |= {dtype} if dtype.kind != "O" or frame[name].notna().any() else set()
@@ -122,7 +122,7 @@ def _stacked(frames: list[pd.DataFrame], names: Sequence[str]) -> pd.DataFrame:
     return stacked
 
 
-def _with_dtypes(frame: pd.DataFrame, dtypes_of: dict[str, set[Any]]) -> pd.DataFrame:
+def _with_dtypes(frame: pd.DataFrame, dtypes_of: dict[Hashable, set[Any]]) -> pd.DataFrame:
     """pandas would make objects of a column that one file has empty, and lose the words that NaNs stand for."""
     changes = {}
     for name, dtype in frame.dtypes.items():
