@@ -6,9 +6,10 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
-from offline_agent.agent import prompts
+from offline_agent import review
 from offline_agent.agent.runtime.check import Check
 from offline_agent.agent.runtime.decisions import Decider
+from offline_agent.agent.runtime.gate import changes_since
 from offline_agent.agent.runtime.job import Ending, StopRun
 from offline_agent.agent.runtime.run import Sitting, work_with
 from offline_agent.agent.runtime.steps import Stepper
@@ -72,8 +73,8 @@ class Runner:
                 return Ending("failed", f"The step {name} failed: {error}")
         if check and not (seen := check.run()).ok:
             return Ending("failed", f"The check does not pass: {seen.text[-2000:]}")
-        changes = self.steps.workspace.changes(self.steps.checkpoint)
-        answer = "\n".join(filter(None, said.values())) or prompts.render("changes", changes=changes)
+        answer = "\n".join(filter(None, said.values()))
+        answer = answer or review.summary(changes_since(self.run, self.steps, self.steps.origin))
         return Ending("done", answer, self._evidence.pop() if len(self._evidence) == 1 else "none")
 
     def _found(self, name: str, value: Any) -> Any:

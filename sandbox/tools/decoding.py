@@ -28,7 +28,7 @@ class Decoded:
     def is_text(self) -> bool:
         """Some programs pad a text with NULs. Only a binary file has them all through."""
         start = self.exact[:4096].rstrip("\0")
-        return sum(map(start.count, "\0\1\2\3\4\5\6")) <= len(start) // 100
+        return sum(map(start.count, "\0\1\2\3\4\5\6")) <= 1 + len(start) // 100
 
     @property
     def note(self) -> str:

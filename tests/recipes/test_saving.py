@@ -20,7 +20,7 @@ def saved(program):
 def test_a_saved_run_leaves_out_dead_ends_and_answers_from_new_files(run, files, saved, cook, model):
     files({"sales-03.csv": "shop,amount\nNorth,100\nSouth,18\n"})
     replies = (
-        read_as(reads=["sales-03.csv"]),
+        read_as(reads=["sales-03.csv"], answer="number"),
         Body("SELECT price FROM sales_03"),
         Body("SELECT SUM(amount) FROM sales_03"),
     )

@@ -35,7 +35,7 @@ def test_a_workbook_is_found_by_a_value_in_it_which_is_shown_first(survey, folde
     for row in [("item", "n"), *((f"thing{n}", n) for n in range(30)), ("Walnut", 3)]:
         book.active.append(row)
     book.save("b.xlsx")
-    (folder / "a.csv").write_text("item,n\nx,1\n")
+    (folder / "a.csv").write_text("item,price\nx,1\n")
     best = survey("how many walnuts?")[0]
     assert best["paths"] == ["b.xlsx"] and 'text like "Walnut"' in best["about"]
 
@@ -67,6 +67,13 @@ def test_a_stray_nul_does_not_hide_a_note_and_an_empty_log_is_called_so(survey, 
     (folder / "office.txt").write_text("The door code is 4711.\0\nThe cafe opens at eight, and closes at five.\n")
     (folder / "app.log").write_text("")
     assert [source["about"][:22] for source in survey("what is the door code")] == ["The door code is 4711.", "empty"]
+
+
+def test_the_overview_tells_which_words_of_the_goal_a_file_has(tool, folder):
+    (folder / "terms.txt").write_text("Between the buyer and Fenwick Glass Ltd.\n")
+    (folder / "menu.txt").write_text("Soup is the starter.\n")
+    lines = tool.overview("Fenwick Glass is the old name", [])["lines"]
+    assert lines == ["menu.txt", 'terms.txt (has the words "fenwick glass")']
 
 
 def test_the_overview_gives_many_alike_files_one_line_and_a_named_one_its_own(tool, folder):

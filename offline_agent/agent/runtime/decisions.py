@@ -12,7 +12,6 @@ from offline_agent.agent.runtime.job import Advice, Job, Person, ResultTaken
 from offline_agent.agent.runtime.meter import Meter
 from offline_agent.commands import Form, Offer, grammar, parse, plain_json
 from offline_agent.engine import Completion, Message, Model, Request
-from offline_agent.engine.referee import Referee
 from offline_agent.runs.events import Decided, Event, Writing
 
 F = TypeVar("F", bound=Form)
@@ -90,6 +89,8 @@ class Decider:
 
     def _as_json(self, request: Request, offers: Sequence[Offer[F]]) -> Completion:
         """A server's reply counts only if the grammar would have allowed it. A script may have comments."""
+        from offline_agent.engine.referee import Referee  # a recipe without a model starts faster without it
+
         *earlier, last = request.messages
         told = prompts.render("as_json", text=last.text, lead=next((one.lead for one in offers if one.lead), ""))
         asked = replace(
