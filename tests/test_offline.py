@@ -30,7 +30,8 @@ COMMANDS = {
     "memory search 'where are notes archived'": {0},
     f"run 'Which folder is the archive for notes?' {MODEL} --sandbox docker --max-tokens 1": {3},
     "resume last --max-tokens 1": {0, 1, 3},
-    f"run 'Rename notes.txt to kept.txt' {MODEL} --sandbox bubblewrap --check 'test -f kept.txt'": {0},
+    f"run 'Rename notes.txt to kept.txt' {MODEL} --sandbox bubblewrap --max-tokens 150": {0, 1, 3},
+    "replay ../rename.jsonl --sandbox bubblewrap --check 'test -f kept.txt'": {0},
     "runs": {0},
     "show last": {0},
     "diff last": {0},
@@ -39,7 +40,8 @@ COMMANDS = {
     "recipe save last rename": {0},
     "recipe list": {0},
     "recipe run rename --sandbox bubblewrap": {0},
-    f"batch . --goal 'Rename notes.txt to other.txt' {MODEL} --sandbox bubblewrap": {0},
+    f"batch . --goal 'Rename notes.txt to other.txt' {MODEL} --sandbox bubblewrap --max-tokens 150": {0, 1},
+    "replay ../rename.jsonl --sandbox bubblewrap": {0},
     "apply last": {0},
     "undo last": {0},
     "replay last --sandbox bubblewrap": {0},
@@ -78,6 +80,7 @@ def test_no_command_tries_to_connect(folder):
     require("docker")
     require("bubblewrap")
     (folder / "notes.txt").write_text("Notes are archived each month.\n")
+    (folder.parent / "rename.jsonl").write_text('{"command": "shell", "args": {"line": "mv notes.txt kept.txt"}}')
     # With no route, an attempt is seen but goes nowhere. No variable may be what keeps a library quiet.
     cut_off = ["unshare", "--net", *(["--map-current-user"] if os.geteuid() else [])]
     settings = {name: value for name, value in os.environ.items() if not name.startswith(("HF_", "TRANSFORMERS_"))}

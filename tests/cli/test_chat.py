@@ -23,7 +23,7 @@ def chat(program, folder, any_sandbox, monkeypatch):
         call.model, typed = ScriptedModel(*replies), Typed()
         typed.lines = list(lines)
         monkeypatch.setattr(sys, "stdin", typed)
-        monkeypatch.setattr("offline_agent.cli.chat.model_for", lambda job: nullcontext(call.model))
+        monkeypatch.setattr("offline_agent.cli.chat.model_for", lambda job, **_: nullcontext(call.model))
         return program("chat", "-w", folder, "--sandbox", any_sandbox, "--no-memory", *options)
 
     return call

@@ -40,7 +40,7 @@ def test_a_model_is_pulled_listed_and_removed(tmp_path):
 def test_a_terminal_gets_a_progress_bar(monkeypatch, capsys):
     monkeypatch.setenv("TERM", "xterm")
     monkeypatch.setattr(terminal, "err", Console(stderr=True, force_terminal=True, width=120))
-    assert pull_with_progress("qwen3-4b").profile.loop == "open"
+    assert pull_with_progress("qwen3-4b").profile.context == 8192
     assert "━" in capsys.readouterr().err
 
 

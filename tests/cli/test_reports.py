@@ -64,7 +64,7 @@ class Page(HTMLParser):
 def test_show_gives_each_steps_exact_prompt_fate_and_scores(ran, program):
     prompts = ["\n".join(message.text for message in request.messages) for request in ran.model.requests]
     events = program("show", "last", "--json").json["events"]
-    assert [event["prompt"] for event in events if event["event"] == "decided"] == prompts
+    assert [event["prompt"] for event in events if event["event"] == "decided"][1:] == prompts  # after the reading
     fates = [event["fate"] for event in events if event["event"] == "stepped"]
     assert fates == ["kept", "failed", "kept", "thrown away", "thrown away"]
     shown = program("show", "last").out
@@ -98,7 +98,7 @@ def test_the_trace_is_otlp_with_the_official_names(ran, program):
     request = ParseDict(json.loads(re.sub(r'(Id": )"([0-9a-f]+)"', as_base64, line)), ExportTraceServiceRequest())
     root, *spans = request.resource_spans[0].scope_spans[0].spans
     assert (len(root.trace_id), len(root.span_id), root.name) == (16, 8, "invoke_agent offline-agent")
-    assert len({span.span_id for span in (root, *spans)}) == 12
+    assert len({span.span_id for span in (root, *spans)}) == 13
     for span in spans:
         assert (span.trace_id, span.parent_span_id) == (root.trace_id, root.span_id)
         assert root.start_time_unix_nano <= span.start_time_unix_nano <= span.end_time_unix_nano

@@ -40,7 +40,7 @@ def test_the_real_model_runs_in_a_real_sandbox_and_every_decision_is_logged(prog
     called = program("run", goal, "-w", folder, *SMALL, "--sandbox", sandbox_kind, "--max-tokens", 150, "--json")
     assert called.code == {"done": 0, "failed": 1, "budget": 3}[called.json["status"]]
     decisions = [event for event in program("show", "last", "--json").json["events"] if event["event"] == "decided"]
-    assert goal in decisions[0]["prompt_added"] and decisions[0]["reply"].startswith('{"command": ')
+    assert goal in decisions[0]["prompt_added"] and decisions[0]["reply"].startswith('{"language": ')
     assert 0 < sum(event["generated_tokens"] for event in decisions) == called.json["usage"]["generated_tokens"] <= 150
     assert not list(folder.iterdir())
 
@@ -130,7 +130,7 @@ def test_bad_input_gets_one_sentence_and_changes_nothing(program, folder, home, 
         (folder.parent / "cut.gguf").write_bytes(whole.read(3_000_000))
     monkeypatch.chdir(folder)
     called = program("run", *arguments, "--json")
-    assert (called.code, called.out, called.err.count("\n")) == (2, "", 1)
+    assert (called.code, called.err.count("\n")) == (2, 1) and called.json["error"] in called.err
     assert not list(home.glob("runs/*")) and not list(folder.iterdir())
 
 

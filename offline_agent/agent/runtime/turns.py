@@ -61,11 +61,12 @@ class TakeBack(Command):
                 if now != (None if change.change == "deleted" else earlier.read(self.after, change.path)):
                     raise UserError(f"{change.path} has changed since")
                 target.parent.mkdir(parents=True, exist_ok=True)
-                old = None if change.change == "added" else earlier.read(self.before, change.path)
-                target.unlink() if old is None else target.write_bytes(old)
-        for change in sorted((c for c in changes if c.kind == "folder"), key=lambda c: c.path, reverse=True):
-            target = copy.resolve(change.path)
-            if change.change == "deleted":
+                data = None if change.change == "added" else earlier.read(self.before, change.path)
+                target.unlink() if data is None else target.write_bytes(data)
+        # The deepest first. A folder that the user has put something in since stays.
+        for path, (old, new) in sorted(earlier.delta(self.after, self.before).items(), reverse=True):
+            target = copy.resolve(path)
+            if old and old.kind == "folder":
                 target.mkdir(parents=True, exist_ok=True)
-            elif change.change == "added" and target.is_dir() and not any(target.iterdir()):
+            elif not old and new and new.kind == "folder" and target.is_dir() and not any(target.iterdir()):
                 target.rmdir()
