@@ -19,6 +19,7 @@ parser.add_argument("--threads", type=int)
 parser.add_argument("--rounds", type=int, default=3, help="decoding: the median of so many pairs")
 parser.add_argument("--sample", type=int, default=6, help="rivals: the dev tasks to record")
 parser.add_argument("--server", default="llama-server", help="rivals: the program, or '' to leave it out")
+parser.add_argument("--ollama", default="ollama", help="rivals: likewise")
 given = parser.parse_args()
 file = catalog.resolve(given.model)
 threads = fit(file, EngineSettings(given.threads)).threads  # fixed, so that every side has the same
