@@ -12,7 +12,7 @@ from offline_agent.agent.actions import Action, Attempt
 from offline_agent.agent.candidates import Candidate
 from offline_agent.agent.context import Brief, Context
 from offline_agent.agent.runtime.job import Ending, ResultTaken, StopRun
-from offline_agent.agent.verify import compared
+from offline_agent.agent.verify import compared, vanished
 from offline_agent.engine import Message
 from offline_agent.runs.events import Noted, Proposed
 
@@ -131,6 +131,8 @@ class Attempts:
         # The folder's own tests may be about something else, or describe the behaviour that is to change.
         if tests and not (seen := tests.run()).ok:
             return replace(trial, doubt=prompts.render("check_fails", line=tests.line, output=seen.text))
+        if self._context.job.uses("checks") and not trial.doubt:
+            return replace(trial, doubt=vanished(self._context, self._brief, self._files_at_start))
         return trial
 
     def _is_enough(self, action: Action) -> bool:

@@ -64,7 +64,7 @@ def _label(context: Context, task: Subtask, part: Part, survey: Survey) -> str:
     stacked = next((source for source in survey.of({"table"}) if source.count > 1), None)
     if not (stacked and part.makes) or part.wholes or context.roams:
         return ""
-    messages = context.opening("origin", _LABEL_TOKENS, system="brief", task=task, part=part, source=stacked)
+    messages = context.opening("origin", _LABEL_TOKENS, task=task, part=part, source=stacked)
     offer = Offer(Origin, {"heading": {"minLength": 1, "maxLength": 30}})
     origin = context.decider.ask("origin", messages, [offer], max_tokens=_LABEL_TOKENS).decision
     return (origin.heading or "file") if origin and origin.needs_file_name else ""

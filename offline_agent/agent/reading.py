@@ -73,11 +73,10 @@ class _Reading:
     def ask(self, sample: int) -> Contract | None:
         offer, decider = self._offer(), self._context.decider
         reply = decider.ask("reading", self._messages, [offer], max_tokens=self._max_tokens, sample=sample)
-        if reply.decision and (left_out := self._left_out(reply.decision)):
-            told = Message("user", prompts.render("reading_left_out", left_out=left_out))
-            messages = (*self._messages, Message("assistant", reply.text), told)
+        if reply.decision and (fault := self._fault(reply.decision)):
+            messages = (*self._messages, Message("assistant", reply.text), Message("user", fault))
             again = decider.ask("reading", messages, [offer], max_tokens=self._max_tokens, sample=sample)
-            reply = again if again.decision and not self._left_out(again.decision) else reply
+            reply = again if again.decision and not self._fault(again.decision) else reply
         return reply.decision and reply.decision.model_copy(update={"parts": [*map(self._tidy, reply.decision.parts)]})
 
     def doubt(self, contract: Contract) -> str:
@@ -93,6 +92,15 @@ class _Reading:
     def _doomed(self, contract: Contract) -> set[str]:
         lists = ((paths.matching(part.deletes, self._files), part.keeps) for part in contract.parts)
         return {path for found, kept in lists for path in found if not paths.covers(kept, path)}
+
+    def _fault(self, contract: Contract) -> str:
+        """Why this reading cannot be right, whatever the goal means."""
+        if left_out := self._left_out(contract):
+            return prompts.render("reading_left_out", left_out=left_out)
+        deleted = [entry for part in contract.parts for entry in part.deletes]
+        if paths.matching(deleted, self._files) and not self._doomed(contract):
+            return prompts.render("reading_at_odds", entries=deleted)
+        return ""
 
     def _left_out(self, contract: Contract) -> list[str]:
         """Each of several parts is worked from its restatement alone, so between them they must have every figure."""
@@ -110,6 +118,9 @@ class _Reading:
         if not part.has_effect and not part.renames and all(entry in self._named for entry in part.lists):
             # Of a file that the user has named, the name is known already.
             lists |= {"reads": [*part.reads, *part.lists], "lists": []}
+        if part.makes and not any(lists[key] for key in _FILE_KEYS if key != "keeps"):
+            # Shown none of the files that it speaks of, the model would make their content up.
+            lists["reads"] = self._spoken_of(part.task)
         part = part.model_copy(update=lists)
         for key in ("lists", "moves", "copies", "deletes"):
             # Shown a few of many files, the model lists those few. The script picks among their like.
@@ -125,6 +136,11 @@ class _Reading:
         touched = [*part.edits, *whole, *part.makes]
         lists["keeps"] = [entry for entry in part.keeps if entry != "*" and entry not in touched]
         return part.model_copy(update={key: list(dict.fromkeys(entries)) for key, entries in lists.items()})
+
+    def _spoken_of(self, task: str) -> list[str]:
+        spoken = {paths.folded(word.strip("/")) for word in paths.tokens(task)}
+        groups = [entry for entry in paths.entries_for(self._files) if paths.folded(entry.strip("/")) in spoken]
+        return [*paths.spelled_out(task, self._files), *groups]
 
     def _is_guessed(self, entry: str) -> bool:
         return entry in self._files and entry not in self._named

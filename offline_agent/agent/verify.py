@@ -10,6 +10,7 @@ from offline_agent.agent import paths, prompts
 from offline_agent.agent.context import Brief, Context
 from offline_agent.agent.contract import Part
 from offline_agent.agent.edits.lint import python_fault
+from offline_agent.agent.edits.moves import definitions
 from offline_agent.agent.runtime.check import is_test_file
 from offline_agent.agent.runtime.steps import Effect
 from offline_agent.units import MIB
@@ -65,6 +66,22 @@ def shortfall(context: Context, brief: Brief, effect: Effect) -> str | None:
     if not effect.output.strip():
         return prompts.render("nothing_printed")
     return prompts.render("no_value") if _NO_VALUE.search(effect.output) else None
+
+
+def vanished(context: Context, brief: Brief, start: str) -> str:
+    """A doubt, if Python code has lost a definition that the task does not name. One that has moved is not lost."""
+    steps, spoken = context.steps, set(paths.tokens(f"{brief.task.text} {brief.part.task}"))
+    changed = [c.path for c in steps.workspace.changes(steps.checkpoint, start) if c.path.endswith(".py")]
+
+    def names(checkpoint: str, path: str) -> set[str]:
+        return set(definitions((content(steps.workspace, checkpoint, path) or b"").decode(errors="replace")))
+
+    edited = paths.matching(brief.part.edits, changed[:_MOST_FILES])
+    left = {name for path in changed[:_MOST_FILES] for name in names(steps.checkpoint, path)} if edited else set()
+    for path in edited:
+        if lost := names(start, path) - left - spoken:
+            return prompts.render("vanished", path=path, names=sorted(lost))
+    return ""
 
 
 def compared(context: Context, before: str, after: str | None = None) -> review.Comparison:

@@ -131,3 +131,11 @@ def test_when_two_readings_delete_different_files_the_user_is_asked(guided, file
     everywhere, below = read_as(task="Delete all.", deletes=["*.log"]), read_as(task="Delete sub.", deletes=["sub/"])
     guided("Lose the logs", everywhere, below, below, DELETE, person=user)
     assert "1. Delete all.\n2. Delete sub." in asked[0] and [path.name for path in folder.rglob("*.log")] == ["a.log"]
+
+
+def test_a_reading_that_keeps_all_that_it_deletes_is_asked_for_again(guided, files, folder):
+    files({"notes/a.txt": "call 555\n"})
+    odd, edit = read_as(deletes=["notes/*.txt"], keeps=["notes/"]), read_as(edits=["notes/*.txt"])
+    ran = guided("555 is 777 in the notes", odd, edit, '{"command": "replace_everywhere", "old": "555", "new": "777"}')
+    assert "both keeps and deletes" in ran.model.readings[1].messages[-1].text
+    assert (folder / "notes/a.txt").read_text() == "call 777\n"

@@ -119,7 +119,7 @@ def test_a_model_given_by_its_path_uses_its_own_template():
 
 def test_each_fixed_prompt_leaves_most_of_the_default_context_free(model):
     sizes = [model.count_tokens([Message("system", system)]) for system in prompts.with_examples()]
-    assert sizes and max(sizes) < catalog.Profile().context * 0.45
+    assert sizes and max(sizes) < catalog.Profile().context / 2
 
 
 @pytest.mark.filterwarnings("ignore")

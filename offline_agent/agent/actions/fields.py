@@ -1,5 +1,7 @@
 """Many documents into one table, with a row for each."""
 
+from collections.abc import Sequence
+
 from offline_agent.agent import paths, prompts
 from offline_agent.agent.actions._base import Attempt
 from offline_agent.agent.actions._scripts import Scripted
@@ -29,4 +31,16 @@ class Fields(Scripted):
         files = [path for path in paths.matching(self.part.reads, self.context.files()) if path != target]
         found = values_of(self.context, self.brief, files, {name: () for name in columns if name.lower() != _FILE})
         rows = [[values.get(name, path) for name in columns] for path, values in found.items()]
-        return self.run(prompts.render("save_rows", path=target, columns=columns, rows=rows))
+        headings = [_as_spelled(name, paths.tokens(self.brief.task.text)) for name in columns]
+        headings = headings if len(set(headings)) == len(columns) else columns
+        return self.run(prompts.render("save_rows", path=target, columns=headings, rows=rows))
+
+
+def _as_spelled(heading: str, words: Sequence[str]) -> str:
+    """The model embellishes a heading: asked for `number`, it gives `Invoice Number`. The user's words are kept."""
+    own = paths.folded(heading).replace("_", " ").split()
+    endings = (own[first:] for first in range(len(own)))
+    spans = ((words[at : at + len(ending)], ending) for ending in endings for at in range(len(words)))
+    is_given = paths.folded(heading) in map(paths.folded, words)
+    found = (" ".join(span) for span, ending in spans if [*map(paths.folded, span)] == ending)
+    return heading if is_given else next(found, heading)

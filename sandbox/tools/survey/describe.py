@@ -78,6 +78,9 @@ def _table(paths: list[str], words: Words, asks: bool, label: str) -> Descriptio
     preamble = [key for key in layout.fields if is_stacked and words.spells(key) and key not in first]
     if is_stacked:
         frames = {sheet: tables.read_tables(read_paths, sheet, label=label, fields=preamble) for sheet in frames}
+        # What holds for all the files is said once, and comes after what is amiss in some of them.
+        (stacked,) = frames.values()
+        notes = sorted(stacked.attrs["layout"].notes, key=lambda note: note in layout.notes)
     above = [f"{key}: {value[:48]}" for key, value in layout.fields.items() if words.hits(key) and not is_stacked]
     parts, described = [], []
     for sheet, frame in frames.items():

@@ -56,7 +56,8 @@ def kind_of(path: str) -> str:
     if not text:
         return "other"
     lines = [line for line in text[:8000].splitlines()[:-1] if line.strip()]
-    if len(lines) >= 8 and any(_is_delimited(lines[2:], separator) for separator in "\t;,|"):
+    rows = lines[len(lines) // 2 :]  # an instrument writes its settings above the table
+    if len(lines) >= 8 and any(_is_delimited(rows, separator) for separator in "\t;,|"):
         return "table"
     dated = sum(bool(re.search(r"\d\d:\d\d:\d\d", line[:60])) for line in lines)
     return "log" if dated >= max(8, len(lines) / 2) else "text"

@@ -90,3 +90,10 @@ def test_code_moves_as_it_stands_and_its_imports_follow(guided, files, folder):
 def test_a_new_script_that_crashes_is_not_handed_over(guided, folder):
     ran = guided("I need hi.py", read_as(makes=["hi.py"]), Body("print('a' + 1)"), Body("print('a')"))
     assert "TypeError" in ran.told(1) and (folder / "hi.py").read_text() == "print('a')\n"
+
+
+def test_an_edit_that_writes_over_another_function_gives_way_to_one_that_keeps_it(guided, files, folder):
+    files({"calc.py": CALC})
+    over = lines("calc.py", {"line": "def add(a, b):", "new": "def plus(a, b):"})
+    guided("I need plus", read_as(edits=["calc.py"]), over, Body(CALC + "\n\ndef plus(a, b):\n    return add(a, b)\n"))
+    assert (folder / "calc.py").read_text().startswith(CALC) and "def plus" in (folder / "calc.py").read_text()

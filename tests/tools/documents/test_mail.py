@@ -79,6 +79,6 @@ def test_attachments_overwrite_nothing_and_a_bad_file_stops_no_other(mail, capsy
 @given(st.lists(st.sampled_from(["..", "/", "\\", ".", "a", "é" * 150, "\0", "\n", " ", "-", ":", "NUL", ".pdf"])))
 def test_any_name_is_saved_as_a_visible_file_in_the_folder(mail, pieces):
     attachment = mail.Attachment("".join(pieces), repr(pieces).encode())
-    (path,) = mail.save_attachments(mail.Message("", "", "", "", None, "", [attachment], {}, Path()), "out")
+    (path,) = mail.save_attachments(mail.MailMessage("", "", "", "", None, "", [attachment], {}, Path()), "out")
     assert path.resolve().parent == Path("out").resolve() and path.read_bytes() == attachment.data
     assert path.name.isprintable() and path.name[0] not in ".-"

@@ -6,6 +6,7 @@ from typing import Any
 from offline_agent.agent import paths
 from offline_agent.agent.actions.fields import Fields
 from offline_agent.agent.actions.rewrite import Rewrite
+from offline_agent.agent.actions.script import DataScript
 from offline_agent.agent.actions.tools._tool import Tool, call, folder_of, handing_over, target_of
 from offline_agent.agent.context import Brief, Context
 
@@ -25,9 +26,14 @@ def tools(context: Context, brief: Brief) -> list[Tool]:
             pairs = zip(files, (posixpath.join(folder_of(brief), name) for name in names), strict=True)
             return "\n".join(call("conversion.convert", *pair) for pair in pairs)
 
-        to = {"to": {"enum": [".pdf", ".docx", ".txt"]}}
+        to = {"to": {"enum": [one for one in (".pdf", ".docx", ".txt") if {*map(paths.suffix, files)} != {one}]}}
         return [Tool("convert", to, each)] * (kinds == {"document"} and paths.suffix(files[0]) in _DOCUMENTS)
     is_merge = ending == ".pdf" and all(paths.suffix(path) == ".pdf" for path in files)
+    if kinds == {"text"} and len(files) > 1 and ending in _TABLES:
+        return [
+            handing_over("collect_fields", Fields, context, brief),
+            handing_over("use_python", DataScript, context, brief),
+        ]
     if is_merge or not (kinds & {"document", "picture"} or ending in _DOCUMENTS):
         return []
     is_other_format = len(files) == 1 and paths.suffix(files[0]) != ending
