@@ -1,6 +1,7 @@
 import argparse
+from pathlib import Path
 
-from benchmarks.speed import decoding, rivals, whole_run
+from benchmarks.speed import decoding, releases, rivals, whole_run
 from offline_agent import catalog
 from offline_agent.engine import EngineSettings
 from offline_agent.engine.fit import fit
@@ -8,6 +9,7 @@ from offline_agent.engine.fit import fit
 PARTS = {
     "decoding": decoding.main,
     "rivals": rivals.main,
+    "releases": releases.main,
     "overhead": whole_run.overhead,
     "memory": whole_run.memory,
 }
@@ -17,7 +19,9 @@ parser.add_argument("part", choices=PARTS)
 parser.add_argument("--model")
 parser.add_argument("--threads", type=int)
 parser.add_argument("--rounds", type=int, default=3, help="decoding: the median of so many pairs")
-parser.add_argument("--sample", type=int, default=6, help="rivals: the dev tasks to record")
+parser.add_argument("--sample", type=int, default=6, help="rivals and releases: the number of tasks")
+parser.add_argument("--against", type=Path, help="releases: the other checkout")
+parser.add_argument("--sandbox", default="auto", help="releases: the sandbox of both sides")
 parser.add_argument("--server", default="llama-server", help="rivals: the program, or '' to leave it out")
 parser.add_argument("--ollama", default="ollama", help="rivals: likewise")
 given = parser.parse_args()

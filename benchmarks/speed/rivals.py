@@ -129,7 +129,12 @@ def _llama_server(program: str, file: ModelFile, settings: EngineSettings) -> It
 def _ollama(program: str, file: ModelFile, settings: EngineSettings) -> Iterator[Rival]:
     port = _free_port()
     with tempfile.TemporaryDirectory() as home:
-        variables = {"HOME": home, "OLLAMA_HOST": f"127.0.0.1:{port}", "OLLAMA_NO_CLOUD": "1", "PATH": os.environ["PATH"]}
+        variables = {
+            "HOME": home,
+            "OLLAMA_HOST": f"127.0.0.1:{port}",
+            "OLLAMA_NO_CLOUD": "1",
+            "PATH": os.environ["PATH"],
+        }
         Path(home, "Modelfile").write_text(f"FROM {file.path}\n")
         with _serving([program, "serve"], port, "/api/version", variables) as post:
             subprocess.run([program, "create", "rival"], cwd=home, env=variables, check=True, capture_output=True)

@@ -150,7 +150,9 @@ def test_an_explanation_of_code_gets_its_files_and_lines_from_the_harness(guided
 def test_the_headings_of_a_new_table_are_the_users_words(guided, files, folder):
     files({"1.pdf": pdf("Invoice A7, total 12.50"), "2.pdf": pdf("Invoice B8, total 30.00")})
     columns = ["Invoice Number", "Total"]
-    values = [json.dumps({"values": dict(zip(columns, row, strict=True))}) for row in (("A7", "12.50"), ("B8", "30.00"))]
+    values = [
+        json.dumps({"values": dict(zip(columns, row, strict=True))}) for row in (("A7", "12.50"), ("B8", "30.00"))
+    ]
     reading = read_as(reads=["*.pdf"], makes=["t.csv"])
     guided("number and sum of each in t.csv", reading, json.dumps({"columns": columns}), *values)
     assert (folder / "t.csv").read_text().splitlines()[0] == "number,Total"
