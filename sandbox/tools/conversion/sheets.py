@@ -1,5 +1,6 @@
 """Conversions that end in a table. Each returns the files written, what was not carried over, and notes."""
 
+import contextlib
 import csv
 import io
 import re
@@ -97,7 +98,8 @@ def _with_other_rows(table: reader.Table, frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def _saved(frames: dict[str | None, pd.DataFrame], suffix: str, *, keep_spelling: bool = True) -> bytes:
-    with tempfile.TemporaryDirectory() as folder:
+    # Each added sheet prints a line, which would be about a file that the user never sees.
+    with tempfile.TemporaryDirectory() as folder, contextlib.redirect_stdout(io.StringIO()):
         path = Path(folder, "table" + suffix)
         for sheet, frame in frames.items():
             write_table(frame, path, sheet, keep_spelling=keep_spelling)
