@@ -16,6 +16,7 @@ from offline_agent.runs.events import Understood
 _ENTRIES_IN_GRAMMAR, _ENTRIES_IN_A_LIST = 400, 4
 _SPARE_TOKENS = 200
 _NOTES = (".txt", ".md", ".pdf", ".docx", ".eml")
+_OF_A_PROJECT = ".py .js .ts .go .rs .java .c .cpp .sh .sql .json .yaml .yml .toml .ini .cfg .conf .env .log".split()  # noqa: SIM905
 _FILE_KEYS = ("reads", "lists", "edits", "renames", "moves", "copies", "deletes", "keeps")
 _DEEDS = (
     "impossible",
@@ -68,7 +69,8 @@ class _Reading:
             "check": self._failing,
         }
         self._max_tokens = _SPARE_TOKENS + len(task.text) // 2
-        self._messages = context.opening("reading", self._max_tokens, lines=self._lines, **values)
+        system = "reading_code" if context.check or _is_a_project(self._named or self._files) else "reading"
+        self._messages = context.opening("reading", self._max_tokens, system=system, lines=self._lines, **values)
 
     def ask(self, sample: int) -> Contract | None:
         offer, decider = self._offer(), self._context.decider
@@ -103,8 +105,11 @@ class _Reading:
         return ""
 
     def _left_out(self, contract: Contract) -> list[str]:
-        """Each of several parts is worked from its restatement alone, so between them they must have every figure."""
-        if len(contract.parts) == 1:
+        """Each of several parts is worked from its restatement alone, so between them they must have every figure.
+
+        So must a part that deletes: "0117 is dead, use 0800" must not shrink to "remove 0117".
+        """
+        if len(contract.parts) == 1 and not contract.parts[0].deletes:
             return []
         stated = paths.folded(json.dumps(contract.model_dump(), ensure_ascii=False))
         figures = [token for token in paths.tokens(self._goal) if len(token) > 1 and token[0].isdigit()]
@@ -115,6 +120,10 @@ class _Reading:
         """Put right what the facts settle."""
         lists: dict[str, list[str]] = {key: getattr(part, key) for key in (*_FILE_KEYS, "makes")}
         lists |= {"moves": [*part.moves, *part.renames], "renames": []}
+        if (copied := lists["copies"]) and copied[0] not in self._unknown:
+            # The model lists a copy's new name beside its source.
+            lists["makes"] = [*part.makes, *(entry for entry in copied if entry in self._unknown)]
+            lists["copies"] = [entry for entry in copied if entry not in self._unknown]
         if not part.has_effect and not part.renames and all(entry in self._named for entry in part.lists):
             # Of a file that the user has named, the name is known already.
             lists |= {"reads": [*part.reads, *part.lists], "lists": []}
@@ -174,6 +183,11 @@ class _Reading:
         part = _part({key: schema for key, schema in keys.items() if (possible | {"keeps": kept}).get(key, True)})
         most = {} if self._context.job.uses("plan") else {"maxItems": 1}
         return Offer(Contract, {"parts": {"items": part, "$defs": {"entry": {"enum": entries}}, **most}})
+
+
+def _is_a_project(files: Sequence[str]) -> bool:
+    """Whether a third of them are code, settings or logs. The examples that the model is shown are chosen by this."""
+    return 3 * sum(paths.suffix(path) in _OF_A_PROJECT for path in files) >= len(files) > 0
 
 
 def _part(keys: Mapping[str, Any]) -> dict[str, Any]:
