@@ -97,12 +97,11 @@ class _Reading:
 
     def _fault(self, contract: Contract) -> str:
         """Why this reading cannot be right, whatever the goal means."""
-        if left_out := self._left_out(contract):
-            return prompts.render("reading_left_out", left_out=left_out)
         deleted = [entry for part in contract.parts for entry in part.deletes]
         if paths.matching(deleted, self._files) and not self._doomed(contract):
             return prompts.render("reading_at_odds", entries=deleted)
-        return ""
+        left_out = self._left_out(contract)
+        return prompts.render("reading_left_out", left_out=left_out) if left_out else ""
 
     def _left_out(self, contract: Contract) -> list[str]:
         """Each of several parts is worked from its restatement alone, so between them they must have every figure.

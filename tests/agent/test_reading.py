@@ -139,3 +139,24 @@ def test_a_reading_that_keeps_all_that_it_deletes_is_asked_for_again(guided, fil
     ran = guided("555 is 777 in the notes", odd, edit, '{"command": "replace_everywhere", "old": "555", "new": "777"}')
     assert "both keeps and deletes" in ran.model.readings[1].messages[-1].text
     assert (folder / "notes/a.txt").read_text() == "call 777\n"
+
+
+def test_a_reading_that_deletes_and_drops_a_figure_is_asked_for_again(guided, files, folder):
+    files({"notes/a.txt": "call 555\n"})
+    odd, edit = read_as(task="Remove 555.", deletes=["notes/*.txt"]), read_as(edits=["notes/*.txt"])
+    ran = guided("555 is dead, use 777", odd, edit, '{"command": "replace_everywhere", "old": "555", "new": "777"}')
+    assert "leaves out 777" in ran.model.readings[1].messages[-1].text
+    assert (folder / "notes/a.txt").read_text() == "call 777\n"
+
+
+def test_a_new_name_among_the_copies_is_a_file_to_make(guided, files, folder):
+    files({"a.txt": "a"})
+    ran = guided("Copy a.txt to b.txt", read_as(copies=["a.txt", "b.txt"]), Body("copy(files[0], 'b.txt')"))
+    assert ran.result.status == "done" and (folder / "b.txt").read_text() == "a"
+
+
+@pytest.mark.parametrize(("name", "example"), [("menu.txt", "notice.docx"), ("menu.py", "board.py")])
+def test_the_examples_suit_the_files_in_the_folder(guided, files, name, example):
+    files({name: "# tea\n"})
+    ran = guided("Lose it", read_as(deletes=[name]), DELETE)
+    assert example in ran.model.readings[0].messages[0].text
