@@ -44,6 +44,11 @@ class Part(Form):
         return bool(self.edits or self.moves or self.copies or self.deletes or self.makes)
 
     @property
+    def only_makes_folders(self) -> bool:
+        is_all = not (self.inputs or self.renames or self.calls)
+        return is_all and bool(self.makes) and all(entry.endswith("/") for entry in self.makes)
+
+    @property
     def moves_a_module(self) -> bool:
         return len(self.moves) == 1 and self.moves[0].endswith(".py") and "*" not in self.moves[0]
 

@@ -75,11 +75,20 @@ class _Reading:
     def ask(self, sample: int) -> Contract | None:
         offer, decider = self._offer(), self._context.decider
         reply = decider.ask("reading", self._messages, [offer], max_tokens=self._max_tokens, sample=sample)
-        if reply.decision and (fault := self._fault(reply.decision)):
-            messages = (*self._messages, Message("assistant", reply.text), Message("user", fault))
+        again, messages, faults = reply, self._messages, set()
+        while again.decision and (fault := self._fault(again.decision)) and fault not in faults and len(faults) < 2:
+            faults.add(fault)
+            messages = (*messages, Message("assistant", again.text), Message("user", fault))
             again = decider.ask("reading", messages, [offer], max_tokens=self._max_tokens, sample=sample)
-            reply = again if again.decision and not self._fault(again.decision) else reply
-        return reply.decision and reply.decision.model_copy(update={"parts": [*map(self._tidy, reply.decision.parts)]})
+        reply = again if again.decision and not self._fault(again.decision) else reply
+        return reply.decision and self._settled(reply.decision)
+
+    def _settled(self, contract: Contract) -> Contract:
+        contract = contract.model_copy(update={"parts": [*map(self._tidy, _folders_joined(contract.parts))]})
+        if len(contract.parts) == 1 and self._figures_left_out(contract):
+            # Shown a restatement that has lost a figure, the model follows it and not the user.
+            return contract.model_copy(update={"parts": [contract.parts[0].model_copy(update={"task": self._goal})]})
+        return contract
 
     def doubt(self, contract: Contract) -> str:
         """A question for whoever is there, if a second reading would delete other files than this one."""
@@ -100,6 +109,8 @@ class _Reading:
         deleted = [entry for part in contract.parts for entry in part.deletes]
         if paths.matching(deleted, self._files) and not self._doomed(contract):
             return prompts.render("reading_at_odds", entries=deleted)
+        if all(part.only_makes_folders for part in contract.parts) and self._spoken_of(self._goal):
+            return prompts.render("reading_empty_folders", folders=contract.parts[0].makes)
         left_out = self._left_out(contract)
         return prompts.render("reading_left_out", left_out=left_out) if left_out else ""
 
@@ -110,19 +121,21 @@ class _Reading:
         """
         if len(contract.parts) == 1 and not contract.parts[0].deletes:
             return []
-        stated = paths.folded(json.dumps(contract.model_dump(), ensure_ascii=False))
-        figures = [token for token in paths.tokens(self._goal) if len(token) > 1 and token[0].isdigit()]
         names = [*(path.rpartition("/")[2] for path in self._named), *self._unknown]
-        return [token for token in dict.fromkeys([*names, *figures]) if paths.folded(token) not in stated]
+        return list(dict.fromkeys([*_missing(names, contract), *self._figures_left_out(contract)]))
+
+    def _figures_left_out(self, contract: Contract) -> list[str]:
+        return _missing([word for word in paths.tokens(self._goal) if len(word) > 1 and word[0].isdigit()], contract)
 
     def _tidy(self, part: Part) -> Part:
         """Put right what the facts settle."""
         lists: dict[str, list[str]] = {key: getattr(part, key) for key in (*_FILE_KEYS, "makes")}
         lists |= {"moves": [*part.moves, *part.renames], "renames": []}
-        if (copied := lists["copies"]) and copied[0] not in self._unknown:
-            # The model lists a copy's new name beside its source.
-            lists["makes"] = [*part.makes, *(entry for entry in copied if entry in self._unknown)]
-            lists["copies"] = [entry for entry in copied if entry not in self._unknown]
+        for key in ("moves", "copies"):
+            if (given := lists[key]) and given[0] not in self._unknown:
+                # The model lists a file's new name beside its old one.
+                lists["makes"] = [*lists["makes"], *(entry for entry in given if entry in self._unknown)]
+                lists[key] = [entry for entry in given if entry not in self._unknown]
         if not part.has_effect and not part.renames and all(entry in self._named for entry in part.lists):
             # Of a file that the user has named, the name is known already.
             lists |= {"reads": [*part.reads, *part.lists], "lists": []}
@@ -141,8 +154,14 @@ class _Reading:
         whole = [*part.moves, *part.deletes]
         lists["lists"] = [entry for entry in lists["lists"] if not paths.covers(part.reads, entry)]
         lists["edits"] = [entry for entry in part.edits if entry not in (*new, *whole)]
-        touched = [*part.edits, *whole, *part.makes]
-        lists["keeps"] = [entry for entry in part.keeps if entry != "*" and entry not in touched]
+        if lists["edits"]:  # a new column or setting is no file
+            lists["makes"] = [e for e in lists["makes"] if "." in e or "/" in e or e in self._unknown]
+        touched, edited = [*part.edits, *whole, *part.makes], paths.matching(lists["edits"], self._files)
+        lists["keeps"] = [
+            entry
+            for entry in part.keeps
+            if entry != "*" and entry not in touched and not (edited and paths.matching([entry], edited) == edited)
+        ]
         return part.model_copy(update={key: list(dict.fromkeys(entries)) for key, entries in lists.items()})
 
     def _spoken_of(self, task: str) -> list[str]:
@@ -165,7 +184,8 @@ class _Reading:
         first = [*self._named, *self._unknown, *self._indexed, *shown, *groups[:_ENTRIES_IN_GRAMMAR], *empty]
         entries = [e for e in dict.fromkeys([*first, *self._files[:_ENTRIES_IN_GRAMMAR]]) if e.isprintable()]
         keys = dict(Part.model_json_schema()["properties"])
-        keys |= {key: _list_of({"$ref": "#/$defs/entry"}) for key in _FILE_KEYS}
+        longest = max(1, len(self._files) + len(self._unknown) + len(self._indexed) + len(empty))  # or it repeats one
+        keys |= {key: _list_of({"$ref": "#/$defs/entry"}, longest) for key in _FILE_KEYS}
         if self._failing:  # a test that fails is there to be passed
             mendable = [entry for entry in entries if entry in self._named or not self._failing.owns(entry)]
             keys["edits"] = _list_of({"enum": mendable})
@@ -174,7 +194,7 @@ class _Reading:
         keys["impossible"] = {"type": "string", "minLength": 1, "maxLength": 160}
         spoken = {paths.folded(word.strip("/")) for word in paths.tokens(self._goal)}
         kept = [entry for entry in entries if entry in self._named or paths.is_spoken_of(entry, spoken)]
-        keys["keeps"] = _list_of({"enum": kept})
+        keys["keeps"] = _list_of({"enum": kept}, len(kept))
         keys["undo"] = {"const": True}
         keys["follows"] = {"enum": [path for path in self._named if paths.suffix(path) in (".txt", ".md")]}
         keys["calls"] = _list_of({"enum": [command.name for command in self._commands]})
@@ -182,6 +202,22 @@ class _Reading:
         part = _part({key: schema for key, schema in keys.items() if (possible | {"keeps": kept}).get(key, True)})
         most = {} if self._context.job.uses("plan") else {"maxItems": 1}
         return Offer(Contract, {"parts": {"items": part, "$defs": {"entry": {"enum": entries}}, **most}})
+
+
+def _missing(words: Sequence[str], contract: Contract) -> list[str]:
+    stated = paths.folded(json.dumps(contract.model_dump(), ensure_ascii=False))
+    return [word for word in words if paths.folded(word) not in stated]
+
+
+def _folders_joined(parts: Sequence[Part]) -> list[Part]:
+    """Making folders and filling them is one job: which folders are needed shows only in the files."""
+    joined: list[Part] = []
+    for part in parts:
+        if joined and joined[-1].only_makes_folders and (part.moves or part.copies):
+            first = joined.pop()
+            part = part.model_copy(update={"task": f"{first.task} {part.task}", "makes": [*first.makes, *part.makes]})
+        joined.append(part)
+    return joined
 
 
 def _is_a_project(files: Sequence[str]) -> bool:
@@ -201,13 +237,16 @@ def _part(keys: Mapping[str, Any]) -> dict[str, Any]:
     return {"anyOf": [form({**keys, "answer": asking}), form({"task": keys["task"], "answer": silent}), *orders]}
 
 
-def _list_of(item: Mapping[str, Any]) -> dict[str, Any]:
-    return {"type": "array", "items": item, "minItems": 1, "maxItems": _ENTRIES_IN_A_LIST}
+def _list_of(item: Mapping[str, Any], longest: int = _ENTRIES_IN_A_LIST) -> dict[str, Any]:
+    return {"type": "array", "items": item, "minItems": 1, "maxItems": min(longest, _ENTRIES_IN_A_LIST)}
 
 
 def _new_name(given: Sequence[str]) -> str:
-    """Any folder. A file has a name that the goal gives, if it gives one: left free, the model invents another."""
+    """Any folder. A file has a name that the goal gives, if it gives one: left free, the model invents another.
+
+    Any other file needs an ending, or letters alone as `Makefile` has, so that `2024-03` can only be a folder.
+    """
     piece = r'[^/*"\\\x00-\x1f]{1,80}'
     escaped = ("".join(f"\\{mark}" if mark in ".+?()[]^$\\" else mark for mark in name) for name in given)
-    name = f"({piece} )?({'|'.join(escaped)})" if given else piece
+    name = f"({piece} )?({'|'.join(escaped)})" if given else rf"({piece})?\.[A-Za-z0-9]{{1,12}}|[A-Za-z]{{1,20}}"
     return f"^({piece}/){{0,4}}({piece}/|{name})$"

@@ -47,8 +47,10 @@ class Cache:
         states = (store.read(prefix) for store in (self._shared, self._prefixes) if store)
         if self._lacks(prefix, prompt) and (state := next(filter(None, states), None)):
             sequence = self._spare(busy=())
-            if self._llama.restore(sequence, state):
-                self._held[sequence] += prefix
+            while not self._llama.restore(sequence, state):
+                if not self._make_room(needed=()):
+                    return
+            self._held[sequence] += prefix
 
     def keep(self, prefix: list[int], prompt: list[int], tick: Tick, *, shared: bool = False) -> None:
         """Evaluate a fixed prefix by itself, if the prompt needs it, and save it for later runs."""
@@ -116,10 +118,8 @@ class Cache:
         needed = {*busy, *(piece.sequence for piece in pieces)}
         try:
             while (rows := self._llama.evaluate(pieces, tick)) is None:
-                idle = [sequence for sequence, held in self._held.items() if held and sequence not in needed]
-                if not idle:
+                if not self._make_room(needed):
                     raise RuntimeError("The tokens do not fit in the context.")
-                self._cut(idle[0], 0)
             for piece in pieces:
                 self._held[piece.sequence] += piece.tokens
         except BaseException:
@@ -128,6 +128,12 @@ class Cache:
                 self._cut(piece.sequence, piece.position if self._llama.rewinds else 0)
             raise
         return rows
+
+    def _make_room(self, needed: Collection[int]) -> bool:
+        idle = [sequence for sequence, held in self._held.items() if held and sequence not in needed]
+        if idle:
+            self._cut(idle[0], 0)
+        return bool(idle)
 
     def _cut(self, sequence: int, length: int) -> None:
         self._llama.cut(sequence, length)

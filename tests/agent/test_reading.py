@@ -160,3 +160,21 @@ def test_the_examples_suit_the_files_in_the_folder(guided, files, name, example)
     files({name: "# tea\n"})
     ran = guided("Lose it", read_as(deletes=[name]), DELETE)
     assert example in ran.model.readings[0].messages[0].text
+
+
+def test_a_restatement_that_loses_a_figure_gives_way_to_the_goal(guided, files):
+    files({"notes/a.txt": "call 555\n"})
+    lossy = read_as(task="Remove 555.", edits=["notes/a.txt"], keeps=["notes/"], makes=["Number"])
+    goal = "555 is dead in the notes, use 777"
+    ran = guided(goal, lossy, '{"command": "replace_everywhere", "old": "555", "new": "777"}')
+    assert (ran.result.status, ran.result.understood) == ("done", goal)
+
+
+def test_folders_that_would_stay_empty_are_queried_and_then_made_as_they_are_filled(guided, files, folder):
+    files({"pics/a.jpg": "a"})
+    empty, fill = {"task": "Make pics/2024.", "makes": ["pics/2024/"]}, {"task": "Fill it.", "moves": ["pics/"]}
+    ran = guided(
+        "pics needs a folder a year", read_as(empty), read_as(empty, fill), Body("move(files[0], 'pics/2024')")
+    )
+    assert "would stay empty" in ran.model.readings[1].messages[-1].text
+    assert ran.result.status == "done" and (folder / "pics/2024/a.jpg").exists()

@@ -85,6 +85,15 @@ def test_the_system_message_is_kept_between_runs_and_a_damaged_copy_is_dropped(h
     assert run().cached_tokens == 0 and file.read_bytes() == whole
 
 
+def test_old_prompts_make_room_for_a_system_message_from_the_disk():
+    system = Message("system", "Be brief. " * 150)
+    with load_model(SMALL, SETTINGS) as model:
+        ask(model, "Hi", system=system, max_tokens=1)
+        ask(model, "red " * 800, max_tokens=1)
+        assert model.loaded.cache.known(model.loaded.prompts.tokens([system])) < 30
+        assert ask(model, "Ho", system=system, max_tokens=1).cached_tokens > 400
+
+
 def test_a_system_message_with_nothing_of_the_users_serves_another_home(tmp_path, monkeypatch):
     monkeypatch.setattr("offline_agent.engine.local.models_dir", lambda: tmp_path)
     request = Request((replace(LONG_SYSTEM, shared=True), Message("user", "Hi")), "start: /[a-z]/", 1)

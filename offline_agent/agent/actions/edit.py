@@ -118,7 +118,8 @@ class TypedEdit(TextAction):
                 changes = [(one["line"], how, text) for one in edit.edits for how, text in one.items() if how != "line"]
                 text = views[edit.path].edited(changes)
                 self._already_so += text == self.context.text_of(edit.path)
-                return self.write(WriteFile(path=edit.path, content=text))
+                fault = self.write(WriteFile(path=edit.path, content=text))
+                return f"{fault}\n{prompts.render('edit_left_a_use')}" if fault and "NameError" in fault else fault
             case Functions():
                 return self.write(self.splice(edit.path, edit.code))
             case WriteFile():

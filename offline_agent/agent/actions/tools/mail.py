@@ -4,7 +4,7 @@ from offline_agent.agent import paths
 from offline_agent.agent.actions.tools._tool import Tool, call, files_of, folder_of
 from offline_agent.agent.context import Brief, Context
 
-_ENDING = {"type": "string", "pattern": r"^\.[a-z]{2,4}$"}
+_WHICH = {"enum": ["all", ".pdf", ".docx", ".xlsx", ".pptx", ".csv", ".txt", ".xml", ".jpg", ".png", ".zip", ".ics"]}
 
 
 def tools(context: Context, brief: Brief) -> list[Tool]:
@@ -12,5 +12,8 @@ def tools(context: Context, brief: Brief) -> list[Tool]:
     files = files_of(context, brief, [*part.reads, *part.lists], (".eml", ".mbox"))
     if not files or not part.makes or any(map(paths.is_one_file, part.makes)):
         return []
-    save = "mail.save_attachments", files, folder_of(brief)
-    return [Tool("save_attachments", {"suffix?": _ENDING}, lambda given, _: call(*save, **given))]
+
+    def script(given: dict[str, str], _: int) -> str:
+        return call("mail.save_attachments", files, folder_of(brief), given["which"].removeprefix("all"))
+
+    return [Tool("save_attachments", {"which": _WHICH}, script)]

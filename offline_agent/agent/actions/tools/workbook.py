@@ -20,7 +20,7 @@ def tools(context: Context, brief: Brief) -> list[Tool]:
     record = {"type": "object", "properties": dict.fromkeys(headings, _VALUE), "additionalProperties": False}
     sheet: dict[str, Schema] = {"sheet": {"enum": list(source.sheets)}} if source.sheets else {}
     arguments: dict[str, dict[str, Schema]] = {
-        "set_where": {"where?": where, "column": column, "value": _VALUE},
+        "set_where": {"where": where, "column": column, "value": _VALUE},
         "set_cell": {"cell": {"type": "string", "pattern": "^[A-Z]{1,2}[1-9][0-9]{0,5}$"}, "value": _VALUE},
         "replace_text": {"old": NAME, "new": TEXT},
         "add_row": {"values": record},
@@ -34,4 +34,6 @@ def tools(context: Context, brief: Brief) -> list[Tool]:
         "rename_sheet": {"name": NAME},
     }
     typed = [on_each(name, f"workbooks.{name}", books, sheet | own) for name, own in arguments.items()]
+    # A name of its own, so that a `where` that is forgotten cannot overwrite a whole column.
+    typed += [on_each("set_in_every_row", "workbooks.set_where", books, sheet | {"column": column, "value": _VALUE})]
     return [*typed, handing_over("use_python", DataScript, context, brief)]
