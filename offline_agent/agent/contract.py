@@ -3,7 +3,7 @@
 
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from offline_agent.commands import Form
 
@@ -29,6 +29,14 @@ class Part(Form):
     deletes: list[str] = []
     makes: list[str] = []
     keeps: list[str] = []  # must stay as they are
+
+    @field_validator("makes")
+    @classmethod
+    def _folders_marked(cls, entries: list[str]) -> list[str]:
+        """`photos/2024-03` is a folder, though the model left out its slash. `Makefile` is not."""
+        names = (entry.rpartition("/")[2] for entry in entries)
+        is_folder = ("." not in name and any(map(str.isdigit, name)) for name in names)
+        return [entry + "/" * slash for entry, slash in zip(entries, is_folder, strict=True)]
 
     @property
     def wholes(self) -> list[str]:

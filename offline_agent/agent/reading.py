@@ -2,19 +2,19 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, Literal
 
 from offline_agent.agent import paths, prompts
 from offline_agent.agent.context import Context, Subtask
 from offline_agent.agent.contract import Contract, Part
 from offline_agent.agent.outside import on_offer
 from offline_agent.agent.survey import overview
-from offline_agent.commands import Offer
+from offline_agent.commands import Form, Offer
 from offline_agent.engine import Message
 from offline_agent.runs.events import Understood
 
 _ENTRIES_IN_GRAMMAR, _ENTRIES_IN_A_LIST = 400, 4
-_SPARE_TOKENS = 200
+_SPARE_TOKENS, _WISH_TOKENS = 200, 20
 _NOTES = (".txt", ".md", ".pdf", ".docx", ".eml")
 _OF_A_PROJECT = ".py .js .ts .go .rs .java .c .cpp .sh .sql .json .yaml .yml .toml .ini .cfg .conf .env .log".split()  # noqa: SIM905
 _FILE_KEYS = ("reads", "lists", "edits", "renames", "moves", "copies", "deletes", "keeps")
@@ -31,6 +31,10 @@ _DEEDS = (
     "deletes",
     "makes",
 )
+
+
+class Wish(Form):
+    wants: Literal["tell", "change"]
 
 
 def read(context: Context, task: Subtask, done: Sequence[str]) -> list[Subtask]:
@@ -75,7 +79,7 @@ class _Reading:
     def ask(self, sample: int) -> Contract | None:
         offer, decider = self._offer(), self._context.decider
         reply = decider.ask("reading", self._messages, [offer], max_tokens=self._max_tokens, sample=sample)
-        again, messages, faults = reply, self._messages, set()
+        again, messages, faults = reply, self._messages, set[str]()
         while again.decision and (fault := self._fault(again.decision)) and fault not in faults and len(faults) < 2:
             faults.add(fault)
             messages = (*messages, Message("assistant", again.text), Message("user", fault))
@@ -84,11 +88,23 @@ class _Reading:
         return reply.decision and self._settled(reply.decision)
 
     def _settled(self, contract: Contract) -> Contract:
-        contract = contract.model_copy(update={"parts": [*map(self._tidy, _folders_joined(contract.parts))]})
-        if len(contract.parts) == 1 and self._figures_left_out(contract):
+        parts = [self._tidy(part) for part in _folders_joined(contract.parts)]
+        if len(parts) == 1 and self._only_asks(parts[0]):
+            answer = "text" if parts[0].answer == "none" else parts[0].answer
+            parts = [parts[0].model_copy(update={"edits": [], "answer": answer})]
+        if len(parts) == 1 and self._figures_left_out(contract):
             # Shown a restatement that has lost a figure, the model follows it and not the user.
-            return contract.model_copy(update={"parts": [contract.parts[0].model_copy(update={"task": self._goal})]})
-        return contract
+            parts = [parts[0].model_copy(update={"task": self._goal})]
+        return contract.model_copy(update={"parts": parts})
+
+    def _only_asks(self, part: Part) -> bool:
+        """For a question, the model may list the file that it reads as edited too. Asked apart, it mostly knows."""
+        is_unclear = part.edits and set(part.edits) <= set(part.reads) and not (part.wholes or part.makes)
+        if not is_unclear or self._failing or self._context.job.earlier:
+            return False
+        messages = self._context.opening("wish", _WISH_TOKENS, goal=self._goal)
+        wish = self._context.decider.ask("wish", messages, [Offer(Wish)], max_tokens=_WISH_TOKENS).decision
+        return wish is not None and wish.wants == "tell"
 
     def doubt(self, contract: Contract) -> str:
         """A question for whoever is there, if a second reading would delete other files than this one."""
@@ -155,7 +171,7 @@ class _Reading:
         lists["lists"] = [entry for entry in lists["lists"] if not paths.covers(part.reads, entry)]
         lists["edits"] = [entry for entry in part.edits if entry not in (*new, *whole)]
         if lists["edits"]:  # a new column or setting is no file
-            lists["makes"] = [e for e in lists["makes"] if "." in e or "/" in e or e in self._unknown]
+            lists["makes"] = [e for e in lists["makes"] if ("." in e or "/" in e) and e not in lists["edits"]]
         touched, edited = [*part.edits, *whole, *part.makes], paths.matching(lists["edits"], self._files)
         lists["keeps"] = [
             entry
@@ -242,11 +258,8 @@ def _list_of(item: Mapping[str, Any], longest: int = _ENTRIES_IN_A_LIST) -> dict
 
 
 def _new_name(given: Sequence[str]) -> str:
-    """Any folder. A file has a name that the goal gives, if it gives one: left free, the model invents another.
-
-    Any other file needs an ending, or letters alone as `Makefile` has, so that `2024-03` can only be a folder.
-    """
+    """Any folder. A file has a name that the goal gives, if it gives one: left free, the model invents another."""
     piece = r'[^/*"\\\x00-\x1f]{1,80}'
     escaped = ("".join(f"\\{mark}" if mark in ".+?()[]^$\\" else mark for mark in name) for name in given)
-    name = f"({piece} )?({'|'.join(escaped)})" if given else rf"({piece})?\.[A-Za-z0-9]{{1,12}}|[A-Za-z]{{1,20}}"
+    name = f"({piece} )?({'|'.join(escaped)})" if given else piece
     return f"^({piece}/){{0,4}}({piece}/|{name})$"

@@ -178,3 +178,10 @@ def test_folders_that_would_stay_empty_are_queried_and_then_made_as_they_are_fil
     )
     assert "would stay empty" in ran.model.readings[1].messages[-1].text
     assert ran.result.status == "done" and (folder / "pics/2024/a.jpg").exists()
+
+
+def test_a_question_that_was_read_as_an_edit_too_changes_nothing(guided, files, folder):
+    files({"a.txt": "The door code is 4471.\n"})
+    both, said = read_as(reads=["a.txt"], edits=["a.txt"]), '{"quote": "The door code is 4471.", "answer": "4471"}'
+    result = guided("Find the door code", both, '{"wants": "tell"}', said, effort="low").result
+    assert (result.status, result.changes) == ("done", []) and "4471" in result.answer

@@ -9,7 +9,7 @@ from offline_agent.agent.context import Brief, Context, Messages
 from offline_agent.agent.edits.lines import View
 from offline_agent.agent.edits.moves import definitions, moved
 from offline_agent.agent.edits.neighbours import own_modules, with_own_imports
-from offline_agent.agent.edits.replacing import lines_with
+from offline_agent.agent.edits.replacing import lines_with, namesakes
 from offline_agent.agent.runtime.job import Ending
 from offline_agent.agent.survey import DATA, PROSE
 from offline_agent.agent.verify import harm
@@ -17,7 +17,7 @@ from offline_agent.commands import Form, Offer, Python, WriteFile
 from offline_agent.engine import Message
 
 _MAX_TOKENS = 500
-_MOST_EDITS, _MATCHES_SHOWN = 12, 12
+_MOST_EDITS, _MATCHES_SHOWN, _LINE_SHOWN = 12, 12, 100
 
 
 class Lines(Form):
@@ -43,7 +43,7 @@ class NoChange(Form):
 
 
 class Narrowing(Form):
-    leave_alone: list[int]
+    lines: dict[str, str]
 
 
 Edit = Lines | Replace | MoveCode | Functions | WriteFile | NoChange
@@ -147,22 +147,32 @@ class TypedEdit(TextAction):
             p for p in paths.matching(self.part.edits, self.context.files()) if not paths.covers(self.part.keeps, p)
         ]
         texts = {path: text for path in files if (text := self.context.text_of(path)) is not None}
-        found, spared = lines_with(edit.old, texts), []
+        spared = namesakes(edit.old, texts, self.context.files())
+        found = [line for line in lines_with(edit.old, texts) if line not in spared]
         if not found:
             self._already_so += bool(edit.new and lines_with(edit.new, texts))
             return None
         if 1 < len(found) <= _MATCHES_SHOWN:
-            question = Message("user", prompts.render("edit_matches", lines=found))
-            numbers = {"items": {"minimum": 1, "maximum": len(found), "type": "integer"}, "maxItems": len(found) - 1}
-            offer = Offer(Narrowing, {"leave_alone": numbers})
-            reply = self.context.decider.ask("matches", (*messages, question), [offer], max_tokens=_MOST_EDITS * 4)
-            spared = [found[number - 1] for number in reply.decision.leave_alone] if reply.decision else []
+            spared += self._not_meant(found, messages)
         within = [path for path, text in texts.items() if edit.old in text]
         code = prompts.render("replace", old=edit.old, new=edit.new, within=within, spared=spared)
         # A test that calls a function must follow when that gets another name.
         renames = edit.old.isidentifier() and edit.new.isidentifier() and not self.brief.failure
         step = self.step(Python(code=code), lambda done: harm(self.context, self.brief, done, may_reword_tests=renames))
         return None if step.ok else step.output
+
+    def _not_meant(self, found: list[str], messages: Messages) -> list[str]:
+        """Each line stands right before its verdict. Asked for a list of exceptions, the model always finds one."""
+        labels = {f"{number}. {line[:_LINE_SHOWN]}": line for number, line in enumerate(found, 1)}
+        verdicts = dict.fromkeys(labels, {"enum": ["change", "keep"]})  # noqa: RUF024 (never altered)
+        each = {"properties": verdicts, "required": list(labels), "additionalProperties": False}
+        asked, most = (
+            (*messages, Message("user", prompts.render("edit_matches", task=self.part.task))),
+            len(labels) * (_LINE_SHOWN + 20),
+        )
+        said = self.context.decider.ask("matches", asked, [Offer(Narrowing, {"lines": each})], max_tokens=most).decision
+        kept = [line for label, line in labels.items() if said and said.lines[label] == "keep"]
+        return kept if len(kept) < len(found) else []
 
 
 def _edits_of(labels: list[str]) -> dict[str, Any]:

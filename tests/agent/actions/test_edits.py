@@ -39,9 +39,17 @@ def test_a_setting_that_has_its_value_is_already_so(guided, files):
 
 
 def test_a_replacement_lists_its_matches_and_the_model_narrows_them(guided, files, folder):
+    files({"a.md": "# A draft\nThe draft is late.\n"})
+    verdicts = '{"lines": {"1. # A draft": "change", "2. The draft is late.": "keep"}}'
+    guided("The title is final", read_as(edits=["a.md"]), replace("draft", "final"), verdicts)
+    assert (folder / "a.md").read_text() == "# A final\nThe draft is late.\n"
+
+
+def test_a_function_is_renamed_but_not_its_namesake_in_a_library(guided, files, folder):
     files({"a.py": "import os\ndef get():\n    return os.environ.get('X')\nget()\n", "b.py": "get = 1\n"})
-    ran = guided("get is fetch in a.py", read_as(edits=["a.py"]), replace("get", "fetch"), '{"leave_alone": [2]}')
-    assert "2. return os.environ.get('X')" in ran.told(1) and (folder / "b.py").read_text() == "get = 1\n"
+    verdicts = '{"lines": {"1. def get():": "change", "2. get()": "change"}}'
+    guided("get is fetch in a.py", read_as(edits=["a.py"]), replace("get", "fetch"), verdicts)
+    assert (folder / "b.py").read_text() == "get = 1\n"
     assert (folder / "a.py").read_text() == "import os\ndef fetch():\n    return os.environ.get('X')\nfetch()\n"
 
 
