@@ -36,7 +36,7 @@ def test_a_split_bundle_installs_and_a_newer_one_keeps_runs_and_models(make, ins
     assert installed.read_bytes() == model.read_bytes()
 
     kept = user / ".local/share/offline-agent/home/memory.sqlite"
-    kept.parent.mkdir()
+    kept.parent.mkdir(exist_ok=True)
     kept.write_text("facts")
     written = {path: path.lstat().st_mtime_ns for path in shared.rglob("*")}
     earlier = command.resolve()

@@ -141,7 +141,7 @@ def test_only_a_real_date_in_the_name_counts(chores, folder, name, expected):
 def test_the_other_names_settle_the_order_of_day_and_month(chores, folder, beside, month, doubted):
     write(folder, {"a 03-04-2024": "", beside: ""})
     file = chores.all_files()[0]
-    assert (file.date.month, bool(file.date_doubt)) == (month, doubted)
+    assert (file.month, bool(file.date_doubt)) == (f"2024-0{month}", doubted)
 
 
 def test_any_date_is_found_in_any_spelling(chores):

@@ -40,7 +40,8 @@ def _values(context: Context, brief: Brief, document: Sequence[SurveyedPage], as
     offer = Offer(Values, {"values": {"properties": keys, "required": list(keys), "additionalProperties": False}})
     text, most = "\n".join(page.text for page in document), _TOKENS_FOR_A_VALUE * (len(keys) + 1)
     messages = context.opening("fields", most, system="brief", brief=brief, text=text, asked=asked)
-    reply = context.decider.ask("fields", messages, [offer], max_tokens=most).decision
+    # Shown no text, as of a photo, the model would make the values up.
+    reply = context.decider.ask("fields", messages, [offer], max_tokens=most).decision if text.strip() else None
     values = {name: (reply.values[name] or "").strip() if reply else "" for name in keys}
     path, places = document[0].path, ", ".join(filter(None, (page.place for page in document[:3])))
     for name, value in values.items():

@@ -98,6 +98,11 @@ class File(PosixPath):
         return dated.when if (dated := self._dated()) and dated.has_month else self.modified
 
     @property
+    def month(self) -> str:
+        """Such as 2024-03."""
+        return self.date_with_month.strftime("%Y-%m")
+
+    @property
     def date_doubt(self) -> str:
         """What was guessed about the date in its name, if anything."""
         return dated.doubt if (dated := self._dated()) else ""
