@@ -1,5 +1,6 @@
 """The same few values out of each of many documents. Every value is traced to its source, or flagged."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 
@@ -9,9 +10,10 @@ from offline_agent.agent.context import Brief, Context
 from offline_agent.agent.facts import numbers
 from offline_agent.agent.survey import SurveyedPage, pages
 from offline_agent.commands import Form, Offer
+from offline_agent.engine import Message
 from offline_agent.runs.events import Noted
 
-_TOKENS_FOR_A_VALUE = 30
+_TOKENS_FOR_A_VALUE, _SHORT = 30, 2
 _COPIED = {"type": ["string", "null"], "maxLength": 120}
 Asked = Mapping[str, Sequence[str]]  # each value's name, with its choices if it is a class and not a quotation
 
@@ -40,13 +42,18 @@ def _values(context: Context, brief: Brief, document: Sequence[SurveyedPage], as
     offer = Offer(Values, {"values": {"properties": keys, "required": list(keys), "additionalProperties": False}})
     text, most = "\n".join(page.text for page in document), _TOKENS_FOR_A_VALUE * (len(keys) + 1)
     messages = context.opening("fields", most, system="brief", brief=brief, text=text, asked=asked)
-    # Shown no text, as of a photo, the model would make the values up.
-    reply = context.decider.ask("fields", messages, [offer], max_tokens=most).decision if text.strip() else None
-    values = {name: (reply.values[name] or "").strip() if reply else "" for name in keys}
+    values, doubtful = dict.fromkeys(keys, ""), list(keys)
+    for _ in range(2 * bool(text.strip())):  # shown no text, as of a photo, the model would make the values up
+        reply = context.decider.ask("fields", messages, [offer], max_tokens=most)
+        values |= {name: (reply.decision.values[name] or "").strip() for name in doubtful if reply.decision}
+        doubtful = [name for name in keys if not (values[name] and (asked[name] or _has(text, values[name])))]
+        if not (invented := [name for name in doubtful if values[name]]):
+            break
+        again = Message("user", prompts.render("untraced_again", names=invented))
+        messages = (*messages, Message("assistant", reply.text), again)
     path, places = document[0].path, ", ".join(filter(None, (page.place for page in document[:3])))
-    for name, value in values.items():
-        if not (asked[name] and value) and not any(_has(page.text, value) for page in document):
-            context.emit(Noted(text=prompts.render("untraced", path=path, places=places, name=name, value=value)))
+    for name in doubtful:
+        context.emit(Noted(text=prompts.render("untraced", path=path, places=places, name=name, value=values[name])))
     return values
 
 
@@ -54,4 +61,6 @@ def _has(text: str, value: str) -> bool:
     """As it is written there, or as the same number."""
     is_number = not any(map(str.isalpha, value)) and len(numbers(value)) == 1
     spelled = "".join(value.casefold().split()) in "".join(text.casefold().split())
+    if len(value) <= _SHORT:  # a 1 is inside almost any text
+        return bool(re.search(rf"(?<![\w.,]){re.escape(value)}(?!\w|[.,]\d*[1-9])", text, re.IGNORECASE))
     return bool(value) and (spelled or (is_number and numbers(value) <= numbers(text)))

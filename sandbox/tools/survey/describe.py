@@ -63,7 +63,7 @@ def _table(paths: list[str], words: Words, asks: bool, label: str) -> Descriptio
     def read(path: str, sheet: str | None) -> pd.DataFrame:
         frame = first if path == paths[0] and sheet in (None, layout.sheet) else tables.read_table(path, sheet)
         own = frame.attrs["layout"].notes if "layout" in frame.attrs else []
-        notes.extend(f"{path}: {note}" for note in own)
+        notes.extend(f"{path}: {note}" for note in own if "pass sheet=" not in note)  # that is for a script's author
         return frame
 
     sheets = sorted(layout.sheets, key=lambda sheet: -words.hits(sheet))[:_TABLES] if len(layout.sheets) > 1 else []

@@ -65,8 +65,9 @@ def _hint(path: str, words: Words) -> str:
         import tables
 
         frame = tables.read_table(path)
-        sheets = frame.attrs["layout"].sheets
-        return f"{_some('sheets', sheets, words)}; " * (len(sheets) > 1) + _some("columns", list(frame), words)
+        layout, columns = frame.attrs["layout"], _some("columns", list(frame), words)
+        others = _some("other sheets", [sheet for sheet in layout.sheets if sheet != layout.sheet], words)
+        return f"{_some('sheet', [layout.sheet], words)} has the {columns}; {others}" if others else columns
     if kind == "database":
         with closing(connect(path)) as database:
             names = database.execute("SELECT name FROM sqlite_master WHERE type = 'table'")

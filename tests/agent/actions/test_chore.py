@@ -54,7 +54,7 @@ def test_a_script_that_does_half_of_the_contract_is_thrown_away(guided, files):
 def test_files_are_named_by_what_they_say_and_a_value_that_is_not_there_is_flagged(guided, files, folder):
     files({"1.txt": "Bill from Acme", "2.txt": "Bill from Bolt"})
     script = Body("for p in files:\n    rename(p, p.says('supplier') + p.suffix)")
-    values = [f'{{"values": {{"supplier": "{name}"}}}}' for name in ("Acme", "Bolton")]
+    values = [f'{{"values": {{"supplier": "{name}"}}}}' for name in ("Acme", "Bolton", "Bolton")]
     ran = guided("name them by supplier", read_as(reads=["*.txt"], moves=["*.txt"]), script, *values)
     assert tree(folder) == ["Acme.txt", "Bolton.txt"]
     assert [event.text for event in ran.history.events if "Check" in getattr(event, "text", "")] == [

@@ -111,7 +111,8 @@ def test_pdfs_are_merged_as_people_count_them(guided, files, folder):
 
 def test_documents_fill_a_table_and_a_value_that_is_not_in_its_source_is_flagged(guided, files, folder):
     files({"1.pdf": pdf("Invoice A7, total 12.50"), "2.pdf": pdf("Invoice B8, total 30.00"), "3.pdf": b"%PDF-1.4 cut"})
-    values = [json.dumps({"values": {"number": n, "total": t}}) for n, t in (("A7", "12.50"), ("B8", "31.00"))]
+    given = ("1", "12.50"), ("A7", "99"), ("B8", "31.00"), ("B8", "31.00")  # only what is not there is asked again
+    values = [json.dumps({"values": {"number": n, "total": t}}) for n, t in given]
     ran = guided("into t.xlsx", read_as(reads=["*.pdf"], makes=["t.xlsx"]), '{"columns": ["number", "total"]}', *values)
     assert list(openpyxl.load_workbook(folder / "t.xlsx").active.values)[1:] == [("A7", 12.5), ("B8", 31)]
     assert "Check 2.pdf (page 1): its total, 31.00" in notes(ran) and "3.pdf is left out" in notes(ran)

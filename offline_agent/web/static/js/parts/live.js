@@ -9,6 +9,15 @@ import { action, notice, spinner } from "./feedback.js";
 import { titleOf } from "./sidebar.js";
 import { commandView } from "./turn.js";
 
+/** The sentences or the script in a reply that is being written, without the JSON around them. */
+function inWords(reply) {
+  if (!reply.startsWith("{")) return reply;
+  const [decision, ...body] = reply.split("\n");
+  const sentences = [...decision.matchAll(/"(?:task|notes|quote|text)": "((?:[^"\\]|\\.)*)/g)];
+  const lines = [...sentences.map(([, text]) => text.replaceAll('\\"', '"')), ...body];
+  return lines.filter((line) => !line.startsWith("```")).join("\n") || "…";
+}
+
 /** An element with `update(ticket)` and `unsent()`. Its parts are redrawn apart, so that streaming text disturbs no typing. */
 export function livePanel(id) {
   const send = (name, args = () => ({})) => action(() => call(`work/${name}`, { ticket: id, ...args() }).then(refresh));
@@ -55,7 +64,7 @@ export function livePanel(id) {
       ),
     ]);
     fill(clock, ticket.began && !ticket.pending && duration(Date.now() / 1000 - ticket.began));
-    redraw(writing, ticket.writing, (text) => h("span", text));
+    redraw(writing, ticket.writing, (text) => h("span", inWords(text ?? "")));
     writing.hidden = !ticket.writing;
     redraw(early, ticket.proposal, (proposal) => proposal && firstResult(proposal, send));
     redraw(request, ticket.pending, (pending) => pending && (pending.command ? approval : question)(pending, send));
