@@ -76,6 +76,15 @@ def matching(entries: Sequence[str], files: Iterable[str]) -> list[str]:
     return [path for path in files if covers(entries, path)] if entries else []
 
 
+def narrowed(entries: list[str], files: Sequence[str]) -> list[str]:
+    """`*.pdf` beside `Downloads/` is how the model says `Downloads/*.pdf`, if there are such files."""
+    folders = [entry for entry in entries if entry.endswith("/")]
+    if len(folders) != 1 or not all(entry.startswith(("*.", f"{folders[0]}*.")) for entry in {*entries} - {*folders}):
+        return entries
+    within = [folders[0] + entry.removeprefix(folders[0]) for entry in entries if entry not in folders]
+    return within if matching(within, files) else entries
+
+
 def as_people_count(path: str) -> list[str]:
     """A key that sorts part2 before part10."""
     return ["".join(run).zfill(20 * is_digit) for is_digit, run in groupby(folded(path), str.isdigit)]

@@ -88,19 +88,24 @@ class _Reading:
         return reply.decision and self._settled(reply.decision)
 
     def _settled(self, contract: Contract) -> Contract:
-        parts = [self._tidy(part) for part in _folders_joined(contract.parts)]
-        if len(parts) == 1 and self._only_asks(parts[0]):
-            answer = "text" if parts[0].answer == "none" else parts[0].answer
-            parts = [parts[0].model_copy(update={"edits": [], "answer": answer})]
+        parts = _folders_joined(contract.parts)
+        if len(parts) == 1 and self._only_asks(only := parts[0]):
+            asked = {"reads": only.inputs, "answer": "text" if only.answer == "none" else only.answer}
+            parts = [only.model_copy(update={"edits": [], "keeps": [], **asked})]
+        parts = [self._tidy(part) for part in parts]
         if len(parts) == 1 and self._figures_left_out(contract):
             # Shown a restatement that has lost a figure, the model follows it and not the user.
             parts = [parts[0].model_copy(update={"task": self._goal})]
         return contract.model_copy(update={"parts": parts})
 
     def _only_asks(self, part: Part) -> bool:
-        """For a question, the model may list the file that it reads as edited too. Asked apart, it mostly knows."""
-        is_unclear = part.edits and set(part.edits) <= set(part.reads) and not (part.wholes or part.makes)
-        if not is_unclear or self._failing or self._context.job.earlier:
+        """For a question, the model may list the file that it reads as edited. One sign of that needs a second look."""
+        if not part.edits or part.wholes or part.renames or part.makes or self._failing or self._context.job.earlier:
+            return False
+        wants_a_value = part.answer in ("number", "name", "list")
+        if wants_a_value and set(part.edits) <= {*part.reads, *part.keeps}:
+            return True
+        if not wants_a_value and not set(part.edits) <= set(part.reads):
             return False
         messages = self._context.opening("wish", _WISH_TOKENS, goal=self._goal)
         wish = self._context.decider.ask("wish", messages, [Offer(Wish)], max_tokens=_WISH_TOKENS).decision
@@ -147,6 +152,7 @@ class _Reading:
         """Put right what the facts settle."""
         lists: dict[str, list[str]] = {key: getattr(part, key) for key in (*_FILE_KEYS, "makes")}
         lists |= {"moves": [*part.moves, *part.renames], "renames": []}
+        lists |= {key: paths.narrowed(lists[key], self._files) for key in ("lists", "moves", "copies", "deletes")}
         for key in ("moves", "copies"):
             if (given := lists[key]) and given[0] not in self._unknown:
                 # The model lists a file's new name beside its old one.

@@ -1,7 +1,7 @@
 import pytest
 
 from offline_agent.agent import Person
-from offline_agent.agent.paths import covers, spelled_out, unknown_names
+from offline_agent.agent.paths import covers, narrowed, spelled_out, unknown_names
 from offline_agent.commands import Finish
 from offline_agent.runs.events import Planned, Understood
 from tests.agent.sales import ASKED, SALES, SQL_SUM, SUM, TOTAL
@@ -185,3 +185,15 @@ def test_a_question_that_was_read_as_an_edit_too_changes_nothing(guided, files, 
     both, said = read_as(reads=["a.txt"], edits=["a.txt"]), '{"quote": "The door code is 4471.", "answer": "4471"}'
     result = guided("Find the door code", both, '{"wants": "tell"}', said, effort="low").result
     assert (result.status, result.changes) == ("done", []) and "4471" in result.answer
+
+
+def test_an_ending_beside_a_folder_means_that_folders_files_of_the_sort():
+    assert narrowed(["*.txt", "a/"], FILES) == narrowed(["a/*.txt", "a/"], FILES) == ["a/*.txt"]
+    for entries in (["*.csv", "a/"], ["a/"], ["data.csv", "a/"], ["*.txt", "a/", "b/"]):
+        assert narrowed(entries, FILES) == entries
+
+
+def test_a_question_whose_file_is_both_edited_and_kept_changes_nothing(guided, files):
+    files({"sales.csv": SALES})
+    result = guided("total?", read_as(answer="number", edits=["sales.csv"], keeps=["sales.csv"]), SQL_SUM, SUM).result
+    assert (result.status, result.changes, result.evidence) == ("done", [], "agreed")
