@@ -11,7 +11,7 @@ from PIL import Image
 from reportlab.pdfgen.canvas import Canvas
 
 from offline_agent.runs.events import Noted
-from tests.scripted import Body, accepts, read_as
+from tests.scripted import Body, accepts, accepts, read_as
 
 
 def steps(*calls):
@@ -157,3 +157,14 @@ def test_the_headings_of_a_new_table_are_the_users_words(guided, files, folder):
     reading = read_as(reads=["*.pdf"], makes=["t.csv"])
     guided("number and sum of each in t.csv", reading, json.dumps({"columns": columns}), *values)
     assert (folder / "t.csv").read_text().splitlines()[0] == "number,Total"
+
+
+def test_a_cell_is_set_only_by_an_address_that_the_user_gave(guided, folder):
+    book = openpyxl.Workbook()
+    for row in [("item", "price"), ("tea", 3), ("milk", 4)]:
+        book.active.append(row)
+    book.save(folder / "a.xlsx")
+    given, guessed = (json.dumps({"steps": [{"do": "set_cell", "cell": at, "value": 5}]}) for at in ("B3", "B2"))
+    ran = guided("b3 is 5 now", read_as(edits=["a.xlsx"]), given)
+    assert openpyxl.load_workbook(folder / "a.xlsx").active["B3"].value == 5
+    assert not accepts(ran.model.requests[0].grammar, guessed)

@@ -1,5 +1,8 @@
 """A workbook in place. Formulas, references, styles and drawings follow or stay."""
 
+from string import ascii_uppercase
+
+from offline_agent.agent import paths
 from offline_agent.agent.actions.script import DataScript
 from offline_agent.agent.actions.tools._tool import NAME, TEXT, Schema, Tool, files_of, handing_over, on_each
 from offline_agent.agent.context import Brief, Context
@@ -21,7 +24,6 @@ def tools(context: Context, brief: Brief) -> list[Tool]:
     sheet: dict[str, Schema] = {"sheet": {"enum": list(source.sheets)}} if source.sheets else {}
     arguments: dict[str, dict[str, Schema]] = {
         "set_where": {"where": where, "column": column, "value": _VALUE},
-        "set_cell": {"cell": {"type": "string", "pattern": "^[A-Z]{1,2}[1-9][0-9]{0,5}$"}, "value": _VALUE},
         "replace_text": {"old": NAME, "new": TEXT},
         "add_row": {"values": record},
         "remove_rows": {"where": where},
@@ -33,7 +35,16 @@ def tools(context: Context, brief: Brief) -> list[Tool]:
         "format_cells": {"where?": where, "column?": column, "bold?": {"const": True}, "fill?": {"enum": _COLOURS}},
         "rename_sheet": {"name": NAME},
     }
+    # The model sees columns and no addresses, so any that the user has not given would be a guess.
+    words = (word.rpartition("!")[2] for word in paths.tokens(brief.task.text.upper()))
+    if cells := [word for word in words if _is_address(word)]:
+        arguments["set_cell"] = {"cell": {"enum": list(dict.fromkeys(cells))}, "value": _VALUE}
     typed = [on_each(name, f"workbooks.{name}", books, sheet | own) for name, own in arguments.items()]
     # A name of its own, so that a `where` that is forgotten cannot overwrite a whole column.
     typed += [on_each("set_in_every_row", "workbooks.set_where", books, sheet | {"column": column, "value": _VALUE})]
     return [*typed, handing_over("use_python", DataScript, context, brief)]
+
+
+def _is_address(word: str) -> bool:
+    row = word.lstrip(ascii_uppercase)
+    return len(word) - len(row) in (1, 2) and row.isascii() and row.isdigit() and row[0] != "0"
