@@ -11,7 +11,7 @@ from PIL import Image
 from reportlab.pdfgen.canvas import Canvas
 
 from offline_agent.runs.events import Noted
-from tests.scripted import Body, accepts, accepts, read_as
+from tests.scripted import Body, accepts, read_as
 
 
 def steps(*calls):
