@@ -195,5 +195,5 @@ def test_an_ending_beside_a_folder_means_that_folders_files_of_the_sort():
 
 def test_a_question_whose_file_is_both_edited_and_kept_changes_nothing(guided, files):
     files({"sales.csv": SALES})
-    result = guided("total?", read_as(answer="number", edits=["sales.csv"], keeps=["sales.csv"]), SQL_SUM, SUM).result
+    result = guided(TOTAL, read_as(answer="number", edits=["sales.csv"], keeps=["sales.csv"]), SQL_SUM, SUM).result
     assert (result.status, result.changes, result.evidence) == ("done", [], "agreed")
