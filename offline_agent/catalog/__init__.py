@@ -5,7 +5,7 @@ from offline_agent.catalog.entries import DEFAULT_MODEL, Profile, profile_named
 from offline_agent.catalog.fetch import pull
 from offline_agent.catalog.header import Header, part_paths
 from offline_agent.catalog.progress import Progress
-from offline_agent.catalog.store import Listing, ModelFile, add, list_held, list_models, remove, resolve
+from offline_agent.catalog.store import Listing, ModelFile, add, alternatives, list_held, list_models, remove, resolve
 
 __all__ = [
     "DEFAULT_MODEL",
@@ -15,6 +15,7 @@ __all__ = [
     "Profile",
     "Progress",
     "add",
+    "alternatives",
     "list_held",
     "list_models",
     "name_from",

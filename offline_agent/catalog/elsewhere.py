@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+OLLAMA = "Ollama"
 _OLLAMA_WEIGHTS = "application/vnd.ollama.image.model"
 _OLLAMA_SERVICE = Path("/usr/share/ollama/.ollama/models")
 _LATER_PART = re.compile(r".*-(?!00001)\d{5}-of-\d{5}\.gguf")
@@ -23,7 +24,7 @@ def held_files() -> dict[str, HeldFile]:
     """By name, in lower case. Where two programs use one name, the first has it."""
     found: dict[str, HeldFile] = {}
     for name, path in _ollama():
-        found.setdefault(name.lower(), HeldFile("Ollama", path))
+        found.setdefault(name.lower(), HeldFile(OLLAMA, path))
     for holder, folder, pattern in _folders():
         for path in sorted(folder.glob(pattern)):
             if not (path.name.lower().startswith("mmproj") or _LATER_PART.fullmatch(path.name)):
@@ -34,6 +35,15 @@ def held_files() -> dict[str, HeldFile]:
 def name_from(path: Path) -> str:
     stem = re.sub(r"(-\d{5}-of-\d{5})?\.gguf$", "", path.name.lower())
     return re.sub(r"[^a-z0-9._+]+", "-", stem).strip("-._+")
+
+
+def is_ollamas(path: Path) -> bool:
+    return path.parent.name == "blobs" and path.name.startswith("sha256-")
+
+
+def use_in_ollama(name: str = "NAME") -> str:
+    """Ollama keeps templates beside the weights, in a language of its own, so it can run files that we cannot."""
+    return f"if Ollama runs it, use it there, with --model 'http://localhost:11434#{name}'"
 
 
 def _ollama() -> Iterator[tuple[str, Path]]:

@@ -10,7 +10,6 @@ from contextlib import suppress
 from pathlib import Path
 
 from offline_agent.catalog import records, store
-from offline_agent.catalog.elsewhere import held_files
 from offline_agent.catalog.entries import CatalogModel, entries
 from offline_agent.catalog.header import BadModelError, inspect
 from offline_agent.catalog.progress import Progress, silent
@@ -21,12 +20,10 @@ _REQUIRED = ("config.json", "tokenizer.json", "tokenizer_config.json")
 
 
 def pull(name: str, progress: Progress = silent) -> store.ModelFile:
-    """Put a catalog model in the models folder. If it is there, nothing is written or requested."""
+    """Put a catalog model in the models folder. For any model that is here already, nothing is written or requested."""
+    if name.lower() not in entries():
+        return store.resolve(name)
     name = name.lower()
-    if name not in entries():
-        if {name, f"{name}:latest"} & {*records.recorded_names(), *held_files()}:
-            return store.resolve(name)
-        raise store.unknown_name(name, list(entries()))
     with suppress(UserError):
         return store.resolve(name)
     records.read_record(name)  # One from a newer version is refused, not replaced.

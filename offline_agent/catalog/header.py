@@ -30,6 +30,13 @@ class BadModelError(Exception):
         self.cause = cause
 
 
+class NotForChatError(BadModelError):
+    """A sound GGUF file of another kind, such as an embedder or the part of a model that sees pictures."""
+
+    def __init__(self, cause: str) -> None:
+        super().__init__(cause, "use a chat model's GGUF")
+
+
 @dataclass(frozen=True)
 class Header:
     architecture: str
@@ -68,7 +75,7 @@ def inspect(path: Path) -> Inspection:
     try:
         header = _header(path, parts[0].metadata)
     except (KeyError, TypeError, ValueError, ZeroDivisionError) as error:
-        raise BadModelError(f"{path} does not describe a language model", "use a chat model's GGUF") from error
+        raise NotForChatError(f"{path} does not describe a language model") from error
     fingerprint = hashlib.sha256(b"".join(part.digest for part in parts)).hexdigest()[:32]
     return Inspection(paths[0], sum(part.size for part in parts), fingerprint, header)
 
@@ -96,6 +103,8 @@ def _header(path: Path, metadata: dict[str, Any]) -> Header:
     layers, vocabulary = int(shape["block_count"]), len(metadata["tokenizer.ggml.tokens"])
     template = metadata.get("tokenizer.chat_template")
     if not isinstance(template, str) or not template.strip():
+        if "pooling_type" in shape:
+            raise NotForChatError(f"{path} is an embedder")
         raise BadModelError(
             f"{path} has no chat template", "use the chat or instruct version of the model, not the base one"
         )

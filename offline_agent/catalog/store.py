@@ -2,6 +2,7 @@
 
 import difflib
 import os
+import re
 import shutil
 from contextlib import suppress
 from dataclasses import dataclass
@@ -9,11 +10,14 @@ from pathlib import Path
 from typing import Literal
 
 from offline_agent.catalog import records
-from offline_agent.catalog.elsewhere import held_files, name_from
+from offline_agent.catalog.elsewhere import OLLAMA, HeldFile, held_files, name_from, use_in_ollama
 from offline_agent.catalog.entries import DEFAULT_MODEL, Profile, architecture_profile, entries
-from offline_agent.catalog.header import BadModelError, Header, Inspection, inspect
+from offline_agent.catalog.header import BadModelError, Header, Inspection, NotForChatError, inspect
 from offline_agent.errors import UserError
 from offline_agent.folders import models_dir
+
+_HOST_AND_PORT = re.compile(r"[\w.-]+:\d{4,5}([/#].*)?")
+_NAMES_SHOWN = 3
 
 
 @dataclass(frozen=True)
@@ -45,10 +49,17 @@ def resolve(name_or_path: str | None) -> ModelFile:
     """The model to run, checked to be a whole chat GGUF. None means the default."""
     wanted = DEFAULT_MODEL if name_or_path is None else name_or_path
     if wanted.lower() in _known_names():
+        if name_or_path is None and _location(wanted) is None:
+            raise UserError(f"The model {wanted} is not in {models_dir()}: run `offline-agent setup`.{alternatives()}")
         return _by_name(wanted.lower())
     held = {} if os.path.isfile(wanted) else held_files()
-    if other := held.get(wanted.lower()) or held.get(f"{wanted.lower()}:latest"):
-        return _model_file(wanted.lower(), _by_path(other.path))
+    if other := _held_as(wanted, held):
+        try:
+            return _model_file(wanted.lower(), inspect(other.path))
+        except BadModelError as error:
+            raise UserError(_held_problem(wanted, other, error)) from error
+    if _HOST_AND_PORT.fullmatch(wanted) and not os.path.exists(wanted):
+        raise UserError(f"There is no model named {wanted!r}: for a server, write http://{wanted}.")
     if "/" in wanted or wanted.lower().endswith(".gguf") or os.path.isfile(wanted):
         found = _by_path(Path(wanted))
         return _model_file(found.path.stem, found)
@@ -70,12 +81,20 @@ def list_held() -> list[Listing]:
     """The chat models that Ollama, LM Studio and the Hugging Face cache hold."""
     listed, taken = [], _known_names()
     for name, held in held_files().items():
-        with suppress(BadModelError):  # an embedder, say
-            found, about = inspect(held.path), f"In {held.holder}"
-            listed += [Listing(name, "ready", False, about, None, False, found.size, str(found.path))] * (
-                name not in taken
-            )
+        if name not in taken:
+            with suppress(NotForChatError):
+                listed.append(_held_listing(name, held))
     return listed
+
+
+def alternatives() -> str:
+    """A sentence, after a space, for someone who lacks the default model but has others. Otherwise it is empty."""
+    ready = [one for one in (*list_models(), *list_held()) if one.status == "ready"]
+    names = [one.name for one in sorted(ready, key=lambda one: one.size or 0, reverse=True)]
+    if not names or DEFAULT_MODEL in names:
+        return ""
+    more = ", or another from `offline-agent models list`" * (len(names) > _NAMES_SHOWN)
+    return f" With no download, --model can take {', '.join(names[:_NAMES_SHOWN])}{more}."
 
 
 def add(path: Path, name: str | None = None) -> ModelFile:
@@ -101,6 +120,8 @@ def remove(name: str) -> Path | None:
     """Delete a pulled or half-pulled model, or forget an added one and return its file, which is kept."""
     name = name.lower()
     if name not in _known_names():
+        if other := _held_as(name, held_files()):
+            raise UserError(f"{name} belongs to {other.holder}, and is only read here: remove it there.")
         raise unknown_name(name, _known_names())
     traces = (records.record_path(name), records.pulled_path(name), records.partial_dir(name))
     if not any(map(os.path.lexists, traces)):
@@ -127,6 +148,29 @@ def refuse_if_added(name: str) -> None:
 
 def _known_names() -> list[str]:
     return list(dict.fromkeys([*entries(), *records.recorded_names()]))
+
+
+def _held_as(name: str, held: dict[str, HeldFile]) -> HeldFile | None:
+    return held.get(name.lower()) or held.get(f"{name.lower()}:latest")
+
+
+def _held_listing(name: str, held: HeldFile) -> Listing:
+    about = f"In {held.holder}"
+    try:
+        found = inspect(held.path)
+    except NotForChatError:
+        raise
+    except BadModelError as error:
+        problem = _held_problem(name, held, error)
+        return Listing(name, "unusable", False, about, None, False, None, str(held.path), problem=problem)
+    return Listing(name, "ready", False, about, None, False, found.size, str(found.path))
+
+
+def _held_problem(name: str, held: HeldFile, error: BadModelError) -> str:
+    if held.holder != OLLAMA or isinstance(error, NotForChatError):
+        return str(error)
+    cause = error.cause.replace(str(held.path), f"Ollama's file for {name}")
+    return f"{cause}: {use_in_ollama(name)}."
 
 
 def _added_path(name: str) -> Path | None:

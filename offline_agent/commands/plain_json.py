@@ -53,6 +53,19 @@ def respellings(reply: str, offers: Sequence[Offer[Form]]) -> Iterator[tuple[Off
         yield offer, text
 
 
+def examples(pairs: Sequence[tuple[str, str]], offers: Sequence[Offer[Form]]) -> tuple[tuple[str, str], ...]:
+    """Each request with its reply as one object. A reply whose body belongs to no form on offer is left out."""
+    bodies, respelled = {offer.form.name: offer.form.body for offer in offers}, []
+    for request, reply in pairs:
+        head, _, fenced = reply.partition("\n")
+        values = json.loads(head)
+        if fenced and (key := bodies.get(values.get("command"))):
+            values[key], fenced = "\n".join(fenced.split("\n")[1:-1]), ""
+        if not fenced:
+            respelled.append((request, json.dumps(values, ensure_ascii=False)))
+    return tuple(respelled)
+
+
 def _loosened(schema: Any) -> Any:
     if isinstance(schema, list | tuple):
         return [_loosened(one) for one in schema]
@@ -68,14 +81,21 @@ def _in_order(value: Any, schema: Any) -> Any:
         return [_in_order(one, schema) for one in value]
     if not isinstance(value, dict):
         return value
-    order = next((keys for keys in _key_orders(schema) if value.keys() <= set(keys)), list(value))
+    order = next((keys for keys in _key_orders(schema) if _suit(keys, value)), value)
     return {key: _in_order(value[key], schema) for key in order if key in value}
 
 
-def _key_orders(schema: Any) -> Iterator[list[str]]:
+def _suit(keys: Mapping[str, Any], value: Mapping[str, Any]) -> bool:
+    def allows(field: Mapping[str, Any], given: Any) -> bool:
+        return given == field.get("const", given) and given in field.get("enum", [given])
+
+    return all(key in keys and allows(keys[key], given) for key, given in value.items())
+
+
+def _key_orders(schema: Any) -> Iterator[Mapping[str, Any]]:
     if isinstance(schema, Mapping):
         if isinstance(schema.get("properties"), Mapping):
-            yield list(schema["properties"])
+            yield schema["properties"]
         schema = list(schema.values())
     if isinstance(schema, list):
         for inner in schema:

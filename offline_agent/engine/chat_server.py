@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from offline_agent.catalog import profile_named
-from offline_agent.engine.model import Completion, EngineSettings, Message, Model, Request, Watcher
+from offline_agent.engine.model import Completion, EngineSettings, Message, Model, Request, Watcher, turns_of
 from offline_agent.engine.server import Server
 from offline_agent.errors import UserError
 
@@ -29,20 +29,34 @@ class ChatServerModel(Model):
         self._model = str(listed["id"])
         self.name = f"{self._model} at {server.address}"
         self.profile = profile_named(self._model)
-        self.context = settings.context or min(listed.get("max_model_len") or _USUAL_CONTEXT, self.profile.context)
+        offered = listed.get("max_model_len") or (listed.get("meta") or {}).get("n_ctx")  # vLLM, or a router's model
+        self.context = settings.context or min(offered or _USUAL_CONTEXT, self.profile.context)
         self.fingerprint = json.dumps([self._model, listed.get("created"), server.address])
         # Ollama has its own switch for thinking, and other servers refuse that value.
-        is_ollama = server.find("/api/version") is not None
+        self._is_ollama = server.find("/api/version") is not None
         self._thinking_off = (
-            {"reasoning_effort": "none"} if is_ollama else {"chat_template_kwargs": {"enable_thinking": False}}
+            {"reasoning_effort": "none"} if self._is_ollama else {"chat_template_kwargs": {"enable_thinking": False}}
         )
 
     def count_tokens(self, messages: Sequence[Message]) -> int:
-        sizes = (len(message.text.encode(errors="replace")) for message in messages)
+        sizes = (len(message.text.encode(errors="replace")) for message in turns_of(messages))
         return sum(size // _BYTES_PER_TOKEN + _TOKENS_PER_MESSAGE for size in sizes)
 
     def complete(self, request: Request, watch: Watcher) -> Completion:
-        return self._server.retried(lambda: self._complete(request, watch), lambda: watch(""))
+        completion = self._server.retried(lambda: self._complete(request, watch), lambda: watch(""))
+        if self._is_ollama:
+            self._require_room(self.count_tokens(request.messages))
+        return completion
+
+    def _require_room(self, tokens: int) -> None:
+        """Ollama cuts a prompt that is too long and reports no error. It tells its context only of a loaded model."""
+        for loaded in (self._server.find("/api/ps") or {}).get("models") or ():
+            given = loaded.get("context_length") or self.context
+            if loaded.get("name") == self._model and given < min(tokens, self.context):
+                raise UserError(
+                    f"Ollama gives {self._model} a context of {given} tokens, and cuts a prompt of about {tokens}: "
+                    f"start it with OLLAMA_CONTEXT_LENGTH={self.context}, or give --context {given}."
+                )
 
     def _complete(self, request: Request, watch: Watcher) -> Completion:
         started, text, ending, chunks = time.monotonic(), "", None, 0
@@ -61,7 +75,7 @@ class ChatServerModel(Model):
         return Completion(
             text=text,
             finished=ending == "stop",
-            prompt="".join(f"{message.role}: {message.text}\n" for message in request.messages),
+            prompt="".join(f"{message.role}: {message.text}\n" for message in turns_of(request.messages)),
             prompt_tokens=usage.get("prompt_tokens", self.count_tokens(request.messages)) - cached,
             cached_tokens=cached,
             generated_tokens=usage.get("completion_tokens", chunks),
@@ -69,7 +83,7 @@ class ChatServerModel(Model):
         )
 
     def _order(self, request: Request) -> dict[str, object]:
-        messages = [{"role": message.role, "content": message.text} for message in request.messages]
+        messages = [{"role": message.role, "content": message.text} for message in turns_of(request.messages)]
         messages[0]["content"] += self.profile.system_suffix
         schema = {"name": "reply", "schema": json.loads(request.schema or '{"type": "object"}')}
         return {

@@ -26,6 +26,17 @@ class Message:
     role: Literal["system", "user", "assistant"]
     text: str
     shared: bool = False  # a system message with nothing of the user's in it, so any user may keep it evaluated
+    examples: tuple[tuple[str, str], ...] = ()  # of a system message: requests, each with the right reply
+
+
+def turns_of(messages: Sequence[Message]) -> list[Message]:
+    """With each example as a turn of the conversation. Inside the system message, a small model barely heeds them."""
+    turns: list[Message] = []
+    for message in messages:
+        turns.append(message)
+        for request, reply in message.examples:
+            turns += [Message("user", request, shared=True), Message("assistant", reply, shared=True)]
+    return turns
 
 
 @dataclass(frozen=True)

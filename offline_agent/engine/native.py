@@ -12,6 +12,7 @@ import llama_cpp as api
 import numpy as np
 from numpy.typing import NDArray
 
+from offline_agent.catalog.elsewhere import is_ollamas, use_in_ollama
 from offline_agent.engine.backend import errors, start_backend
 from offline_agent.engine.costs import Costs
 from offline_agent.engine.fit import Fit
@@ -53,7 +54,8 @@ class Llama:
                 break
         else:
             reason = errors[0] if errors else "not enough memory"
-            raise UserError(f"llama.cpp cannot load {path} ({reason}): fetch it again, or choose another model.")
+            fix = use_in_ollama() if is_ollamas(path) else "fetch it again, or choose another model"
+            raise UserError(f"llama.cpp cannot load {path} ({reason}): {fix}.")
         self.threads = fit.threads
         self.costs = Costs()
         self.vocabulary = Vocabulary(self._model)

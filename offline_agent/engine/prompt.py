@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Protocol
 
-from offline_agent.engine.model import Message
+from offline_agent.engine.model import Message, turns_of
 from offline_agent.engine.template import ChatTemplate
 
 _REPLIES_KEPT = 512
@@ -47,7 +47,7 @@ class PromptBuilder:
         """The text is tokenized whole, as a server would. It is cut only where a message spells a special token."""
         stretches: list[str | list[int]] = [""]
         for text, message in self._parts(messages):
-            if message and message.role == "assistant" and message.text in self._replies:
+            if message and message.role == "assistant" and not message.shared and message.text in self._replies:
                 stretches += [self._replies[message.text], ""]
             else:
                 first, *others = self._defused(text) if message else [text]
@@ -58,6 +58,7 @@ class PromptBuilder:
         return tokens
 
     def _parts(self, messages: Sequence[Message]) -> Iterator[tuple[str, Message | None]]:
+        messages = turns_of(messages)
         layout = self._template.layout(len(messages))
         if self._vocabulary.wants_bos and not str(layout[0]).startswith(self._bos):
             yield self._bos, None

@@ -133,6 +133,11 @@ class Server:
             said = f"status {response.status}: {_said(json.loads(response.read(MIB)))}"
         except (ValueError, LookupError, TypeError):
             said = f"status {response.status}"
+        if response.status == 400 and "context" in said:
+            raise UserError(
+                f"The server at {self.address} has too small a context ({said}): start it with a larger one, "
+                "or give its size as --context."
+            )
         if response.status in (404, 405):
             raise _NoSuchRouteError(str(self.foreign(said)))
         raise PassingError(said) if response.status in _PASSING else self.foreign(said)

@@ -105,6 +105,8 @@ def test_a_misspelt_name_suggests_the_nearest():
 
 def test_a_model_that_is_not_pulled_gives_the_command_and_creates_nothing(models):
     with pytest.raises(UserError, match="models pull smollm3-3b"):
+        catalog.resolve("smollm3-3b")
+    with pytest.raises(UserError, match="offline-agent setup"):
         catalog.resolve(None)
     assert not models.exists()
 

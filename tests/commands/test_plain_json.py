@@ -20,6 +20,19 @@ def test_a_reply_under_the_schema_becomes_one_that_the_grammar_allows():
     assert accepts(grammar(offers), text) and parse(text, offers) == Contract(**reply)
 
 
+def test_keys_are_put_in_the_order_of_the_form_that_their_values_choose():
+    forms = [{"properties": {"task": {"const": "x"}, "a": {}, "b": {}}}]
+    forms += [{"properties": {"task": {"const": "y"}, "b": {}, "a": {}}}]
+    reply = {"language": "German", "parts": [{"task": "y", "a": 1, "b": 2}]}
+    [(_, text)] = plain_json.respellings(json.dumps(reply), [Offer(Contract, {"parts": {"items": {"anyOf": forms}}})])
+    assert '{"task": "y", "b": 2, "a": 1}' in text
+
+
+def test_examples_are_shown_as_the_schema_spells_them():
+    pairs = [("Add", '{"command": "python"}\n```python\nprint(1)\n```'), ("Ask", '{"command": "sql"}\n```sql\nX\n```')]
+    assert plain_json.examples(pairs, [Offer(Python)]) == (("Add", '{"command": "python", "code": "print(1)"}'),)
+
+
 def decided(folder, reply, *offers):
     model = ScriptedModel()
     model.takes_schema, model.complete = True, lambda *_: Completion(reply, True, "", 0, 0, 1, 0.0)

@@ -43,7 +43,9 @@ def ollama(tmp_path_factory):
     environment = {"HOME": str(home), "OLLAMA_HOST": f"127.0.0.1:{port}", "OLLAMA_NO_CLOUD": "1"}
     (home / "Modelfile").write_text(f"FROM {catalog.resolve(SMALL).path}\nPARAMETER num_thread 1\n")
     with listening([program("ollama"), "serve"], port, environment) as address:
-        for name in ("tiny", "team/other:v2"):
+        for name in ("tiny", "team/other:v2", "short"):
+            if name == "short":
+                (home / "Modelfile").write_text("FROM tiny\nPARAMETER num_ctx 256\n")
             command = [program("ollama"), "create", name, "-f", home / "Modelfile"]
             subprocess.run(command, env=environment, check=True, capture_output=True)
         yield address, home / ".ollama" / "models"
@@ -70,6 +72,14 @@ def test_a_server_with_the_chat_api_gives_a_valid_decision(kind, request, folder
     assert model.takes_schema and reply.decision.answer in ("Paris", "請求書")
     offers = [Offer(WriteFile, {"path": {"enum": ["a" * 300]}})]
     assert decider(model, folder).ask("step", [SYSTEM, Message("user", "Go.")], offers, max_tokens=3).decision is None
+
+
+def test_a_prompt_that_ollama_would_cut_stops_the_run(ollama, folder):
+    asking = decider(served(f"{ollama[0]}#short", EngineSettings()), folder)
+    offers = [Offer(Finish, {"answer": {"enum": ["yes"]}})]
+    assert asking.ask("step", [SYSTEM, Message("user", "Go.")], offers, max_tokens=40).decision
+    with pytest.raises(UserError, match=r"context of 256 tokens.*OLLAMA_CONTEXT_LENGTH=\d+, or give --context 256"):
+        asking.ask("step", [SYSTEM, Message("user", "Count the sheep. " * 200)], offers, max_tokens=40)
 
 
 def test_a_server_with_several_models_names_them(ollama):

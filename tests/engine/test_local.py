@@ -1,5 +1,6 @@
 """The engine, on llama.cpp and the 135M model."""
 
+import shutil
 from contextlib import closing
 from dataclasses import replace
 
@@ -104,6 +105,14 @@ def test_a_file_that_cannot_be_loaded_is_named_at_the_first_use(monkeypatch):
         ask(model, "Hi")
 
 
+def test_a_file_of_ollamas_that_cannot_be_loaded_is_to_be_used_there(monkeypatch, tmp_path):
+    (blob := tmp_path / "blobs" / "sha256-1").parent.mkdir()
+    shutil.copyfile(catalog.resolve(SMALL).path, blob)
+    monkeypatch.setattr(native.api, "llama_model_load_from_file", lambda *given: None)
+    with load_model(str(blob), EngineSettings()) as model, pytest.raises(UserError, match="if Ollama runs it"):
+        ask(model, "Hi")
+
+
 def test_the_completion_cache_answers_only_the_same_request(model, tmp_path):
     asked = request("Say hi.", temperature=1.0)
     with closing(CachedModel(model, "fingerprint", tmp_path / "cache")) as cached:
@@ -118,7 +127,7 @@ def test_a_model_given_by_its_path_uses_its_own_template():
 
 
 def test_each_fixed_prompt_leaves_most_of_the_default_context_free(model):
-    sizes = [model.count_tokens([Message("system", system)]) for system in prompts.with_examples()]
+    sizes = [model.count_tokens([system]) for system in prompts.with_examples()]
     assert sizes and max(sizes) < catalog.Profile().context / 2
 
 

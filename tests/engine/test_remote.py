@@ -119,7 +119,8 @@ def faulty(monkeypatch):
             self.send_response(status)
             self.send_header("Location", "/elsewhere")
             self.end_headers()
-            self.wfile.write(json.dumps({"error": {"message": "Loading model"}} if status > 200 else {}).encode())
+            message = "the request exceeds the available context size" if status == 400 else "Loading model"
+            self.wfile.write(json.dumps({"error": {"message": message}} if status > 200 else {}).encode())
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as listener:
         threading.Thread(target=listener.serve_forever, args=(0.02,), daemon=True).start()
@@ -138,6 +139,13 @@ def test_retries_are_bounded_once_the_model_has_loaded_and_a_redirect_is_not_fol
     with pytest.raises(UserError, match="status 302"):
         connection.call("/props")
     assert statuses == [200]
+
+
+def test_a_prompt_that_is_too_long_for_the_server_gets_that_cause(faulty):
+    connection, statuses = faulty
+    statuses.append(400)
+    with pytest.raises(UserError, match="too small a context"):
+        connection.call("/props")
 
 
 def test_a_silent_server_times_out_and_the_budget_is_heard_meanwhile(faulty):

@@ -72,3 +72,9 @@ def test_a_token_of_the_template_that_is_found_in_any_text_is_not_made_from_a_me
 def test_a_broken_or_prying_template_is_refused(source):
     with pytest.raises(UserError, match="choose another"):
         ChatTemplate(source, bos="", eos="")
+
+
+def test_the_examples_of_a_system_message_are_turns_of_the_conversation(model):
+    builder = PromptBuilder(model.loaded.llama.vocabulary, TURNS.replace("{{ eos_token }}", ""), "")
+    messages = [Message("system", "Add.", examples=(("1+1", "2"),)), Message("user", "2+2")]
+    assert builder.text(messages).endswith("<system>Add.<user>1+1<assistant>2<user>2+2<assistant>")
