@@ -13,7 +13,7 @@ from offline_agent.review import findings
 from offline_agent.review.changes import Comparison, FileChange, Loss
 from offline_agent.review.copies import excuse_copies
 from offline_agent.review.examining import Finding, Subject, examine
-from offline_agent.review.formats import format_of
+from offline_agent.review.formats import claims_another, format_of
 from offline_agent.review.text import compare_text
 from offline_agent.sandbox import Sandbox, SandboxSpec, open_sandbox
 from offline_agent.workspace import Change, TreeEntry, Workspace, shown
@@ -68,12 +68,7 @@ def _compare(
     lines: bool = True,
 ) -> Comparison:
     sides = list(_sides(workspace, before, after))
-    subjects = [
-        Subject(change.path, form, old if old and old.kind == "file" and old.size else None, new)
-        for change, old, new, _ in sides
-        if new and new.kind == "file" and not change.moved_from and (form := format_of(change.path))
-        if not (old and old.data == new.data)
-    ]
+    subjects = [subject for side in sides if (subject := _subject(side))]
     found = findings.load(workspace, before, after) if subjects else {}
     if missing := [subject for subject in subjects if subject.path not in found]:
         look = partial(examine, workspace=workspace, sandbox=sandbox, deadline=deadline)
@@ -117,11 +112,24 @@ def _sides(workspace: Workspace, before: str, after: str) -> Iterator[_Sides]:
             yield _Sides(change, old, new)
 
 
+def _subject(side: _Sides) -> Subject | None:
+    """What the sandbox has to look into, if anything."""
+    change, old, new, _ = side
+    if not (new and new.kind == "file" and (form := format_of(change.path))) or (old and old.data == new.data):
+        return None
+    if change.moved_from:
+        in_doubt = new.size and claims_another(change.moved_from, change.path)
+        return Subject(change.path, form, None, new) if in_doubt else None
+    return Subject(change.path, form, old if old and old.kind == "file" and old.size else None, new)
+
+
 def _described(
     side: _Sides, finding: Finding, text: Callable[[str, TreeEntry | None, TreeEntry | None], Finding]
 ) -> FileChange:
     change, old, new, renamed_from = side
     path, name, form = change.path, shown(change.path), format_of(change.path)
+    misnamed = finding.get("damage") if change.moved_from else None
+    finding = {} if change.moved_from else finding
     fields: dict[str, Any] = {
         "change": "moved" if change.moved_from else "modified" if old and new else "added" if new else "deleted",
         "kind": change.kind if change.kind in ("folder", "link") else form.kind if form else "binary",
@@ -134,10 +142,12 @@ def _described(
     notes = [*fields.get("notes", []), *_about_entries(old, new)]
     if change.moved_from:
         overwritten = Loss(what="files", sentence=f"{name} was overwritten by a move.", collateral=False)
-        fields["losses"], notes = [overwritten] * bool(old), []
+        # Not damage, since the bytes are as they were, and a user may want just that name.
+        unfit = Loss(what="endings", sentence=f"{name} was only renamed, and {shown(misnamed or '')}.", collateral=True)
+        fields["losses"], notes = [overwritten] * bool(old) + [unfit] * bool(misnamed), []
     elif change.kind == "file" and _shows_lines(fields, finding):
         lines = text(path, old, new)
-        notes += lines.get("notes", [])
+        notes += [note for note in lines.get("notes", []) if note not in notes]
         fields |= lines | ({"kind": "text"} if "hunks" in lines and not form else {})
     return FileChange(path=path, moved_from=change.moved_from or renamed_from, **fields | {"notes": notes})
 

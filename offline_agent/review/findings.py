@@ -8,7 +8,7 @@ from offline_agent.review.examining import Finding
 from offline_agent.workspace import Workspace, write_file
 
 # Of a finding's fields and of the rules that make them. Those of another version are made again.
-_VERSION = 1
+_VERSION = 2
 
 
 def load(workspace: Workspace, before: str, after: str) -> dict[str, Finding]:

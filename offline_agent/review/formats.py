@@ -23,6 +23,7 @@ _ENDINGS: dict[tuple[Kind, str], str] = {
     ("text", "plain"): "json jsonl ndjson ipynb svg",
 }
 _FORMATS = {ending: Format(*key, ending) for key, endings in _ENDINGS.items() for ending in endings.split()}
+_SYNONYMS = {"jpeg": "jpg", "tiff": "tif", "tgz": "tar.gz"}
 
 
 def format_of(path: str) -> Format | None:
@@ -30,3 +31,11 @@ def format_of(path: str) -> Format | None:
     if name.startswith("~$") or (not name and endings[:1] and endings[0].startswith("_")):
         return None  # Office's lock files, and the side files of macOS
     return _FORMATS.get(".".join(endings[-2:])) or _FORMATS.get("".join(endings[-1:]))
+
+
+def claims_another(old: str, new: str) -> bool:
+    """Whether a file's new name promises a binary format that its old one did not. Any text may be called csv."""
+    before, after = format_of(old), format_of(new)
+    if not after or after.kind in ("text", "table"):
+        return False
+    return not before or _SYNONYMS.get(before.ending, before.ending) != _SYNONYMS.get(after.ending, after.ending)

@@ -36,7 +36,9 @@ def summarise(run: RunFolder, history: History) -> dict[str, Any]:
 def listing_of(run: RunFolder) -> dict[str, Any]:
     """The summary, or for a run that cannot be opened what is known of it, with the reason as its answer."""
     try:
-        return summarise(run, run.history())
+        history = run.history()
+        Workspace.open(run.checkpoints).check_copies()
+        return summarise(run, history)
     except UserError as error:
         status, answer = "newer" if isinstance(error, NewerReleaseError) else "damaged", str(error)
     goals, applied = [], False

@@ -9,7 +9,8 @@ from offline_agent.workspace import disk
 from offline_agent.workspace.entries import SET_ID, Delta, TreeEntry, content, pairs_from
 from offline_agent.workspace.journal import LEDGER
 from offline_agent.workspace.keeping import Writes
-from offline_agent.workspace.plan import Plan
+from offline_agent.workspace.paths import lineage
+from offline_agent.workspace.plan import IN_USE, Plan
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,9 @@ class Ledger:
                 if found := attributes_of(path):
                     attributes[path] = found
             placed[path] = wanted[path]
-        if not placed:
+        # Nor is a new folder that the user has put files in, or it would keep the run applied for ever.
+        in_use = {above for path, why in plan.conflicts.items() if why == IN_USE for above in lineage(path)}
+        if all(checkpoint is None and path in in_use and not base for path, (base, _) in placed.items()):
             return Ledger(undone=self.undone or bool(self.placed))
         return Ledger(checkpoint or self.checkpoint, placed, displaced, attributes)
 

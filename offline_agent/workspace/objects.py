@@ -17,6 +17,7 @@ from pathlib import Path
 from offline_agent.errors import UserError
 from offline_agent.workspace import disk
 from offline_agent.workspace.entries import TreeEntry
+from offline_agent.workspace.paths import shown
 
 INDEX_ROW = struct.Struct("<32sQQ")  # digest, offset, size
 
@@ -47,6 +48,11 @@ class Objects:
     def has(self, digest: str) -> bool:
         return (self.folder / digest).exists() or self._find_packed(digest) is not None
 
+    def require(self, named: Mapping[str, str]) -> None:
+        for digest, path in named.items():
+            if not self.has(digest):
+                raise UserError(f"The stored copy of {shown(path)} is missing: bring {self.folder} back from a backup.")
+
     def starts_with(self, entry: TreeEntry, start: TreeEntry) -> bool:
         """Whether one file's content is the first part of another's, or all of it."""
         seen, left = hashlib.sha256(), start.size
@@ -58,7 +64,7 @@ class Objects:
     def stream(self, digest: str, path: str) -> Iterator[bytes]:
         """The content, checked as it is read. `path` is what to call it in a message."""
         damaged = UserError(
-            f"The stored copy of {path} is missing or damaged, so nothing was written: "
+            f"The stored copy of {shown(path)} is missing or damaged, so nothing was written: "
             f"name only other paths, or bring {self.folder} back from a backup."
         )
         seen = hashlib.sha256()

@@ -5,11 +5,13 @@ from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass
 from functools import cache
 
-from offline_agent.workspace.entries import SET_ID, Delta, TreeEntry, content, is_folder
+from offline_agent.workspace.entries import SET_ID, Delta, Pair, TreeEntry, content, is_folder
 from offline_agent.workspace.keeping import LINKED, Writes, add_moves, is_edit, sort_edits, unfit_to_move
 from offline_agent.workspace.paths import git_root, join, lineage, name_of, parent_of, shown
 from offline_agent.workspace.policy import repository_groups
 from offline_agent.workspace.user_folder import UserFolder, may_change_mode
+
+IN_USE = "it holds files from outside this run"
 
 
 @dataclass(frozen=True)
@@ -123,6 +125,7 @@ class Plan:
             for group in groups:
                 self._check_repository(group)
             self._check_deletions(limits)
+            self._check_shortenings(limits)
 
     def _is_written(self, path: str) -> bool:
         return path in self.steps and content(self.steps[path][0]) != content(self.steps[path][1])
@@ -150,7 +153,7 @@ class Plan:
             self._drop(path, self.conflicts, "you may not read it")
             return
         if any(child not in pending and not protected(child) for child in staying):
-            self._drop(path, self.conflicts, "it holds files from outside this run")
+            self._drop(path, self.conflicts, IN_USE)
         elif any(protected(child) or child in self.withheld for child in staying):
             self._drop(path, self.withheld, "it holds files that are never deleted")
         elif staying and target:
@@ -211,7 +214,23 @@ class Plan:
                 into = self.conflicts if causes[0] in self.conflicts else self.withheld
                 self._drop(path, into, f"it is not deleted until {shown(causes[0])} is settled")
 
+    def _check_shortenings(self, limits: Limits) -> None:
+        """What a run takes out of one file may have gone into another, as when paid rows move to an archive."""
+        unwritten = {path: self._changes.get(path) for path in (*self.conflicts, *self.withheld)} | limits.refused
+        grown = sorted(path for path, pair in unwritten.items() if pair and not git_root(path) and _growth(pair) > 0)
+        if grown := [path for path in grown if path not in self._moves]:
+            into = self.conflicts if grown[0] in self.conflicts else self.withheld
+            moving = {*self._moves, *self._moves.values()}
+            for path, step in list(self.steps.items()):
+                if is_edit(step) and path not in moving and _growth(step) < 0:
+                    self._drop(path, into, f"it is not shortened until {shown(grown[0])} is settled")
+
     def _holds_data(self, path: str, refused: Delta, *, new: bool = False) -> bool:
         """Whether the run leaves a file there. What git writes for itself is withheld always, and holds up nothing."""
         before, after = refused.get(path) or self._changes.get(path, (None, None))
         return bool(after and after.kind == "file" and not git_root(path) and not (new and before))
+
+
+def _growth(pair: Pair) -> int:
+    before, after = (entry.size if entry and entry.kind == "file" else 0 for entry in pair)
+    return after - before

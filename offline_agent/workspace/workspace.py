@@ -203,6 +203,12 @@ class Workspace:
     def undo(self, only: Sequence[str] = ()) -> Report:
         return self._applier.move_to(self.base, only)
 
+    def check_copies(self) -> None:
+        """Raises UserError if a run that has ended lacks a stored copy. Contents are checked when they are read."""
+        if not self._objects.originals.exists():
+            for step in map(differing, self._history.steps()):
+                self._objects.require(unmoved_contents(step, find_moves(step)))
+
     def close(self) -> None:
         """Keep only what some checkpoint's diff, apply or undo needs. Safe to repeat, also after a kill."""
         self._copy = None

@@ -39,11 +39,21 @@ NINE = {f"{number}.pdf": f"scan {number}" for number in range(9)}
         ("rm *.pdf; mkdir new", "Added new/. Deleted 9 files."),
         ("sed -i s/two/2/ a.txt", "Changed 1 line in a.txt."),
         ("mv a.txt b.txt; echo 3 >> b.txt", "Renamed a.txt to b.txt. Added 1 line to b.txt."),
+        ("mv a.txt a.csv; mv 1.pdf 1.PDF", "Renamed 2 files."),
         ("true", "No file changed."),
     ],
 )
 def test_moves_deletions_and_text_are_summed_up_with_no_sandbox(compare, line, said):
     assert review.summary(compare(NINE | {"a.txt": "one\ntwo\n"}, line)) == said
+
+
+def test_a_new_ending_converts_nothing(compare):
+    files = {"a.csv": "n\n1\n", "b.bak": orders(), "c.jpeg": "x", "stub.heic": ""}
+    line = "mv a.csv a.xlsx; mv b.bak b.xlsx; mv c.jpeg c.jpg; mv stub.heic stub.jpg"
+    comparison = compare(files, line, sandboxed=True)
+    (fault,) = review.faults(comparison)
+    assert fault.startswith("a.xlsx was only renamed, and is not an Excel workbook")
+    assert not review.faults(comparison, ["endings"]) and not any(file.tables for file in comparison.files)
 
 
 def test_a_change_that_no_line_shows_is_noted(compare):

@@ -102,3 +102,19 @@ def test_pictures_are_shown_by_size_and_archives_by_member():
         ("b", "changed"),
         ("d", "added"),
     ]
+
+
+def test_another_picture_link_or_style_is_noted():
+    def letter(size, address, style):
+        document = docx.Document()
+        document.add_paragraph("Reminder", style)
+        document.add_picture(io.BytesIO(picture(size)))
+        document.part.relate_to(address, docx.opc.constants.RELATIONSHIP_TYPE.HYPERLINK, is_external=True)
+        return saved(document)
+
+    finding = examine("a.docx", letter((9, 9), "a.example", "Title"), letter((8, 8), "b.example", None))
+    assert finding["notes"] == [
+        "links changed: 'a.example' -> 'b.example'",
+        "1 picture replaced",
+        "style or alignment changed in 1 paragraph",
+    ]

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.review.samples import examine
+from tests.review.samples import examine, lost
 
 HEADER = "item,status,qty"
 ROWS = ["Rope,paid,3", "Tent,open,1", "Stove,paid,2", "Map,open,4"]
@@ -49,3 +49,17 @@ def test_removing_any_rows_among_repeated_ones_reads_as_only_that(rows):
     kept = [row for row, stays in rows if stays]
     found = counts([HEADER, *(row for row, _ in rows)], [HEADER, *kept])
     assert found == ({"rows_removed": len(rows) - len(kept)} if len(kept) < len(rows) else {})
+
+
+def test_another_dialect_is_told_beside_a_changed_cell():
+    old = "Name;Ort\r\nMüller;Köln\r\nJäger;Düren\r\nSchön;Würzburg\r\n"
+    new = old.replace(";", ",").replace("\r", "").replace("Köln", "Bonn")
+    finding = examine("a.csv", old.encode("cp1252"), new.encode())
+    assert finding["tables"][0]["cells_changed"] == 1
+    assert finding["notes"] == ["encoding cp1252 -> utf-8", "separator ';' -> ','", "line ends CRLF -> LF"]
+    assert examine("a.csv", old.encode("cp1252"), b"Name;Ort\r\n")["notes"] == []
+
+
+def test_letters_that_were_read_in_a_wrong_encoding_are_a_loss():
+    old = "Name;Ort\nMüller;Köln\nJäger;Düren\n".encode("cp1252")
+    assert lost(examine("a.csv", old, old.decode(errors="replace").encode())) == ["letters"]

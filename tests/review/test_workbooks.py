@@ -1,4 +1,5 @@
 import io
+from datetime import datetime
 
 import pandas as pd
 import pytest
@@ -7,8 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from openpyxl.comments import Comment
 from openpyxl.styles import Font
+from openpyxl.workbook.defined_name import DefinedName
 
-from tests.review.samples import ORDERS, edited, examine, lost, orders, workbook
+from tests.review.samples import ORDERS, edited, examine, lost, orders, workbook, zipped
 
 PAID = [row for row in ORDERS if row[1] == "paid"]
 
@@ -126,3 +128,73 @@ def test_formatting_that_is_added_is_noted_and_formatting_that_is_lost_is_a_loss
     bold = edited(orders(), embolden)
     assert compared(orders(), bold)["notes"][0].startswith("formatting changed in 5 cells")
     assert (lost(compared(orders(), bold)), lost(compared(bold, orders()))) == ([], ["formatting"])
+
+
+def test_a_number_that_became_text_is_a_changed_cell():
+    (table,) = compared(orders(), edited(orders(), lambda book: book["Orders"].cell(2, 3, "3")))["tables"]
+    assert [(cell["before"], cell["after"]) for cell in table["rows"][0]["cells"]] == [("3", "3 (as text)")]
+
+
+def furnish(book):
+    sheet = book["Orders"]
+    sheet["A2"].comment, sheet["A3"].hyperlink = Comment("Late", "Ann"), "https://a.example"
+    sheet["F2"], sheet.freeze_panes = datetime(2024, 3, 5), "A2"
+    book.defined_names["Price"] = DefinedName("Price", attr_text="Orders!$D$2")
+
+
+@pytest.mark.parametrize(
+    ("thing", "setting", "value", "note"),
+    [
+        (lambda sheet: sheet.row_dimensions[3], "hidden", True, "1 row of the sheet Orders hidden (3)"),
+        (lambda sheet: sheet.column_dimensions["D"], "hidden", True, "1 column of the sheet Orders hidden (D)"),
+        (lambda sheet: sheet.parent["Summary"], "sheet_state", "hidden", "the sheet Summary is now hidden"),
+        (lambda sheet: sheet.protection, "sheet", True, "the sheet Orders is now protected"),
+        (lambda sheet: sheet, "freeze_panes", None, "no longer frozen"),
+        (lambda sheet: sheet["A2"].comment, "text", "Early", "'Late' -> 'Early'"),
+        (lambda sheet: sheet["A3"], "hyperlink", "https://b.example", "-> 'https://b.example'"),
+        (lambda sheet: sheet["F2"], "number_format", "dd/mm/yy", "(F2 dd/mm/yy)"),
+        (lambda sheet: sheet.parent.defined_names["Price"], "attr_text", "Orders!$D$3", "$D$2 -> Orders!$D$3"),
+    ],
+)
+def test_a_change_that_no_cell_shows_is_noted(thing, setting, value, note):
+    old = edited(orders(), furnish)
+    finding = compared(old, edited(old, lambda book: setattr(thing(book["Orders"]), setting, value)))
+    (told,) = finding["notes"]
+    assert note in told and not finding["tables"] and not finding["losses"]
+
+
+def ods(amounts, total):
+    """A column of amounts, an empty row, and a total with a formula unless that is empty."""
+
+    def cell(value, formula=""):
+        formula = formula and f'table:formula="of:={formula}"'
+        return f'<table:table-cell {formula} office:value-type="float" office:value="{value}"/>'
+
+    rows = [
+        *map(cell, amounts),
+        "<table:table-cell/>",
+        '<table:table-cell table:number-columns-repeated="2"/>' + cell(9, total),
+    ]
+    spaces = " ".join(
+        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"' for name in ("office", "table")
+    )
+    body = "".join(f"<table:table-row>{row}</table:table-row>" for row in rows)
+    sheet = f'<table:table table:name="Data">{body}</table:table>'
+    content = f"<office:document-content {spaces}>{sheet}</office:document-content>"
+    kind = "application/vnd.oasis.opendocument.spreadsheet"
+    return zipped({"mimetype": kind, "META-INF/manifest.xml": "<manifest/>", "content.xml": content})
+
+
+def test_the_formulas_of_an_ods_file_are_compared():
+    old = ods([2, 3, 4], "SUM([.A1:.A3])+[$Data.A3]")
+    frozen = examine("a.ods", old, ods([2, 3, 4], ""))
+    (cell,) = frozen["tables"][0]["rows"][0]["cells"]
+    assert (lost(frozen), cell["cell"], cell["before"]) == (["formulas"], "C5", "=SUM(A1:A3)+Data!A3")
+    assert lost(examine("a.ods", old, ods([2, 4], "SUM([.A1:.A2])+[$Data.A2]"))) == []
+    assert lost(examine("a.ods", old, ods([2, 4], "SUM([.A1:.A2])+[$Data.A3]"))) == ["references"]
+
+
+@pytest.mark.parametrize("ending", ["xls", "ods"])
+def test_an_xlsx_file_under_another_ending_is_damaged_unless_it_was_one(ending):
+    assert "an xlsx workbook with the name" in examine(f"a.{ending}", None, orders())["damage"]
+    assert "damage" not in examine(f"a.{ending}", orders(), orders(PAID))

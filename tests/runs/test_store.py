@@ -9,6 +9,7 @@ from offline_agent.errors import UserError
 from offline_agent.folders import home_dir
 from offline_agent.runs.events import LOG_VERSION, Noted, Started
 from offline_agent.runs.store import RunStore
+from offline_agent.runs.summary import listing_of
 from offline_agent.workspace import Workspace
 
 
@@ -43,6 +44,14 @@ def test_runs_expire_by_age_but_never_one_that_an_undo_needs(make, folder):
     assert (collected.removed, [kept.run for kept in collected.applied]) == ([old.id], [applied])
     Workspace.open(applied.checkpoints).undo()
     assert not list(folder.iterdir())
+
+
+def test_a_run_that_lost_a_stored_copy_is_listed_as_damaged(make):
+    run = make(applied=True)
+    assert listing_of(run)["status"] != "damaged"
+    next((run.checkpoints / "objects").iterdir()).unlink()
+    listed = listing_of(run)
+    assert (listed["status"], listed["applied"]) == ("damaged", True) and run.id in listed["answer"]
 
 
 def test_past_the_size_the_oldest_go_first_and_todays_stay(make):

@@ -181,6 +181,33 @@ def test_deletions_wait_for_the_rest(start, obstacle):
     assert not run.apply(result).conflicts and snapshot(run.source) == snapshot(run.root)
 
 
+def test_a_run_is_undone_although_the_user_has_taken_a_folder_of_it_into_use(start):
+    run = start(FILES)
+    result = step(run, "mkdir -p 2024/03; mv a.txt 2024/03")
+    run.apply(result)
+    write(run.source, {"2024/03/mine": "kept"})
+    assert paths(run.undo().conflicts) == ["2024/03"]
+    assert (run.applied, run.undone, (run.source / "2024/03/mine").exists()) == (None, True, True)
+    assert not run.apply(result).conflicts and (run.source / "2024/03/a.txt").exists()
+
+
+def test_rows_stay_in_their_file_until_the_one_that_they_moved_to_is_written(start):
+    run = start({"open.csv": "1\n2\n", "paid.csv": "0\n", "log": ""})
+    result = step(run, "tail -n1 open.csv >> paid.csv; echo 1 > open.csv; echo done > log")
+    write(run.source, {"paid.csv": "0\n9\n"})
+    report = run.apply(result)
+    assert (paths(report.conflicts), listed(report.written)) == (["open.csv", "paid.csv"], {"log": "modified"})
+    assert listed(run.apply(result, ["open.csv"]).written) == {"open.csv": "modified"}
+
+
+def test_an_undo_leaves_moved_rows_where_they_are_while_they_cannot_go_back(start):
+    run = start({"open.csv": "1\n2\n", "paid.csv": "0\n"})
+    run.apply(step(run, "tail -n1 open.csv >> paid.csv; echo 1 > open.csv"))
+    write(run.source, {"open.csv": "1\n3\n"})
+    assert paths(run.undo().conflicts) == ["open.csv", "paid.csv"]
+    assert (run.source / "paid.csv").read_text() == "0\n2\n"
+
+
 def test_an_undo_keeps_a_merge_whose_input_cannot_come_back(start):
     run = start(FILES)
     run.apply(step(run, "cat a.txt b.txt > all; rm a.txt b.txt"))

@@ -2,12 +2,13 @@
 
 import csv
 import io
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, islice
 
-from .findings import Damaged, Finding, counted
+from .findings import Damaged, Finding, counted, loss
 from .grids import EMPTY, Matched
 from .matching import CellRows
 from .plain import text_of
@@ -15,6 +16,7 @@ from .plain import text_of
 _SEPARATORS = "\t;|,"  # the less likely inside a value, the earlier
 _NO_SEPARATOR = "\0"
 _SAMPLE_ROWS = 200
+_LINE_ENDS = {"\r\n": "CRLF", "\n": "LF", "\r": "CR"}
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,9 @@ class DelimitedFile:
     grid: CellRows
     data: bytes
     encoding: str
+    separator: str
+    line_end: str
+    unknown_letters: int
     uneven: list[str]  # what is wrong with each row that does not fit its header
 
 
@@ -40,7 +45,9 @@ def _parsed(text: str, data: bytes, encoding: str) -> DelimitedFile:
         uneven = _uneven(rows) and _uneven(_reader(text, separator, skip_spaces=True))
     except csv.Error as error:
         raise Damaged(f"does not open as a table ({error})") from error
-    return DelimitedFile(CellRows({at: row for at, row in enumerate(rows) if any(row)}), data, encoding, uneven)
+    grid = CellRows({at: row for at, row in enumerate(rows) if any(row)})
+    line_end = _LINE_ENDS[end[0]] if (end := re.search(r"\r\n|\r|\n", text)) else ""
+    return DelimitedFile(grid, data, encoding, separator, line_end, text.count("\ufffd"), uneven)
 
 
 def compare(before: DelimitedFile | None, after: DelimitedFile) -> Finding:
@@ -51,11 +58,27 @@ def compare(before: DelimitedFile | None, after: DelimitedFile) -> Finding:
     finding: Finding = {
         "tables": [matched.change() | {"change": "modified" if before else "added"}],
         "losses": list(matched.losses()),
+        "notes": list(_unseen(before, after)) if before else [],
     }
+    if before and after.unknown_letters and not before.unknown_letters:
+        sentence = f"has \ufffd in place of {counted(after.unknown_letters, 'letters')}, as if read in a wrong encoding"
+        finding["losses"].append(loss("letters", sentence, collateral=True))
     # A file that came with uneven rows may keep them, and get more like them.
     if after.uneven and not (before and before.uneven):
         finding["damage"] = f"has uneven rows: {after.uneven[0]}"
     return finding
+
+
+def _unseen(old: DelimitedFile, new: DelimitedFile) -> Iterator[str]:
+    """The changes that no cell shows. A program that imports the file may depend on each of them."""
+    if old.encoding != new.encoding and not (
+        new.encoding == "utf-8" and new.data.isascii() and "utf" not in old.encoding
+    ):
+        yield f"encoding {old.encoding} -> {new.encoding}"
+    if old.separator != new.separator and _NO_SEPARATOR not in (old.separator, new.separator):
+        yield f"separator {old.separator!r} -> {new.separator!r}"
+    if old.line_end and new.line_end and old.line_end != new.line_end:
+        yield f"line ends {old.line_end} -> {new.line_end}"
 
 
 def _reader(text: str, separator: str, *, skip_spaces: bool = False) -> Iterator[list[str]]:

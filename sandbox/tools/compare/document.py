@@ -9,7 +9,7 @@ from difflib import SequenceMatcher
 
 import documents
 
-from .findings import MAX_LISTED, MAX_PREVIEW, Finding, Unreadable, counted, fewer, loss, some
+from .findings import MAX_LISTED, MAX_PREVIEW, Finding, Unreadable, counted, fewer, loss, replaced, some
 from .makeup import Makeup, Runs, of_open_document, of_pdf, of_slides, of_word
 
 _READERS = {"doc": of_word, "dot": of_word, "ppt": of_slides, "pdf": of_pdf, "odt": of_open_document}
@@ -150,8 +150,12 @@ def _lost_looks(old: Makeup, new: Makeup) -> Iterator[Finding]:
 
 
 def _paired_paragraphs(old: Makeup, new: Makeup) -> list[tuple[Runs, Runs]]:
+    return [(old.paragraphs[x], new.paragraphs[y]) for x, y in _paired_places(old, new)]
+
+
+def _paired_places(old: Makeup, new: Makeup) -> list[tuple[int, int]]:
     pairs = _aligned([*map(_joined, old.paragraphs)], [*map(_joined, new.paragraphs)])
-    return [(old.paragraphs[x], new.paragraphs[y]) for x, y in pairs if x is not None and y is not None]
+    return [(x, y) for x, y in pairs if x is not None and y is not None]
 
 
 def _joined(runs: Runs) -> str:
@@ -180,9 +184,19 @@ def _notes(old: PagedText, new: PagedText, pages: list[_Pair]) -> Iterator[str]:
         yield f"{counted(len(turned), 'pages')} turned ({some(turned)})"
     before, after = _things(old, new, pages)
     yield from (f"{counted(number, what)} added" for what, number in fewer(after, before).items())
-    pairs = _paired_paragraphs(old.makeup, new.makeup)
+    yield from _makeup_notes(old.makeup, new.makeup)
+
+
+def _makeup_notes(old: Makeup, new: Makeup) -> Iterator[str]:
+    yield from replaced("links", old.addresses, new.addresses)
+    if swapped := min(len(old.pictures - new.pictures), len(new.pictures - old.pictures)):
+        yield f"{counted(swapped, 'pictures')} replaced"
+    places = _paired_places(old, new)
+    pairs = [(old.paragraphs[x], new.paragraphs[y]) for x, y in places]
     if restyled := sum(_joined(a) == _joined(b) and _word_looks(a) != _word_looks(b) for a, b in pairs):
         yield f"formatting changed in {counted(restyled, 'paragraphs')}"
+    if laid_out := sum(old.layouts[x] != new.layouts[y] for x, y in places):
+        yield f"style or alignment changed in {counted(laid_out, 'paragraphs')}"
     texts = [(_joined(before), _joined(after)) for before, after in pairs]
     if respaced := sum(before != after and before.split() == after.split() for before, after in texts):
         yield f"spaces changed in {counted(respaced, 'paragraphs')}"

@@ -1,7 +1,7 @@
 """What the readers of all formats have in common."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from contextlib import contextmanager
 from typing import Any, Protocol
 
@@ -51,6 +51,12 @@ def counted(number: int, plural: str) -> str:
 
 def some(names: Sequence[str], limit: int = 3) -> str:
     return ", ".join(names[:limit]) + f" and {len(names) - limit:,} more" * (len(names) > limit)
+
+
+def replaced(what: str, before: Set[str], after: Set[str]) -> list[str]:
+    """A note, where some went and others came. A count of them would not show that."""
+    gone, new = (some([repr(text[:80]) for text in sorted(texts)]) for texts in (before - after, after - before))
+    return [f"{what} changed: {gone} -> {new}"] if gone and new else []
 
 
 def fewer(before: Mapping[str, int], after: Mapping[str, int]) -> dict[str, int]:

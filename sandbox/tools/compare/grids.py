@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from .findings import MAX_LISTED, MAX_PREVIEW, Finding, counted, loss, some
-from .matching import CellRows, Formula, Pairs, is_in_order, match_columns, match_rows
+from .matching import CellRows, Formula, Pairs, Text, is_in_order, match_columns, match_rows
 
 EMPTY = CellRows({})
 # Whether a formula is the old one, spelled for where things are now. It gets both, each with its row and column.
@@ -87,6 +87,9 @@ class Matched:
         old, new, edits = self.old.rows[was], self.new.rows[row], []
         for column, origin in self.columns.items():
             before, after = old[origin], new[column]
+            if before == after and isinstance(before, Text) != isinstance(after, Text):
+                side = "before" if isinstance(before, Text) else "after"
+                edits.append(self._cell(row, column, before) | {side: f"{before} (as text)"})
             if before == after or (
                 follows
                 and isinstance(before, Formula)

@@ -4,6 +4,7 @@ import hashlib
 import io
 import re
 import zipfile
+import zlib
 from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
@@ -51,13 +52,16 @@ class Makeup:
     things: Counter[str] = field(default_factory=Counter)  # that are on no page
     paragraphs: list[Runs] = field(default_factory=list)
     styled: int = 0  # paragraphs with a style or a numbering of their own
+    layouts: list[str] = field(default_factory=list)  # of each paragraph: its style and its alignment
+    addresses: set[str] = field(default_factory=set)  # of its links
+    pictures: set[int] = field(default_factory=set)  # their checksums
 
 
 def of_word(data: bytes) -> Makeup:
     with opening("a Word document"):
         package = CheckedPackage(data, "document", "a Word document")
         makeup = Makeup()
-        _add(package.xml(package.main), makeup)
+        _add(package, package.main, makeup)
         for part in package.linked(package.main, "header", "footer"):
             inside = list(shown(package.xml(part)))
             makeup.things["headers or footers"] += any(local(element.tag) in ("t", "pic") for element in inside)
@@ -71,7 +75,7 @@ def of_slides(data: bytes) -> Makeup:
         makeup, links = Makeup(), package.links(package.main)
         for element in package.xml(package.main).iter():
             if local(element.tag) == "sldId" and link_id(element):
-                _add(package.xml(part := links[link_id(element)][1]), makeup)
+                _add(package, part := links[link_id(element)][1], makeup)
                 makeup.pages[-1].things["speaker notes"] = len(package.linked(part, "notesSlide"))
     return makeup
 
@@ -101,8 +105,10 @@ def of_pdf(data: bytes) -> Makeup:
         return Makeup([_pdf_page(page) for page in reader.pages], things)
 
 
-def _add(root: Element, makeup: Makeup) -> None:
-    elements = list(shown(root))
+def _add(package: CheckedPackage, part: str, makeup: Makeup) -> None:
+    elements = list(shown(package.xml(part)))
+    makeup.addresses |= package.addresses(part)
+    makeup.pictures |= {zlib.crc32(package.read(image)) for image in package.linked(part, "image") if image in package}
     makeup.pages.append(
         PageMakeup(Counter(_THINGS[tag] for element in elements if (tag := local(element.tag)) in _THINGS))
     )
@@ -110,6 +116,12 @@ def _add(root: Element, makeup: Makeup) -> None:
     for element in elements:
         if local(element.tag) == "p" and (runs := _runs(element)):
             makeup.paragraphs.append(runs)
+            makeup.layouts.append(_layout(element))
+
+
+def _layout(paragraph: Element) -> str:
+    settings = (one for child in paragraph if local(child.tag) == "pPr" for one in child)
+    return " ".join(attribute(one, "val") or "" for one in settings if local(one.tag) in ("pStyle", "jc"))
 
 
 def _runs(parent: Element) -> Runs:

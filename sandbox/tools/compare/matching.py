@@ -17,6 +17,12 @@ class Formula(str):
     __slots__ = ()
 
 
+class Text(str):
+    """A workbook's text that looks like a number or a date. A sum passes over it."""
+
+    __slots__ = ()
+
+
 @dataclass
 class CellRows:
     rows: dict[int, Row]  # by position from 0, without the empty ones

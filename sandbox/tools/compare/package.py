@@ -51,17 +51,25 @@ class CheckedPackage:
 
     def links(self, part: str) -> dict[str, tuple[str, str]]:
         """The type and the target of each link from a part to another, by its id."""
-        folder, name = posixpath.split(part)
-        if (listing := posixpath.join(folder, "_rels", f"{name}.rels")) not in self._names:
-            return {}
+        folder = posixpath.dirname(part)
         return {
             link.get("Id", ""): (posixpath.basename(link.get("Type", "")), _resolved(folder, link.get("Target", "")))
-            for link in self.xml(listing)
+            for link in self._relationships(part)
             if link.get("TargetMode") != "External" and not link.get("Target", "").startswith("#")
         }
 
     def linked(self, part: str, *kinds: str) -> list[str]:
         return [target for kind, target in self.links(part).values() if kind in kinds]
+
+    def addresses(self, part: str) -> set[str]:
+        """Where the hyperlinks of a part lead."""
+        links = self._relationships(part)
+        return {link.get("Target", "") for link in links if link.get("Type", "").endswith("/hyperlink")}
+
+    def _relationships(self, part: str) -> list[Element]:
+        folder, name = posixpath.split(part)
+        listing = posixpath.join(folder, "_rels", f"{name}.rels")
+        return list(self.xml(listing)) if listing in self._names else []
 
     def _check(self, part: str) -> None:
         with self._zip.open(self._names[part]) as stream:  # reading it to the end checks its checksum

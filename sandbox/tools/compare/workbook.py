@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from . import sheets
-from .findings import Finding, counted, fewer, loss, some
+from . import settings, sheets
+from .findings import Finding, counted, fewer, loss, replaced, some
 from .grids import EMPTY, Matched, letters
 from .matching import Formula
 from .references import Axis, BookMoves, FormulaSite, SheetMoves
@@ -39,11 +39,12 @@ def compare(before: Workbook | None, after: Workbook) -> Finding:
     moves = {pair.old.name.casefold(): _moves(pair) for pair in pairs}
     book = BookMoves({sheet.name.casefold(): None for sheet in gone} | moves, [s.name.casefold() for s in after.sheets])
     astray = [place for pair in pairs for place in _astray(pair, book)]
-    astray += [
-        f"the name {name}"
+    names = {
+        name: book.judge(old, FormulaSite(""), after.names[name], FormulaSite(""))
         for name, old in before.names.items()
-        if name in after.names and book.judge(old, FormulaSite(""), after.names[name], FormulaSite("")) == "astray"
-    ]
+        if name in after.names
+    }
+    astray += [f"the name {name}" for name, verdict in names.items() if verdict == "astray"]
     tables = [table for pair in pairs if (table := _table(pair, book))]
     # One sheet, read by a script and saved as a new workbook over the old, comes back under the library's own name.
     rebuilt = len(after.sheets) == 1 and any(one.old.name != one.new.name in _DEFAULT_NAMES for one in pairs)
@@ -59,6 +60,8 @@ def compare(before: Workbook | None, after: Workbook) -> Finding:
     tables += [Matched(sheet.grid, EMPTY).change() | {"sheet": sheet.name, "change": "removed"} for sheet in gone]
     notes = [note for pair in pairs for note in _notes(pair)]
     notes += [f"{counted(n, what)} in the sheet {sheet.name}" for sheet in new for what, n in (+sheet.things).items()]
+    edited = (name for name, verdict in names.items() if verdict == "edited")
+    notes += [f"the name {name} changed: {before.names[name]} -> {after.names[name]}" for name in edited]
     if [pair.new.name for pair in pairs] != [sheet.name for sheet in after.sheets if all(sheet is not s for s in new)]:
         notes.append(f"sheets reordered: {', '.join(sheet.name for sheet in after.sheets)}")
     return {"tables": tables, "losses": losses, "notes": notes}
@@ -132,6 +135,9 @@ def _losses(pair: _Pair, *, alone: bool) -> Iterator[Finding]:
 def _notes(pair: _Pair) -> Iterator[str]:
     for what, number in fewer(pair.new.things, pair.old.things).items():
         yield f"{counted(number, what)} added to the sheet {pair.new.name}"
+    yield from settings.changes(pair.old.settings, pair.new.settings, pair.matched, pair.new.name)
+    yield from replaced(f"comments{pair.where}", pair.old.comments, pair.new.comments)
+    yield from replaced(f"links{pair.where}", pair.old.addresses, pair.new.addresses)
     restyled = [
         f"{letters(at[1])}{at[0] + 1} {pair.new.looks.get(at, 'plain')}"
         for old, was, new, at in pair.matched.cells()
