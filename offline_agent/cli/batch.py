@@ -23,7 +23,9 @@ if TYPE_CHECKING:
     from offline_agent.batches import Batch, FolderOutcome
     from offline_agent.cluster import Cluster
 
-ClusterAddress = Annotated[str | None, Option(metavar="ADDRESS", help="Work on a Dask cluster: its scheduler.")]
+ClusterAddress = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Work on the Dask cluster whose scheduler has this address.")
+]
 _ANSWER_CHARS = 100
 
 
@@ -31,7 +33,9 @@ _ANSWER_CHARS = 100
 def batch(
     given: JobOptions,
     engine: ModelOptions,
-    paths: Annotated[list[Path] | None, Argument(metavar="[FOLDER]...", help="Each gets a run of its own.")] = None,
+    paths: Annotated[
+        list[Path] | None, Argument(metavar="[FOLDER]...", help="The folders to work on. Each gets a run of its own.")
+    ] = None,
     goal: Annotated[list[str] | None, Option(metavar="TEXT", help="What to do in each folder. Repeatable.")] = None,
     recipe: Annotated[str | None, Option(metavar="NAME_OR_FILE", help="A recipe, in place of a goal.")] = None,
     parameters: Parameters = None,
@@ -44,7 +48,7 @@ def batch(
     The budgets are for each folder.
     """
     from offline_agent.batches import Batch, Work, distinct_folders, open_ledger
-    from offline_agent.cli.runs import open_store
+    from offline_agent.cli.stored import open_store
     from offline_agent.recipes.loading import load_recipe
     from offline_agent.recipes.running import prepared
 

@@ -14,7 +14,9 @@ _SETTINGS = ("threads", "gpu_layers", "context", "cache_type", "batch", "repack"
 
 
 def bench(
-    model: Annotated[str | None, Option(metavar="NAME_OR_PATH", help="A catalog name or a GGUF file.")] = None,
+    model: Annotated[
+        str | None, Option(metavar="NAME_OR_PATH", help="A name from `models list`, or a GGUF file.")
+    ] = None,
     threads: options.Threads = None,
     gpu_layers: options.GpuLayers = None,
     context: options.ContextSize = None,
@@ -30,7 +32,8 @@ def bench(
 
     if is_server(model):
         raise UserError("bench measures this machine, not a server: give --model a name or a GGUF file.")
-    file = catalog.resolve(model)
+    usual = options.configured("model")
+    file = catalog.resolve(model or (None if is_server(usual) else usual))
     settings = EngineSettings(threads, gpu_layers, context, parse_size(max_memory) if max_memory else None)
     if not (chosen_first := fit(file, settings)).gpu_layers:
         terminal.say("Timing the ways to run it", "dim")

@@ -24,7 +24,9 @@ Embedder = Annotated[str | None, Option(metavar="REPO", help="An embedder to car
 Sandboxes = Annotated[Literal["both", "docker", "bubblewrap"], Option(help="The sandboxes to carry.")]
 Extras = Annotated[list[str] | None, Option("--extra", metavar="NAME", help="An extra: mcp, cluster or embedders.")]
 Slim = Annotated[bool, Option("--slim", help="Leave out torch, which only some other embedders need.")]
-Platform = Annotated[str | None, Option(metavar="SYSTEM-CPU", help="Such as linux-aarch64. Default: as here.")]
+Platform = Annotated[
+    str | None, Option(metavar="SYSTEM-CPU", help="The closed machine's kind, such as linux-aarch64. Default: as here.")
+]
 Python = Annotated[str | None, Option(metavar="VERSION", help="The closed machine's Python. Default: as here.")]
 EngineWheel = Annotated[Path | None, Option(metavar="FILE", help="Your own llama-cpp-python, say for CUDA or Metal.")]
 ImageFile = Annotated[Path | None, Option(metavar="FILE", help="The sandbox's image, saved on the other processor.")]

@@ -9,7 +9,7 @@ import typer
 
 from offline_agent.cli import options
 from offline_agent.cli.jobs import CONFLICT
-from offline_agent.cli.runs import folder_named, open_store
+from offline_agent.cli.stored import folder_named, open_store
 from offline_agent.cli.terminal import out, plain, say
 from offline_agent.errors import UserError
 
@@ -142,6 +142,8 @@ def _report(report: "Report", done: str) -> None:
     if report.written:
         out.print(plain(change_list(changed_paths(report.written))))
     show_left_alone(left_alone(report.conflicts), left_alone(report.withheld))
+    if report.written and report.conflicts:
+        say("Only a part was done, because the files above were left alone.", "yellow")
     say(done if report.written else "Nothing in your folder was changed.")
     if report.conflicts:
         raise typer.Exit(CONFLICT)

@@ -13,7 +13,7 @@ def chat(given: JobOptions, engine: ModelOptions) -> None:
     Each goal sees what the earlier ones changed, and has the budgets to itself. /help lists /diff, /apply and /undo.
     """
     from offline_agent.cli.conversation import Conversation
-    from offline_agent.cli.runs import open_store
+    from offline_agent.cli.stored import open_store
 
     job = engine.added_to(given.job(()))
     store = open_store()

@@ -1,7 +1,6 @@
 """`offline-agent doctor`."""
 
 import dataclasses
-from typing import Annotated
 
 import typer
 
@@ -11,7 +10,7 @@ _STYLES = {"ok": "green", "warning": "yellow", "failed": "red"}
 
 
 def doctor(
-    model: Annotated[str | None, typer.Option(metavar="NAME_OR_PATH", help="The model to try.")] = None,
+    model: options.ModelName = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Try each part for real, and say how to mend what fails. Exits 2 when no run could start."""
@@ -19,7 +18,7 @@ def doctor(
     from offline_agent.doctor import examine
 
     findings = []
-    for finding in examine(model):
+    for finding in examine(model or options.configured("model")):
         findings.append(finding)
         if not as_json:
             status = terminal.plain(f"{finding.status:9}", _STYLES[finding.status])

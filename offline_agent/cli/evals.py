@@ -6,7 +6,17 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from offline_agent.cli.batch import ClusterAddress, connected
-from offline_agent.cli.options import AsJson, MaxMemory, MaxSteps, MaxTime, MaxTokens, SandboxKind
+from offline_agent.cli.options import (
+    AsJson,
+    ContextSize,
+    GpuLayers,
+    MaxMemory,
+    MaxSteps,
+    MaxTime,
+    MaxTokens,
+    SandboxKind,
+    Threads,
+)
 from offline_agent.errors import UserError
 
 if TYPE_CHECKING:
@@ -27,10 +37,12 @@ def evaluate(
         int | None, typer.Option(min=1, metavar="N", help="A fixed sample of N tasks, spread over the kinds.")
     ] = None,
     model: Annotated[
-        list[str] | None, typer.Option(metavar="NAME_OR_PATH", help="Repeat it to compare models.")
+        list[str] | None,
+        typer.Option(metavar="NAME_OR_PATH", help="The model to measure. Repeat it to compare models."),
     ] = None,
     effort: Annotated[
-        list[str] | None, typer.Option(metavar="low|normal|high", help="Repeat it to compare efforts.")
+        list[str] | None,
+        typer.Option(metavar="low|normal|high", help="How many attempts to make. Repeat it to compare efforts."),
     ] = None,
     without: Annotated[
         list[str] | None,
@@ -47,10 +59,12 @@ def evaluate(
     max_steps: MaxSteps = 30,
     max_tokens: MaxTokens = 20000,
     max_memory: MaxMemory = None,
-    threads: Annotated[int | None, typer.Option(min=1, help="Default: chosen from the hardware.")] = None,
-    gpu_layers: Annotated[int | None, typer.Option(min=0, help="Default: chosen from the hardware.")] = None,
-    context: Annotated[int | None, typer.Option(min=1, help="Tokens. Default: chosen from the hardware.")] = None,
-    seed: Annotated[int, typer.Option(min=0, help="For sampling. The tasks' files do not depend on it.")] = 0,
+    threads: Threads = None,
+    gpu_layers: GpuLayers = None,
+    context: ContextSize = None,
+    seed: Annotated[
+        int, typer.Option(min=0, metavar="N", help="Another seed gives other attempts, on the same files.")
+    ] = 0,
     sandbox: SandboxKind = "auto",
     cluster: ClusterAddress = None,
     html: Annotated[

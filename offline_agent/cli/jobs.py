@@ -85,8 +85,13 @@ class ModelOptions:
 
     model: options.ModelName = None
     role: Annotated[str | None, Option(metavar="TEXT", help='Who the agent is, as in "a bookkeeper".')] = None
-    effort: Annotated[Literal["low", "normal", "high"], Option(help="More takes longer and is surer.")] = "normal"
-    loop: Annotated[Literal["guided", "open"] | None, Option(help="open suits stronger models.")] = None
+    effort: Annotated[
+        Literal["low", "normal", "high"], Option(help="How many attempts to make. More take longer, and are surer.")
+    ] = "normal"
+    loop: Annotated[
+        Literal["guided", "open"] | None,
+        Option(help="guided offers set kinds of action. open lets a stronger model pick each command."),
+    ] = None
     threads: options.Threads = None
     gpu_layers: options.GpuLayers = None
     context: options.ContextSize = None

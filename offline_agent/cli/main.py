@@ -44,16 +44,22 @@ def build() -> "typer.Typer":
         report,
         resume,
         run,
-        runs,
         settings,
         setup,
         show,
+        stored,
         trace,
         ui,
     )
-    from offline_agent.cli.help import Commands
+    from offline_agent.cli.help import Program, style_all
 
-    app = typer.Typer(cls=Commands, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+    app = typer.Typer(
+        cls=Program,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
 
     def print_version(asked: bool) -> None:
         if asked:
@@ -78,13 +84,14 @@ def build() -> "typer.Typer":
             run.replay,
             batch.batch,
         ),
-        *(runs.runs, show.show, report.report, trace.trace),
-        *(changes.diff, changes.apply, changes.undo, changes.rollback, runs.delete, runs.gc, bench.bench),
+        *(stored.runs, show.show, report.report, trace.trace),
+        *(changes.diff, changes.apply, changes.undo, changes.rollback, stored.delete, stored.gc, bench.bench),
     ):
         app.command()(command)
     app.command("eval")(evals.evaluate)
     for name, group in {"models": models, "memory": memory, "recipe": recipe, "bundle": bundle}.items():
         app.add_typer(group.app, name=name)
+    style_all(app)
     return app
 
 

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from offline_agent.catalog import Progress
     from offline_agent.memory import Store
 
-Global = Annotated[bool, Option("--global", help="The entries that every workspace sees, not one folder's.")]
+Global = Annotated[bool, Option("--global", help="Use the entries that all folders share, not one folder's.")]
 KindName = Literal["fact", "experience", "passage"]
 
 

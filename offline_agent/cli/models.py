@@ -12,6 +12,8 @@ from offline_agent.cli import terminal
 from offline_agent.units import format_size
 
 if TYPE_CHECKING:
+    from rich.table import Table
+
     from offline_agent.catalog import ModelFile, Progress
 
 app = typer.Typer(help="List, download, add and remove models.", no_args_is_help=True)
@@ -22,8 +24,6 @@ Name = Annotated[str, typer.Argument(metavar="NAME", help="A name from `offline-
 @app.command("list")
 def list_(as_json: Annotated[bool, typer.Option("--json", help="Print a JSON list.")] = False) -> None:
     """Show the catalog, your own models and those that other programs hold, and which fit the memory."""
-    from rich.table import Column, Table
-
     from offline_agent import catalog
     from offline_agent.engine import fit
 
@@ -34,18 +34,32 @@ def list_(as_json: Annotated[bool, typer.Option("--json", help="Print a JSON lis
         more = {model.name: {"memory": needs.get(model.name), "fits": fits.get(model.name)} for model in models}
         terminal.print_json([dataclasses.asdict(model) | more[model.name] for model in models])
         return
-    columns = [Column(title, no_wrap=True) for title in ("Name", "Status", "Size", "Fits", "Licence")]
-    table = Table(*columns, Column("About", overflow="fold"), box=None, pad_edge=False)
+    ours, yours = _table("Catalog", "Licence", "About"), _table("Your own (not measured)", "Where")
     for model in models:
-        about = model.description + ("" if model.measured else " (not measured)")
         size = format_size(model.size) if model.size else ""
         verdict = "" if not size else "yes" if fits[model.name] else f"needs {format_size(needs[model.name])}"
-        table.add_row(*map(terminal.plain, (model.name, model.status, size, verdict, model.licence or "", about)))
-    terminal.out.print(table, soft_wrap=False)
+        cells = model.name, model.status, size, verdict
+        if model.licence:
+            about = model.description + ("" if model.measured else " (not measured)")
+            ours.add_row(*map(terminal.plain, (*cells, model.licence, about)))
+        else:
+            yours.add_row(*map(terminal.plain, (*cells, model.description)))
+    for table in (ours, yours):
+        if table.rows:
+            terminal.out.print(table, "", soft_wrap=False)
     terminal.say(f"{format_size(free)} of memory is free for a model and its sandbox. {fit.recommendation()}")
     for model in models:
         if model.problem:
             terminal.say(model.problem, "yellow")
+
+
+def _table(kind: str, *last: str) -> "Table":
+    """A long name is folded and never cut, since it has to be typed."""
+    from rich.table import Column, Table
+
+    figures = (Column(title, no_wrap=True) for title in ("Status", "Size", "Fits"))
+    texts = (Column(title, overflow="fold") for title in last)
+    return Table(Column(kind, overflow="fold"), *figures, *texts, box=None, pad_edge=False)
 
 
 @app.command()
@@ -57,7 +71,7 @@ def pull(name: Name) -> None:
 @app.command()
 def add(
     path: Annotated[Path, typer.Argument(metavar="PATH", help="A chat model's GGUF file.")],
-    name: Annotated[str | None, typer.Option(help="Default: the file's name.")] = None,
+    name: Annotated[str | None, typer.Option(metavar="NAME", help="What to call it. Default: the file's name.")] = None,
 ) -> None:
     """Give a name to a GGUF file of your own. The file is not copied."""
     from offline_agent import catalog

@@ -25,44 +25,69 @@ Workspace = Annotated[
     Path | None,
     Option("--workspace", "-w", metavar="DIR", help="The folder to work on. Default: the current one."),
 ]
-Check = Annotated[str | None, Option(metavar="CMD", help="Runs in the sandbox. The task is done only when it exits 0.")]
+Check = Annotated[
+    str | None, Option(metavar="CMD", help="A command for the sandbox. The task is done only when it exits 0.")
+]
 Exclude = Annotated[
     list[str] | None,
     Option(metavar="PATTERN", help="Paths to leave out of the copy; never changed or deleted."),
 ]
 Encoding = Annotated[
-    str | None, Option(metavar="NAME", help="Of text files that are not in Unicode, as in cp1251. Default: guessed.")
+    str | None,
+    Option(
+        metavar="NAME", help="The encoding of text files that are not in Unicode, such as cp1251. Default: guessed."
+    ),
 ]
-SandboxKind = Annotated[Literal["auto", "docker", "bubblewrap"], Option(help="auto: Docker if ready, else bubblewrap.")]
+_SANDBOX_HELP = "Where commands run. auto takes Docker if it is ready, and else bubblewrap."
+SandboxKind = Annotated[Literal["auto", "docker", "bubblewrap"], Option(help=_SANDBOX_HELP)]
+SandboxOrNone = Annotated[Literal["auto", "docker", "bubblewrap"] | None, Option(help=_SANDBOX_HELP)]
 Image = Annotated[str | None, Option(metavar="NAME", help="A Docker image of your own, already on this machine.")]
 Mounts = Annotated[
     list[str] | None,
     Option("--mount", metavar="DIR[:INSIDE]", help="A folder to show in the sandbox, read-only."),
 ]
 Approve = Annotated[Literal["each", "risky", "none"] | None, Option(help="Which commands need a yes. Default: risky.")]
-Apply = Annotated[Literal["ask", "yes", "no"] | None, Option(help="Put the changes in the folder? Default: ask.")]
+Apply = Annotated[
+    Literal["ask", "yes", "no"] | None, Option(help="Whether to put the changes in the folder. Default: ask.")
+]
 Yes = Annotated[bool, Option("--yes", "-y", help="The same as --approve none --apply yes.")]
-RequireEvidence = Annotated[bool, Option(help="Fail, and apply nothing, without evidence.")]
+RequireEvidence = Annotated[
+    bool, Option(help="Fail, and apply nothing, unless --check passes or independent attempts agree.")
+]
 AllowLoss = Annotated[
     list[str] | None,
     Option(metavar="WHAT", help="What a file may lose in a run that is done, such as formulas or charts, or all."),
 ]
-MaxSteps = Annotated[int | None, Option(min=1, metavar="N", help="The most commands in the run.")]
+MaxSteps = Annotated[int | None, Option(min=1, metavar="N", help="The most commands that the run may use.")]
 MaxTime = Annotated[str, Option(metavar="TIME", help="The longest that the run may take.")]
 MaxTokens = Annotated[int, Option(min=1, metavar="N", help="The most tokens that the model may generate.")]
 MaxMemory = Annotated[
-    str | None, Option(metavar="SIZE", help="The model, the embedder and the sandbox together. Default: what is free.")
+    str | None,
+    Option(
+        metavar="SIZE",
+        help="The most memory for the model, the embedder and the sandbox together. Default: what is free.",
+    ),
 ]
 CommandTimeout = Annotated[str, Option(metavar="TIME", help="The longest that one command may take.")]
 SandboxMemory = Annotated[str, Option(metavar="SIZE", help="The most memory that one command may use.")]
-NoMemory = Annotated[bool, Option("--no-memory/--memory", show_default=False, help="Neither recall nor store.")]
+NoMemory = Annotated[
+    bool, Option("--no-memory/--memory", show_default=False, help="Neither recall facts and experience, nor store any.")
+]
 ModelName = Annotated[
     str | None,
     Option(metavar="NAME_OR_PATH", help="A name from `models list`, a GGUF file, or a server's http:// address."),
 ]
-Threads = Annotated[int | None, Option(min=1, max=512, metavar="N", help="Default: the cores.")]
-GpuLayers = Annotated[int | None, Option(min=0, metavar="N", help="Default: as many as fit.")]
-ContextSize = Annotated[int | None, Option(min=1, metavar="N", help="In tokens. Default: the model's profile.")]
+Threads = Annotated[
+    int | None, Option(min=1, max=512, metavar="N", help="How many threads the model uses. Default: one for each core.")
+]
+GpuLayers = Annotated[
+    int | None,
+    Option(min=0, metavar="N", help="How many of the model's layers go on the GPU. Default: as many as fit."),
+]
+ContextSize = Annotated[
+    int | None,
+    Option(min=1, metavar="N", help="How many tokens the model sees at once. Default: what suits the model."),
+]
 
 
 def shared(*groups: type) -> Callable[[Callable[..., None]], Callable[..., None]]:
@@ -75,9 +100,9 @@ def shared(*groups: type) -> Callable[[Callable[..., None]], Callable[..., None]
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
         @functools.wraps(command)
         def wrapper(invoked: Context, **values: Any) -> None:
-            configured = _configured(invoked)
+            settings = _beneath_flags(invoked)
             made = [
-                group(**{name: configured.get(name, values.pop(name)) for name in names})
+                group(**{name: settings.get(name, values.pop(name)) for name in names})
                 for group, names in fields.items()
             ]
             command(*made, **values)
@@ -92,7 +117,14 @@ def shared(*groups: type) -> Callable[[Callable[..., None]], Callable[..., None]
     return decorate
 
 
-def _configured(invoked: Context) -> dict[str, object]:
+def configured(key: str) -> Any:
+    """One setting from the environment or the config file, or None."""
+    from offline_agent import config
+
+    return config.load().options.get(key)
+
+
+def _beneath_flags(invoked: Context) -> dict[str, object]:
     from offline_agent import config
 
     sources = {name: invoked.get_parameter_source(name) for name in invoked.params}

@@ -30,7 +30,7 @@ def save(
     force: Annotated[bool, Option("--force", help="Replace a recipe of that name.")] = False,
 ) -> None:
     """Turn the commands of a run that worked into a recipe, and print its path."""
-    from offline_agent.cli.runs import open_store
+    from offline_agent.cli.stored import open_store
     from offline_agent.recipes import loading, saving, writing
 
     path = Path(name).absolute() if name.endswith(".toml") else loading.own_path(name)

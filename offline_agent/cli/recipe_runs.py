@@ -7,7 +7,7 @@ from typing import NoReturn
 
 from offline_agent.agent import Job
 from offline_agent.cli.jobs import conclude
-from offline_agent.cli.runs import open_store
+from offline_agent.cli.stored import open_store
 from offline_agent.cli.terminal import confirm, err, print_json, say
 from offline_agent.cli.view import diff_line, show_next_step
 from offline_agent.cli.viewer import Viewer

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from offline_agent.cli import options
-from offline_agent.cli.runs import open_store
+from offline_agent.cli.stored import open_store
 from offline_agent.cli.terminal import plain, say
 from offline_agent.errors import UserError
 
@@ -19,7 +19,8 @@ if TYPE_CHECKING:
 def report(
     name: options.Run,
     output: Annotated[
-        Path | None, Option("--output", "-o", metavar="FILE.html", help="Default: the run's id, in this folder.")
+        Path | None,
+        Option("--output", "-o", metavar="FILE.html", help="The file to write. Default: the run's id, in this folder."),
     ] = None,
 ) -> None:
     """Write a run as one HTML file: timeline, attempts, diffs, and where the time went."""

@@ -3,7 +3,7 @@
 import time
 from contextlib import nullcontext
 from dataclasses import replace
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, TypeVar
 
 from typer import Option
 
@@ -18,10 +18,14 @@ def resume(
     name: options.Run,
     max_steps: options.MaxSteps = None,
     max_time: Annotated[str | None, Option(metavar="TIME", help="The longest that it may take from here.")] = None,
-    max_tokens: Annotated[int | None, Option(min=1, metavar="N", help="The most tokens from here.")] = None,
+    max_tokens: Annotated[
+        int | None, Option(min=1, metavar="N", help="The most tokens that the model may generate from here.")
+    ] = None,
     max_memory: options.MaxMemory = None,
-    command_timeout: Annotated[str | None, Option(metavar="TIME", help="The longest for one command.")] = None,
-    sandbox: Annotated[Literal["auto", "docker", "bubblewrap"] | None, Option(help="As for run.")] = None,
+    command_timeout: Annotated[
+        str | None, Option(metavar="TIME", help="The longest that one command may take.")
+    ] = None,
+    sandbox: options.SandboxOrNone = None,
     approve: options.Approve = None,
     apply: options.Apply = None,
     yes: options.Yes = False,
@@ -37,7 +41,7 @@ def resume(
     """
     started = time.monotonic()
     from offline_agent.agent.runtime.resume import resume_job, unfinished
-    from offline_agent.cli.runs import open_store
+    from offline_agent.cli.stored import open_store
     from offline_agent.cli.viewer import Viewer
 
     folder = open_store().find(name)

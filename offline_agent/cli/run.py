@@ -22,7 +22,7 @@ def run(
     """
     started = time.monotonic()
     from offline_agent.agent import run_job
-    from offline_agent.cli.runs import open_store
+    from offline_agent.cli.stored import open_store
     from offline_agent.cli.viewer import Viewer
 
     job = engine.added_to(given.job(tuple(goals)))
@@ -42,7 +42,7 @@ def replay(
     """Run recorded commands with no model: the same sandbox, checkpoints and result."""
     from offline_agent.agent import replay_job
     from offline_agent.cli.recordings import read_recording
-    from offline_agent.cli.runs import open_store
+    from offline_agent.cli.stored import open_store
     from offline_agent.cli.viewer import Viewer
 
     store = open_store()

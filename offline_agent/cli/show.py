@@ -8,7 +8,7 @@ import typer
 from rich.text import Text
 
 from offline_agent.cli import options
-from offline_agent.cli.runs import open_store
+from offline_agent.cli.stored import open_store
 from offline_agent.cli.terminal import out, plain, print_json
 from offline_agent.errors import UserError
 

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from dataclasses import fields, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 from typer import Option
 
@@ -20,10 +20,12 @@ G = TypeVar("G", JobOptions, ModelOptions)
 
 def ui(
     workspace: options.Workspace = None,
-    port: Annotated[int | None, Option(min=0, max=65535, metavar="N", help="Default: 8642, or any free one.")] = None,
+    port: Annotated[
+        int | None, Option(min=0, max=65535, metavar="N", help="The port to listen on. Default: 8642, or any free one.")
+    ] = None,
     no_browser: Annotated[bool, Option("--no-browser", help="Only print the link.")] = False,
     model: options.ModelName = None,
-    sandbox: Annotated[Literal["auto", "docker", "bubblewrap"] | None, Option(help="As for run.")] = None,
+    sandbox: options.SandboxOrNone = None,
     threads: options.Threads = None,
 ) -> None:
     """Open the web app, and print its link. It answers only on this machine, and only with that link.

@@ -49,11 +49,12 @@ class Desk:
             catalog.resolve(self.settings.model)
         prove(self.settings.sandbox.kind)
 
-    def choose(self, path: str) -> Path:
+    def choose(self, path: str, *, to_work_in: bool = True) -> Path:
+        """A new tab opens in the latest folder that was chosen to work in."""
         if "\0" in path or not path.strip():
             raise UserError("That is not a folder's path: type one, or pick one from the list.")
         folder = checked_source(Path(path))
-        self.folders = list(dict.fromkeys([str(folder), *self.folders]))
+        self.folders = list(dict.fromkeys([str(folder), *self.folders] if to_work_in else [*self.folders, str(folder)]))
         return folder
 
     def chosen(self, path: str) -> Path:

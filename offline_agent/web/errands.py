@@ -36,6 +36,10 @@ class Errands:
             self.latest = self.latest | {name: errand}
         threading.Thread(target=_carry_out, args=(errand, work), daemon=True).start()
 
+    def forget(self, name: str) -> None:
+        with self._lock:
+            self.latest = {other: errand for other, errand in self.latest.items() if other != name or errand.running}
+
 
 def _carry_out(errand: Errand, work: Callable[[Errand], None]) -> None:
     try:

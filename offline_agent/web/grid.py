@@ -14,7 +14,8 @@ class MarkedTable:
         self._removed = list(_removed_in_place(table))
         self._by_number = {row.after: row for row in table.rows if row.after}
         placed: list[tuple[float, RowChange]] = [*self._removed, *self._by_number.items()]
-        self.changed = [row for _, row in sorted(placed, key=lambda pair: pair[0])]
+        placed.sort(key=lambda pair: pair[0])
+        self.places, self.changed = [at for at, _ in placed], [row for _, row in placed]
 
     def marked(self, row: RowChange, cells: Sequence[Any] | None = None) -> dict[str, Any]:
         if row.change == "removed":

@@ -7,6 +7,7 @@ from offline_agent.runs.log import RunFolder
 from offline_agent.runs.result import ChangedPath, count_changes
 from offline_agent.runs.store import RunStore
 from offline_agent.runs.summary import listing_of
+from offline_agent.workspace.ledger import Ledger
 
 _SHOWN = ("run_id", "status", "applied", "undone", "started", "goals", "workspace")
 
@@ -21,8 +22,11 @@ def stamp_of(run: RunFolder) -> str:
     return " ".join(stamps)
 
 
-def changes_in(summary: dict[str, Any]) -> int:
-    return count_changes([ChangedPath(**change) for change in summary["changes"]])
+def changes_in(run: RunFolder, summary: dict[str, Any]) -> dict[str, Any]:
+    """How many there are, and whether only some of them are applied."""
+    changes = [ChangedPath(**change) for change in summary["changes"]]
+    placed = Ledger.load(run.checkpoints).placed if changes and summary["applied"] else {}
+    return {"changes": count_changes(changes), "partly": bool(placed) and any(c.path not in placed for c in changes)}
 
 
 class RunListing:
@@ -42,4 +46,4 @@ class RunListing:
 
 def _line(run: RunFolder) -> dict[str, Any]:
     summary = listing_of(run)
-    return {key: summary[key] for key in _SHOWN} | {"answer": summary["answer"][:300], "changes": changes_in(summary)}
+    return {key: summary[key] for key in _SHOWN} | {"answer": summary["answer"][:300]} | changes_in(run, summary)

@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import stat
+from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -59,17 +60,25 @@ class Previews:
         self._recent: Recent[_Read] = Recent(6)
 
     def page(self, source: PreviewSource, sheet: int, page: int) -> dict[str, Any]:
+        found = self._read(source, sheet, page)
+        return page_of(found.lines, page, PAGE, json.loads) | found.head
+
+    def page_with_row(self, source: PreviewSource, sheet: int, number: float) -> int:
+        """A sheet may skip rows, so a row's number does not tell its page."""
+        lines = self._read(source, sheet, 0).lines
+        return max(0, min(bisect_left(lines, number, key=lambda line: json.loads(line)[0]), len(lines) - 1)) // PAGE
+
+    def _read(self, source: PreviewSource, sheet: int, page: int) -> _Read:
         ending = source.name.rpartition(".")[2].lower()
         kind = _KINDS.get(ending, "text")
         if not source.size or source.size > (limit := _MAX_TEXT if kind == "text" else _MAX_SIZE):
-            return _unshown(f"It is larger than {format_size(limit)}" if source.size else "It is empty")
+            return _Read(_unshown(f"It is larger than {format_size(limit)}" if source.size else "It is empty"), [])
         part = page if kind == "pdf" else sheet
 
         def read() -> _Read:
             return _text(source.read()) if kind == "text" else self._in_sandbox(source.read(), kind, ending, part)
 
-        found = self._recent.get((source.identity, ending, part), read)
-        return page_of(found.lines, page, PAGE, json.loads) | found.head
+        return self._recent.get((source.identity, ending, part), read)
 
     def _in_sandbox(self, data: bytes, kind: str, ending: str, part: int) -> _Read:
         argv = ["python", f"{AGENT_TOOLS}/preview.py", kind, ending, str(part)]

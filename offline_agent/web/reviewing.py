@@ -11,6 +11,7 @@ from offline_agent.runs.log import RunFolder
 from offline_agent.units import MIB
 from offline_agent.web.grid import MarkedTable
 from offline_agent.web.listing import stamp_of
+from offline_agent.web.paging import by_name
 from offline_agent.web.previews import PreviewSource
 from offline_agent.web.recent import Recent
 from offline_agent.workspace import TreeEntry, Workspace
@@ -41,7 +42,7 @@ class Compared:
 
     @cached_property
     def files(self) -> dict[str, FileChange]:
-        return {file.path: file for file in self.comparison.files}
+        return {file.path: file for file in sorted(self.comparison.files, key=lambda file: by_name(file.path))}
 
     @cached_property
     def flags(self) -> dict[str, str]:
@@ -54,6 +55,10 @@ class Compared:
         lines = compare_text(path, old, new, self.workspace, None)
         found = {"notes": file.notes + lines.get("notes", []), "kind": "text" if "hunks" in lines else file.kind}
         return file.model_copy(update=lines | found)
+
+    def chosen(self, paths: list[str], all_but: bool) -> list[FileChange]:
+        named = set(paths)
+        return [file for path, file in self.files.items() if (path in named) != all_but]
 
     def table(self, path: str, index: int) -> MarkedTable:
         if index >= len(tables := self.file(path).tables):

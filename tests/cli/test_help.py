@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+from offline_agent.cli.help import EXAMPLES
+from tests.docs.pages import calls, fault
 from tests.docs.reference import root_command
 
 
@@ -11,12 +13,32 @@ def test_the_help_has_every_command_with_its_whole_sentence(program):
     assert "..." not in shown.partition("\n")[2] and "Examples:" in shown
 
 
+@pytest.mark.parametrize("name", ["models", "memory", "recipe", "bundle"])
+def test_the_help_of_a_group_cuts_no_sentence_short(program, name):
+    assert "..." not in program(name, "-h").out.partition("\n")[2]
+
+
+def test_the_many_options_of_run_are_grouped_and_all_there(program):
+    shown = program("run", "--help").out
+    flags = [flag for one in root_command().commands["run"].params for flag in one.opts if flag.startswith("--")]
+    assert all(flag in shown for flag in flags) and "\nBudgets:\n  --max-time" in shown
+
+
+@pytest.mark.parametrize("command", EXAMPLES)
+def test_examples_are_shown_and_are_calls_that_the_program_accepts(program, command):
+    examples = program(*command.split(), "--help").out.partition("Examples:")[2].replace("\n  ", "\n    ")
+    assert [fault(call) for call in calls(examples)] == [None] * len(EXAMPLES[command])
+
+
 @pytest.mark.parametrize(
     ("words", "hint"),
     [
         (["history"], "offline-agent runs"),
         (["help", "undo"], "offline-agent undo --help"),
-        (["udno"], "undo"),
+        (["udno"], "offline-agent undo"),
+        (["Sort", "my", "photos"], "offline-agent run"),
+        (["models", "rm", "x"], "offline-agent models remove"),
+        (["recipe", "show"], "save, run, list"),
         (["sort my photos"], "offline-agent run"),
     ],
 )

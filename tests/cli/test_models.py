@@ -66,3 +66,9 @@ def test_the_list_shows_what_fits_the_free_memory(monkeypatch):
     assert (listed["smollm2-1.7b"]["fits"], listed["smollm3-3b"]["fits"]) == (True, False)
     assert listed["smollm3-3b"]["memory"] > listed["smollm3-3b"]["size"]
     assert "needs 2." in models("list").stdout
+
+
+def test_a_long_name_is_not_cut_from_the_list(tmp_path):
+    name = "meta-llama-3.1-8b-instruct-abliterated-" + "z" * 40
+    models("add", str(write_gguf(tmp_path / "a.gguf")), "--name", name)
+    assert models("list").stdout.count("z") >= 40 and "…" not in models("list").stdout

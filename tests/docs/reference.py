@@ -7,6 +7,7 @@ from pathlib import Path
 
 import typer.main
 
+from offline_agent.cli.help import meaning, placeholder, usage
 from offline_agent.cli.main import build
 
 ROOT = Path(__file__).parents[2]
@@ -38,7 +39,11 @@ def reference():
         if len(shared) > 8:
             rows, also = [row for row in rows if row not in shared], ", ".join(_flag(row) for row in shared)
         listed[name] = rows
-        sections += [f"## {name}\n", f"{_help(command)}\n", f"    offline-agent {name}{_usage(command)}\n"]
+        sections += [
+            f"## {name}\n",
+            f"{_help(command)}\n",
+            f"    offline-agent {name} {usage(command)}".rstrip() + "\n",
+        ]
         sections += [_table(["Argument or option", "Meaning"], rows)] * bool(rows)
         sections += [f"As for [`run`](#run): {also}.\n"] * bool(also)
     return "\n".join(sections)
@@ -56,37 +61,17 @@ def _help(command):
     return "\n\n".join(" ".join(part.split()) for part in inspect.cleandoc(command.help or "").split("\n\n"))
 
 
-def _usage(command):
-    arguments = [_placeholder(param) for param in command.params if param.param_type_name == "argument"]
-    has_options = any(param.param_type_name == "option" for param in command.params)
-    return "".join(f" {word}" for word in [*arguments, *["[OPTIONS]"] * has_options])
-
-
-def _placeholder(param):
-    name = param.metavar or param.name.upper() + "..." * (param.nargs == -1)
-    return name if param.required or name.startswith("[") else f"[{name}]"
-
-
 def _rows(command):
-    return [(f"`{_spelling(p)}`", _meaning(p)) for p in command.params if not getattr(p, "hidden", False)]
+    return [(f"`{_spelling(p)}`", meaning(p)) for p in command.params if not getattr(p, "hidden", False)]
 
 
 def _spelling(param):
     if param.param_type_name == "argument":
-        return _placeholder(param)
+        return placeholder(param)
     flags = ", ".join([*sorted(param.opts, key=len), *param.secondary_opts])
     kind = param.type_descriptor
     value = param.metavar or ("|".join(kind.choices) if kind.is_choice else param.name.upper())
     return flags if param.is_flag else f"{flags} {value}"
-
-
-def _meaning(param):
-    notes = [param.help or ""]
-    if isinstance(param.default, str | int | float) and not isinstance(param.default, bool) and param.default != "":
-        notes.append(f"Default: `{param.default}`.")
-    if param.param_type_name == "option":
-        notes += ["Required."] * param.required + ["May be repeated."] * (param.multiple and "epeat" not in notes[0])
-    return " ".join(notes).strip()
 
 
 def _flag(row):

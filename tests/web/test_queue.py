@@ -23,7 +23,7 @@ def test_goals_that_wait_outlast_the_server_and_the_one_at_work_can_be_resumed(f
         assert [ticket["text"] for ticket in site.call("work/state")["tickets"]] == ["2"]
         assert site.call("runs/read", run=site.ticket(second)["run"])["status"] == "done"
         stopped = site.call("runs/read", run=run)
-        assert (stopped["status"], stopped["resumable"], stopped["changes"]) == ("interrupted", True, 1)
+        assert (stopped["status"], stopped["from_goal"], stopped["changes"]) == ("interrupted", True, 1)
         assert site.call("runs/read", run=run, stamp=stopped["stamp"]) is None
     assert list((home / "ui" / "queue").iterdir()) == []
 

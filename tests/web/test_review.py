@@ -55,7 +55,23 @@ def test_many_changes_are_paged_and_any_of_them_can_be_left_out(site, folder):
     assert carry_out(site, run, "apply", ["007.jpg"]) == {}
     assert [path.name for path in folder.glob("*.jpeg")] == ["007.jpeg"]
     assert site.call("review/overview", run=run)["applied"] == 120
+    assert site.call("review/ticked", run=run, paths=["note.txt"], all_but=True) == {"apply": 1, "undo": 119}
     assert carry_out(site, run, "undo") == {} and len(list(folder.glob("*.jpeg"))) == len(os.listdir(folder)) == 120
+
+
+def test_names_are_listed_as_a_file_manager_lists_them(site, folder):
+    names = ["scan 2.txt", "Scan 9.txt", "scan 10.txt"]
+    run = site.run(*(WriteFile(path=name, content=name) for name in names))
+    assert [file["path"] for file in site.call("review/files", run=run, moved=False)["items"]] == names
+    carry_out(site, run, "apply")
+    assert [file["name"] for file in site.call("folders/files", folder=site.folder)["items"]] == names
+    assert not site.call("runs/history")["items"][0]["partly"]
+
+
+def test_a_folder_that_is_only_indexed_is_not_where_a_new_tab_opens(site, folder):
+    (folder / "manuals").mkdir()
+    site.call("folders/choose", path=str(folder / "manuals"), to_work_in=False)
+    assert site.call("work/state")["folder"] == site.folder
 
 
 def test_among_very_many_changes_a_text_is_compared_when_it_is_opened(site, folder, monkeypatch):

@@ -11,14 +11,15 @@ from pydantic import NonNegativeInt
 
 from offline_agent.errors import UserError
 from offline_agent.web.desk import Desk
+from offline_agent.web.paging import by_name
 from offline_agent.web.previews import source_at
 from offline_agent.workspace import checked_source
 
 _PAGE, _MOST_FOLDERS, _MOST_RECENT, _MOST_EXAMPLES, _LOOKED_AT = 100, 500, 6, 4, 2000
 
 
-def choose(desk: Desk, path: str) -> Path:
-    return desk.choose(path)
+def choose(desk: Desk, path: str, to_work_in: bool = True) -> Path:
+    return desk.choose(path, to_work_in=to_work_in)
 
 
 def browse(desk: Desk, path: str = "~") -> dict[str, Any]:
@@ -26,7 +27,7 @@ def browse(desk: Desk, path: str = "~") -> dict[str, Any]:
     if not os.path.isdir(os.path.expanduser(path)):
         raise UserError(f"There is no folder {path}: check the spelling, or pick one from the list.")
     folder, refusal = Path(os.path.realpath(os.path.expanduser(path))), ""
-    names = sorted((entry.name for entry in _visible(folder) if os.path.isdir(entry)), key=str.casefold)
+    names = sorted((entry.name for entry in _visible(folder) if os.path.isdir(entry)), key=by_name)
     try:
         checked_source(folder)
     except UserError as error:
@@ -43,7 +44,7 @@ def browse(desk: Desk, path: str = "~") -> dict[str, Any]:
 
 def files(desk: Desk, folder: str, path: str = "", page: NonNegativeInt = 0) -> dict[str, Any]:
     entries = _visible(_inside(desk.chosen(folder), path))
-    entries.sort(key=lambda entry: (not entry.is_dir(follow_symlinks=False), entry.name.casefold()))
+    entries.sort(key=lambda entry: (not entry.is_dir(follow_symlinks=False), by_name(entry.name)))
     shown = []
     for entry in entries[page * _PAGE : (page + 1) * _PAGE]:
         with suppress(OSError):  # it has just gone

@@ -56,7 +56,9 @@ def index(desk: Desk, folder: str | None, documents: str) -> None:
         with _opened(desk, folder, create=True) as store, open_searcher(store) as searcher:
             done = index_documents(store, root, errand.progress, desk.settings.sandbox.kind)
             searcher.index.fill(errand.progress)
-        errand.results.append(f"{done.read} read, {done.unchanged} unchanged, {len(done.skipped)} skipped.")
+        counts = {"read": done.read, "unchanged": done.unchanged, "skipped": len(done.skipped)}
+        found = ", ".join(f"{number:,} {what}" for what, number in counts.items() if number)
+        errand.results.append(f"Documents in {root.name}: {found or 'none. Choose another folder'}.")
         for path, why in done.skipped[:_MOST_SKIPPED]:
             errand.results.append(f"Skipped {os.path.relpath(path, root)}: {why}.")
 

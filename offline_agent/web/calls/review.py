@@ -1,5 +1,7 @@
 """Looking at a run's changes a page at a time, and applying or undoing all or some of them."""
 
+from bisect import bisect_right
+from functools import partial
 from typing import Any, Literal
 
 from pydantic import NonNegativeInt
@@ -31,8 +33,18 @@ def overview(desk: Desk, run: str) -> dict[str, Any]:
         "total": len(compared.files),
         "moved": sum(file.change == "moved" for file in compared.files.values()),
         "applied": len(standing.applied),
-        "undoable": bool(standing.placed),
     }
+
+
+def ticked(desk: Desk, run: str, paths: list[str], all_but: bool) -> dict[str, int]:
+    """How many of the ticked files Apply and Undo would each act on."""
+    standing = _opened(desk, run)
+    chosen = {file.path for file in standing.compared.chosen(paths, all_but)}
+    undo = len(chosen & standing.placed.keys())
+    # A follow-up may have dropped a change that was applied. Only an undo of the whole run takes that back.
+    if not undo and standing.placed and len(chosen) == len(standing.compared.files):
+        undo = len(chosen)
+    return {"apply": len(chosen - standing.applied), "undo": undo}
 
 
 def files(desk: Desk, run: str, moved: bool, page: NonNegativeInt = 0) -> dict[str, Any]:
@@ -58,6 +70,7 @@ def file(desk: Desk, run: str, path: str) -> dict[str, Any]:
     return change.model_dump(exclude={"hunks", "paragraphs", "members", "tables"}) | {
         "tables": [table.model_dump(exclude={"rows"}) | {"listed": len(table.rows)} for table in change.tables],
         "has_pairs": bool(change.hunks or change.paragraphs or change.members),
+        "first_page": min((one.page for one in change.paragraphs if one.page), default=1),
     }
 
 
@@ -66,18 +79,30 @@ def pairs(desk: Desk, run: str, path: str, page: NonNegativeInt = 0) -> dict[str
 
 
 def rows(
-    desk: Desk, run: str, path: str, table: NonNegativeInt, whole: bool, page: NonNegativeInt = 0
+    desk: Desk, run: str, path: str, table: NonNegativeInt, whole: bool, page: NonNegativeInt | None = None
 ) -> dict[str, Any]:
+    """With no page, the first that has a change. `next` is the one after it that has, going round."""
     compared = _opened(desk, run).compared
     marks = compared.table(path, table)
     if not whole:
-        return page_of(marks.changed, page, PAGE, marks.marked)
+        page = page or 0
+        following = page + 1 if (page + 1) * PAGE < len(marks.changed) else 0
+        return page_of(marks.changed, page, PAGE, marks.marked) | {"page": page, "next": following}
     source, name = compared.source(path, 1), marks.table.sheet
     names = desk.previews.page(source, 0, 0).get("sheets", [])
-    sheet = desk.previews.page(source, names.index(name) if name in names else 0, page)
+    index = names.index(name) if name in names else 0
+    page_with = partial(desk.previews.page_with_row, source, index)
+    first = page_with(marks.places[0]) if marks.places else 0
+    page = first if page is None else page
+    sheet = desk.previews.page(source, index, page)
     if sheet["kind"] != "sheet":
         raise UserError(f"The whole sheet cannot be shown. {sheet['why']}")
-    return sheet | {"items": marks.merged(sheet["items"], first=not page, last=(page + 1) * PAGE >= sheet["total"])}
+    later = bisect_right(marks.places, page, key=page_with)
+    return sheet | {
+        "items": marks.merged(sheet["items"], first=not page, last=(page + 1) * PAGE >= sheet["total"]),
+        "page": page,
+        "next": page_with(marks.places[later]) if later < len(marks.places) else first,
+    }
 
 
 def preview(
@@ -90,10 +115,10 @@ def carry_out(
     desk: Desk, run: str, checkpoint: str, do: Literal["apply", "undo"], paths: list[str], all_but: bool
 ) -> dict[str, str]:
     """On `paths`, or on all but those. Returns what was left alone, with the reasons."""
-    compared, named = _opened(desk, run).compared, set(paths)
+    compared = _opened(desk, run).compared
     if checkpoint != compared.checkpoint:
         raise UserError("The run has gone on since this was shown: look at its changes again.")
-    if not (chosen := [file for path, file in compared.files.items() if (path in named) != all_but]):
+    if not (chosen := compared.chosen(paths, all_but)):
         raise UserError("No file is ticked: tick those that you want.")
     act = Run(run).apply if do == "apply" else Run(run).undo
     if len(chosen) == len(compared.files):

@@ -34,10 +34,10 @@ def read(desk: Desk, run: str, stamp: str = "", entries: PositiveInt = 50) -> di
     summary = summarise(folder, log)
     return summary | {
         "stamp": now + " running" * (summary["status"] == "running"),
-        "changes": changes_in(summary),
+        **changes_in(folder, summary),
         "checkpoint": log.checkpoint,
         "turns": story.turns(log, entries),
-        "resumable": folder.order.exists() and summary["status"] in ("interrupted", "budget"),
+        "from_goal": folder.order.exists(),  # and not from a recipe or a replay
     }
 
 

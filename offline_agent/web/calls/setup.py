@@ -45,6 +45,7 @@ def install(desk: Desk, system_packages: bool = False) -> None:
             errand.results.append(f"Runs will go on without memory. {error}")
         else:
             errand.results.append("The memory's models are ready.")
+        desk.errands.forget("doctor")  # what it found missing is there now
         desk.errands.start("ready", desk.check_ready)
 
     desk.errands.start("setup", work)

@@ -12,6 +12,8 @@ from offline_agent.web.desk import Desk
 from offline_agent.web.tickets import Ticket, Wish
 from offline_agent.web.wording import explained
 
+_WRITING_SHOWN = 6000  # the page must see how a decision starts, to pick its sentences out of the JSON
+
 
 def state(desk: Desk) -> dict[str, Any]:
     """What every tab asks for, over and over."""
@@ -97,7 +99,7 @@ def _shown(ticket: Ticket) -> dict[str, Any]:
         "began": ticket.began,
         "cancelled": live.cancelled,
         "pending": request,
-        "writing": live.writing[-600:],
+        "writing": live.writing[-_WRITING_SHOWN:],
         "proposal": live.proposal and live.proposal.model_dump(include={"answer", "changes"}),
         "correction": live.correction,
         "blocks": ticket.blocks,

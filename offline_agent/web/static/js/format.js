@@ -6,6 +6,13 @@ export const number = (n) => n.toLocaleString("en");
 export const count = (n, one, many = `${one}s`) => `${number(n)} ${n === 1 ? one : many}`;
 export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
+/** What people type, as a recipe may have it: "Month end" is Month-end, and "Due date" is due_date. */
+export const recipeName = (text) => (text.normalize().match(/[\p{L}\p{N}_-]+/gu) ?? [text.trim()]).join("-");
+export const keyName = (text) => {
+  const plain = text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+  return (plain.match(/[\p{L}\p{N}_]+/gu) ?? [plain]).join("_");
+};
+
 /** A path on one line: a line break in a name must not pass for two files. */
 export const oneLine = (path) => path.replace(/[\n\r\t]/g, (character) => JSON.stringify(character).slice(1, -1));
 export const baseName = (path) => oneLine(path.split("/").pop() || path);
@@ -28,5 +35,14 @@ export function when(time) {
   return `Today, ${date.toLocaleTimeString([], { timeStyle: "short" })}`;
 }
 
+/** The command line's advice for what the Set-up screen does. */
+export const RUN_SET_UP = /run `offline-agent setup`/;
+
 /** One of our messages, with its `commands` set apart. */
-export const prose = (message) => message.split("`").map((piece, at) => (at % 2 ? h("code", piece) : piece));
+export const prose = (message) =>
+  message
+    .split(RUN_SET_UP)
+    .map((part, index) => [
+      index > 0 && ["go to ", h("a", { href: "#/setup" }, "Set-up")],
+      part.split("`").map((piece, at) => (at % 2 ? h("code", piece) : piece)),
+    ]);

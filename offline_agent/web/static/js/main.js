@@ -34,6 +34,7 @@ function place() {
 function show() {
   leaving?.abort();
   document.querySelector("dialog")?.close();
+  document.querySelector("#toasts .bad")?.remove();
   leaving = new AbortController();
   const [name, argument] = place();
   fill(main, SCREENS[name](leaving.signal, argument));
@@ -50,7 +51,8 @@ function drawFrame() {
     if (store.lost) return notice("bad", store.lost);
     return unready && notice("warn", "Goals cannot run yet.", h("a.button", { href: "#/setup" }, "Finish set-up"));
   });
-  const waiting = store.tickets.some((ticket) => ticket.pending);
+  document.body.classList.toggle("lost", Boolean(store.lost));
+  const waiting = !store.lost && store.tickets.some((ticket) => ticket.pending);
   document.title = waiting ? "Needs your answer · offline-agent" : "offline-agent";
 }
 

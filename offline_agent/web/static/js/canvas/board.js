@@ -10,6 +10,7 @@ import { KINDS, needsOf } from "./kinds.js";
 import { below, curve, GRID, placeNew, snapped, WIDTH } from "./layout.js";
 
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+const editSelected = () => document.querySelector(".side :is(textarea, select, input)")?.focus();
 
 export function board(draft) {
   const [wires, cutters, hint] = [svg("svg", { class: "wires" }), h(""), h(".hint")];
@@ -97,7 +98,7 @@ export function board(draft) {
       const [way, { x, y }] = [ARROWS[event.key], draft.places[name]];
       if (way) moveTo({ x: x + 2 * GRID * way[0], y: y + 2 * GRID * way[1] });
       else if (event.key === "Delete" || event.key === "Backspace") draft.delete(name);
-      else if (event.key === "Enter") document.querySelector(".side textarea, .side input").focus();
+      else if (event.key === "Enter") editSelected();
       else return;
       event.preventDefault();
     };
@@ -129,8 +130,11 @@ export function board(draft) {
   }
 
   function paletteButton([kind, { label, about }]) {
-    const add = (place) =>
-      draft.add(kind, place).then(() => blocks.get(draft.selected)?.scrollIntoView({ block: "nearest" }));
+    const add = async (place) => {
+      await draft.add(kind, place);
+      blocks.get(draft.selected)?.scrollIntoView({ block: "nearest" });
+      editSelected();
+    };
     const onpointerdown = (press) => {
       const ghost = h(".ghost", h(`span.kind.${kind}`, icon(kind)), label);
       const move = (event) =>

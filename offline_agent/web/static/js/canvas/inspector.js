@@ -2,7 +2,7 @@
 
 import { call } from "../api.js";
 import { h, redraw } from "../dom.js";
-import { capital } from "../format.js";
+import { capital, keyName } from "../format.js";
 import { icon } from "../icons.js";
 import { field, iconButton, tick } from "../parts/controls.js";
 import { notice } from "../parts/feedback.js";
@@ -48,9 +48,11 @@ export function inspector(draft) {
     const [mistakes, run] = [draft.isBlank ? [] : draft.mistakesOf(name), draft.blocks[name]];
     redraw(top, [name, draft.shape], () => (name ? stepTop(draft, name) : h("h2", "The recipe")));
     redraw(told, [mistakes, run], () => [
-      mistakes.map(({ place, message }) =>
-        notice("bad", `${capital(place.slice(name ? 2 : 0).join(".") || "This")}: ${message}`),
-      ),
+      mistakes.map(({ place, message }) => {
+        // A step's text is the field right below, and its key is not what that field is called.
+        const key = place.slice(name ? 2 : 0).join(".");
+        return notice("bad", capital(key && !Object.hasOwn(KINDS, key) ? `${key}: ${message}` : message));
+      }),
       run?.output && field("Output of the last run", h("pre.output", run.output)),
     ]);
     redraw(
@@ -111,7 +113,7 @@ function stepForm(draft, name, models) {
         value: name,
         "data-key": "name",
         spellcheck: false,
-        onchange: ({ target }) => draft.rename(name, target.value.trim()),
+        onchange: ({ target }) => draft.rename(name, keyName(target.value)),
       }),
     ),
     text("What it is for", "description"),

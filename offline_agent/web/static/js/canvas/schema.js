@@ -1,6 +1,7 @@
 // The shape of a question's answer, without writing JSON Schema. What this cannot show is edited as JSON.
 
 import { h } from "../dom.js";
+import { keyName } from "../format.js";
 import { icon } from "../icons.js";
 import { field, iconButton } from "../parts/controls.js";
 import { remove, set } from "./draft.js";
@@ -73,13 +74,11 @@ export function adder(label, add) {
     "aria-label": label,
     placeholder: label,
     required: true,
-    pattern: "[a-z][a-z0-9_]*",
-    title: "Lower-case letters, digits and _",
     "data-key": label,
   });
   const onsubmit = (event) => {
     event.preventDefault();
-    add(name.value);
+    add(keyName(name.value));
   };
   return h("form.row", { onsubmit }, name, h("button", icon("plus"), "Add"));
 }

@@ -53,11 +53,10 @@ export function pager({ total, size }, page, turn, unit = "") {
     "data-key": "page",
     onchange,
   });
-  const range =
-    size > 1 && `${unit} ${number(page * size + 1)}–${number(Math.min(total, (page + 1) * size))} of ${number(total)}`;
+  const range = [...new Set([page * size + 1, Math.min(total, (page + 1) * size)])].map(number).join("–");
   return h(
     ".pager",
-    h("span.grow", range),
+    h("span.grow", `${unit} ${range} of ${number(total)}`),
     step("left", "Previous page", page - 1),
     pages > 2 && [jump, `of ${number(pages)}`],
     step("right", "Next page", page + 1),
@@ -65,14 +64,15 @@ export function pager({ total, size }, page, turn, unit = "") {
 }
 
 /** A list that the server gives a page at a time, as { items, total, size }. `reload()` stays on the page. */
-export function paged(fetchPage, draw, unit) {
+export function paged(fetchPage, draw, unit, first = 0) {
   const element = h(".paged");
-  let current = 0;
-  const turn = (page) =>
+  let current;
+  const turn = (wanted) =>
     load(element, async () => {
-      const answer = await fetchPage((current = page));
+      const answer = await fetchPage((current = wanted));
+      const page = answer.page ?? wanted;
       if (page && !answer.items.length) turn(page - 1);
       return [draw(answer), pager(answer, page, turn, unit)];
     });
-  return Object.assign(turn(0), { reload: () => turn(current) });
+  return Object.assign(turn(first), { turn, reload: () => turn(current) });
 }

@@ -20,7 +20,8 @@ export const empty = (picture, title, hint, ...actions) =>
   h(".empty", h(".medal", icon(picture)), h("h3", title), h("p", hint), actions);
 
 export function toast(message, tone = "good") {
-  const shown = notice(tone, message);
+  const close = { "aria-label": "Close this message", onclick: () => shown.remove() };
+  const shown = notice(tone, message, tone !== "good" && h("button.quiet.square", close, icon("close")));
   fill(document.getElementById("toasts"), shown);
   setTimeout(() => shown.remove(), tone === "good" ? TOAST_MS : 3 * TOAST_MS);
 }

@@ -2,12 +2,14 @@
 
 import { call } from "../api.js";
 import { fill, h, redraw } from "../dom.js";
-import { duration } from "../format.js";
+import { count, duration } from "../format.js";
 import { icon } from "../icons.js";
 import { isActive, refresh, store } from "../store.js";
 import { action, notice, spinner } from "./feedback.js";
 import { titleOf } from "./sidebar.js";
-import { commandView } from "./turn.js";
+import { commandView, stepName } from "./turn.js";
+
+const SLOW_READING_SECONDS = 45;
 
 /** The sentences or the script in a reply that is being written, without the JSON around them. */
 function inWords(reply) {
@@ -15,7 +17,7 @@ function inWords(reply) {
   const [decision, ...body] = reply.split("\n");
   const sentences = [...decision.matchAll(/"(?:task|notes|quote|text)": "((?:[^"\\]|\\.)*)/g)];
   const lines = [...sentences.map(([, text]) => text.replaceAll('\\"', '"')), ...body];
-  return lines.filter((line) => !line.startsWith("```")).join("\n") || "…";
+  return lines.filter((line) => !line.startsWith("```")).join("\n");
 }
 
 /** An element with `update(ticket)` and `unsent()`. Its parts are redrawn apart, so that streaming text disturbs no typing. */
@@ -29,7 +31,7 @@ export function livePanel(id) {
     h(""),
   ];
   const clock = h("span.muted");
-  const panel = h("section.live", { "aria-label": "Progress" }, status, writing, early, request, correcting);
+  const panel = h("section.live", { "aria-label": "Progress" }, status, correcting, early, request, writing);
 
   function correct() {
     const words = h("input.grow", {
@@ -46,9 +48,14 @@ export function livePanel(id) {
     words.focus();
   }
 
-  panel.update = (ticket) => {
+  /** Unless the user is at something else. Not on Allow itself, which a key that was meant for the page would press. */
+  function offerKeyboard() {
+    if (document.activeElement.matches("body, main")) request.querySelector("[data-first]")?.focus();
+  }
+
+  panel.update = (ticket, { isReading = false } = {}) => {
     const queued = ticket.state === "queued";
-    redraw(status, [activity(ticket), ticket.cancelled], ([words]) => [
+    redraw(status, [activity(ticket, isReading), ticket.cancelled], ([words]) => [
       ticket.pending ? icon("ask") : queued ? icon("clock") : spinner(),
       h("span.grow.strong", { role: "status" }, words),
       clock,
@@ -64,25 +71,36 @@ export function livePanel(id) {
       ),
     ]);
     fill(clock, ticket.began && !ticket.pending && duration(Date.now() / 1000 - ticket.began));
-    redraw(writing, ticket.writing, (text) => h("span", inWords(text ?? "")));
-    writing.hidden = !ticket.writing;
+    const written = inWords(ticket.writing);
+    redraw(writing, written, () => h("span", written));
+    writing.hidden = !written;
     redraw(early, ticket.proposal, (proposal) => proposal && firstResult(proposal, send));
-    redraw(request, ticket.pending, (pending) => pending && (pending.command ? approval : question)(pending, send));
+    redraw(request, ticket.pending, (pending) => {
+      if (pending) requestAnimationFrame(offerKeyboard);
+      return pending && (pending.command ? approval : question)(pending, send);
+    });
     panel.classList.toggle("asking", Boolean(ticket.pending));
   };
   panel.unsent = () => correcting.querySelector("input")?.value;
   return panel;
 }
 
-function activity(ticket) {
+function activity(ticket, isReading) {
   if (ticket.cancelled) return "Stopping after the step at hand";
   if (ticket.pending) return ticket.pending.command ? "May it do this?" : "It has a question";
   if (ticket.state === "queued") {
-    const ahead = store.tickets.filter(isActive).findIndex((other) => other.id === ticket.id);
-    return `${ticket.run ? `“${titleOf(ticket)}” is waiting` : "Waiting"} in the queue${ahead > 0 ? `, behind ${ahead}` : ""}`;
+    const active = store.tickets.filter(isActive);
+    const ahead = active.findIndex((other) => other.id === ticket.id);
+    const waiting = ticket.run ? `“${titleOf(ticket)}” is waiting` : "Waiting";
+    const asking = active.find((other) => other.pending);
+    if (asking) return `${waiting} until you answer “${titleOf(asking)}”`;
+    return `${waiting} ${ahead > 0 ? `behind ${count(ahead, "other goal")}` : "in the queue"}`;
   }
   if (!ticket.run) return "Making a private copy of the folder";
-  return ticket.correction ? "Taking in your correction" : "Working on a private copy";
+  if (ticket.correction) return "Taking in your correction";
+  if (!isReading) return "Working on a private copy";
+  const isSlow = Date.now() / 1000 - ticket.began > SLOW_READING_SECONDS;
+  return `Reading your goal and your files${isSlow ? ". After an update, the first goal can take a few minutes." : ""}`;
 }
 
 function firstResult({ answer, changes }, send) {
@@ -96,7 +114,12 @@ function firstResult({ answer, changes }, send) {
 }
 
 function question({ id, text }, send) {
-  const reply = h("input.grow", { "aria-label": "Your answer", placeholder: "Your answer", required: true });
+  const reply = h("input.grow", {
+    "aria-label": "Your answer",
+    placeholder: "Your answer",
+    required: true,
+    "data-first": "",
+  });
   const onsubmit = send("answer", () => ({ id, text: reply.value }));
   return h("form.stack", { onsubmit }, h("p.answer-text", text), h(".row", reply, h("button.primary", "Answer")));
 }
@@ -112,10 +135,10 @@ function approval({ id, command, risky }, send) {
   return h(
     "form.stack",
     { onsubmit: send("refuse", () => ({ id, advice: advice.value })) },
-    h("code", command.name),
+    h("p", stepName(command.name, { done: false }), !risky && h("span.muted", ", on the private copy")),
     commandView(command),
     risky && notice("warn", "This acts outside the sandbox, and cannot be undone."),
-    h(".row.wrap", allow, h("button", "Refuse"), advice),
+    h(".row.wrap.choices", { tabIndex: -1, role: "group", "aria-label": "Allow or refuse", "data-first": "" }, allow, h("button", "Refuse"), advice),
   );
 }
 

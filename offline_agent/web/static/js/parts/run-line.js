@@ -14,7 +14,7 @@ const NOT_DONE = {
 };
 
 export function statusBadge(run) {
-  if (run.applied && run.status !== "running") return badge("good", "Applied");
+  if (run.applied && run.status !== "running") return run.partly ? badge("warn", "Partly applied") : badge("good", "Applied");
   if (run.status !== "done") return badge(...NOT_DONE[run.status]);
   if (run.undone) return badge("plain", "Undone");
   return run.changes ? badge("info", "To review") : badge("plain", "Answered");

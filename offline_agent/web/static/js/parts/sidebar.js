@@ -53,7 +53,7 @@ export function drawSidebar(sidebar, screen, argument) {
     h(
       "footer",
       icon("shield"),
-      h("span.grow", store.remote ? "Uses your model server" : "Stays on this computer"),
+      h("span.grow", store.remote ? "Uses your model server" : "On this computer"),
       iconButton("theme", "Light or dark", switchTheme),
     ),
   ]);

@@ -1,23 +1,25 @@
 // One goal of a run: what was asked, how it was understood, the steps, and the answer with its evidence.
 
 import { h } from "../dom.js";
-import { baseName, count, duration, oneLine } from "../format.js";
+import { baseName, capital, count, duration, oneLine } from "../format.js";
 import { icon } from "../icons.js";
 import { badge, notice } from "./feedback.js";
 
 const NOTES_SHOWN = 3;
+// Before a step, and after it.
 const STEP_NAMES = {
-  python: "Ran a Python script",
-  script: "Ran a script",
-  shell: "Ran a command",
-  read_file: "Read a file",
-  write_file: "Wrote a file",
-  edit_file: "Edited a file",
-  list_files: "Listed the files",
-  ask_user: "Asked you",
-  remember: "Noted a fact",
-  give_up: "Gave up",
+  python: ["Run a Python script", "Ran a Python script"],
+  script: ["Run a script", "Ran a script"],
+  shell: ["Run a command", "Ran a command"],
+  read_file: ["Read a file", "Read a file"],
+  write_file: ["Write a file", "Wrote a file"],
+  edit_file: ["Edit a file", "Edited a file"],
+  list_files: ["List the files", "Listed the files"],
+  ask_user: ["Ask you", "Asked you"],
+  remember: ["Note a fact", "Noted a fact"],
+  give_up: ["Give up", "Gave up"],
 };
+export const stepName = (name, { done }) => STEP_NAMES[name]?.[Number(done)] ?? capital(name.replaceAll("_", " "));
 const FATES = {
   agreed: ["good", "Same result"],
   "thrown away": ["plain", "Not kept"],
@@ -34,11 +36,7 @@ const EVIDENCE = {
   ],
   none: ["warn", "eye", "Not verified.", "Look it over before you rely on it."],
 };
-const NOT_DONE = {
-  failed: ["Not done", "Say it another way below, or add what it was missing."],
-  budget: ["Ran out of budget", "The finished steps are kept. Resume to go on with a fresh budget."],
-  interrupted: ["Stopped", "The finished steps are kept. Resume to go on from there."],
-};
+const NOT_DONE = { failed: "Not done", budget: "Ran out of budget", interrupted: "Stopped" };
 
 /** `opened` remembers which folds the user has opened or shut, across redraws. */
 export function turnView(turn, { index, live, opened, showEarlier, next }) {
@@ -75,7 +73,7 @@ export function turnView(turn, { index, live, opened, showEarlier, next }) {
         h(
           ".steps",
           earlier,
-          turn.entries.map((entry, at) => entryView(entry, at, fold)),
+          turn.entries.map((entry, at) => entryView(entry, at, fold, live)),
         ),
       ),
     notes.length > NOTES_SHOWN
@@ -90,7 +88,7 @@ export function turnView(turn, { index, live, opened, showEarlier, next }) {
   );
 }
 
-function entryView(entry, at, fold) {
+function entryView(entry, at, fold, live) {
   const output = entry.output && h("pre.output", entry.output);
   if (!entry.step) {
     const title = `Your check ${entry.ok ? "passes" : "fails"} ${entry.check ? `after step ${entry.check}` : "before the work"}`;
@@ -100,14 +98,15 @@ function entryView(entry, at, fold) {
   const changes = entry.changes.map(({ path, change }) => badge("plain", `${change} ${oneLine(path)}`));
   const summary = [
     h("span.ordinal", entry.step),
-    h("span.what", STEP_NAMES[entry.name] ?? entry.name.replaceAll("_", " ")),
+    h("span.what", stepName(entry.name, { done: true })),
     h(
       "span.grow.clip.muted",
       entry.ok && entry.changed
         ? entry.changes.map(({ path }) => baseName(path)).join(", ")
         : entry.output.split("\n")[0],
     ),
-    FATES[entry.fate] && badge(...FATES[entry.fate]),
+    // While the run goes on, an attempt that was set aside may yet be the one that is kept.
+    FATES[entry.fate] && !(live && entry.fate === "thrown away") && badge(...FATES[entry.fate]),
     h("span.muted.wide-only", duration(entry.seconds)),
   ];
   const detail = [
@@ -123,14 +122,14 @@ export const commandView = (command) =>
 
 function endingView({ status, evidence, answer }, next, sources) {
   if (status !== "done") {
-    const [title, hint] = NOT_DONE[status];
+    const [hint, button] = next || [];
     const why = status !== "interrupted" && h("p.answer-text", answer);
-    return notice(status === "failed" ? "bad" : "warn", [h("b", title), why, next !== null && h("p", hint)], next);
+    return notice(status === "failed" ? "bad" : "warn", [h("b", NOT_DONE[status]), why, hint && h("p", hint)], button);
   }
   const [tone, picture, verdict, why] = EVIDENCE[evidence];
   return h(
     ".answer",
-    h("p.answer-text", answer),
+    answer && h("p.answer-text", answer),
     sources,
     h(`p.evidence.${tone}`, icon(picture), h("span", h("b", verdict), " ", why)),
   );

@@ -6,6 +6,7 @@ import { capital, count, oneLine, size } from "../format.js";
 import { paged, segments } from "../parts/controls.js";
 import { badge, empty, load, notice } from "../parts/feedback.js";
 import { grid } from "./grid.js";
+import { markedSheet } from "./marks.js";
 import { pairsTable } from "./pairs.js";
 import { previewOf } from "./preview.js";
 
@@ -54,7 +55,8 @@ export function fileDetail(run, path, told) {
 /** A list of [label, function that draws it], the best first. */
 function viewsOf(run, file) {
   const { path, kind, change } = file;
-  const whole = (side) => previewOf((place) => call("review/preview", { run, path, side, ...place }));
+  const firstPage = kind === "pdf" && change === "modified" ? file.first_page - 1 : 0;
+  const whole = (side) => previewOf((place) => call("review/preview", { run, path, side, ...place }), firstPage);
   const compared = () =>
     paged(
       (page) => call("review/pairs", { run, path, page }),
@@ -101,9 +103,13 @@ function sheets(run, { path, tables }, whole) {
             table.change === "modified" ? table.added_columns : [],
           )
         : h("p.muted.padded", "No cell changed here. The whole sheet shows how it is now.");
+    const { rows, stepper } = markedSheet(
+      (page) => call("review/rows", { run, path, table: at, whole: whole && !gone, page }),
+      draw,
+    );
     fill(
       content,
-      h(".chips.tally", tally(table)),
+      h(".chips.tally", tally(table), table.change === "modified" && table.listed > 0 && stepper),
       h(
         ".alerts",
         table.rows_left_out > 0 &&
@@ -113,7 +119,7 @@ function sheets(run, { path, tables }, whole) {
             `${count(table.rows_left_out, "more row")} changed too, and ${table.rows_left_out > 1 ? "are" : "is"} neither listed nor marked. The counts above are whole.`,
           ),
       ),
-      paged((page) => call("review/rows", { run, path, table: at, whole: whole && !gone, page }), draw, "Rows"),
+      rows,
     );
   };
   show(0);
@@ -140,8 +146,8 @@ const tally = (table) => [
   table.rows_added > 0 && badge("good", `${count(table.rows_added, "row")} added`),
   table.rows_removed > 0 && badge("bad", `${count(table.rows_removed, "row")} removed`),
   table.change === "modified" && [
-    table.added_columns.map((name) => badge("good", `Column ${name} added`)),
-    table.removed_columns.map((name) => badge("bad", `Column ${name} removed`)),
+    table.added_columns.map((name) => badge("good", `Column “${name}” added`)),
+    table.removed_columns.map((name) => badge("bad", `Column “${name}” removed`)),
   ],
   table.rows_reordered && badge("info", "Rows reordered"),
   table.columns_reordered && badge("info", "Columns reordered"),

@@ -5,6 +5,7 @@ import { count } from "../format.js";
 
 // Only for aligning a column.
 const LOOKS_LIKE_A_NUMBER = /^[-+(]?[$€£]?\s?\d+([.,' ]\d{3})*([.,]\d+)?\s?[%$€£)]?$/;
+const LONGEST_PINNED = 20;
 const SIGNS = { added: "+", removed: "−" };
 const letters = (at) => (at >= 26 ? letters(Math.floor(at / 26) - 1) : "") + String.fromCharCode(65 + (at % 26));
 
@@ -40,7 +41,9 @@ export function grid({ columns, items, header, columns_left_out: cut }, addedCol
       names.map((_, at) => cell(cells[at] ?? "", was[at], numeric[at])),
     );
   };
-  const table = h("table.grid", h("thead", h("tr", h("td"), heads)), h("tbody", items.map(row)));
+  // The first column mostly says what a row is about, so it stays in view unless it would fill that view.
+  const pinned = items.every((row) => ([row.cells?.[0]].flat()[0] ?? "").length <= LONGEST_PINNED);
+  const table = h("table.grid", { class: pinned && "pinned" }, h("thead", h("tr", h("td"), heads)), h("tbody", items.map(row)));
   return [
     h(".scroll", { tabIndex: 0, role: "region", "aria-label": "Sheet" }, table),
     cut > 0 && h("p.muted.foot", `${count(cut, "more column is", "more columns are")} not shown.`),

@@ -13,29 +13,28 @@ import { Selection } from "./selection.js";
 const LEFT_ALONE_SHOWN = 20;
 const MOVES = Symbol("the table of moves");
 
-/** An element with `update(run)`. */
+/** An element with `update(run)`, and the `headline` that it shows. */
 export function reviewPanel(id, changed) {
   const [bar, alerts, body] = [h("header.review-bar"), h(".stack.tight.alerts"), h("")];
   const panel = h("section.card.review", { "aria-label": "Changes" }, bar, alerts, body);
-  const selection = new Selection(drawChoice);
   const every = h("input", {
     type: "checkbox",
     "aria-label": "Include every file",
     onchange: () => selection.setAll(every.checked),
   });
-  let [run, overview, lists] = [null, null, []];
+  let [run, overview, selection, lists, counting] = [null, null, null, [], 0];
   // Kept so that a reload does not hide a conflict.
   const leftAloneKey = () => `left alone ${id} ${run.checkpoint}`;
 
   const carryOut = (verb) =>
-    action(async () => {
-      const { allBut, paths } = selection;
+    action(async (event) => {
+      // Undo appears where Apply was, so the second half of a double click would take it all back.
+      if (event.detail > 1) return;
       const left = await call("review/carry_out", {
         run: id,
         checkpoint: run.checkpoint,
         do: verb,
-        paths: [...paths],
-        all_but: allBut,
+        ...selection.asArguments,
       });
       const entries = Object.entries(left);
       sessionStorage.setItem(
@@ -47,24 +46,28 @@ export function reviewPanel(id, changed) {
     });
   const [apply, undo] = [carryOut("apply"), carryOut("undo")];
 
-  function drawChoice() {
-    const { total, applied, undoable, headline } = overview;
+  async function drawChoice() {
+    const { total, applied, headline } = overview;
     const ticked = selection.size(total);
-    const which = ticked === total ? (total > 1 ? " all" : "") : ` ${number(ticked)} of ${number(total)}`;
     const state =
       applied === total
         ? "All of this is in your folder."
         : applied
-          ? `${number(applied)} of ${number(total)} are in your folder.`
+          ? `${number(applied)} of ${number(total)} ${applied > 1 ? "are" : "is"} in your folder.`
           : "Not in your folder yet.";
     Object.assign(every, { checked: ticked === total, indeterminate: ticked > 0 && ticked < total });
     for (const box of body.querySelectorAll("[data-path]")) box.checked = selection.has(box.dataset.path);
+    const turn = ++counting;
+    const due = await call("review/ticked", { run: id, ...selection.asArguments });
+    if (turn !== counting) return;
+    const which = (n) => (n === total ? (total > 1 ? " all" : "") : n ? ` ${number(n)} of ${number(total)}` : "");
+    const button = (selector, onclick, picture, verb, n) =>
+      h(selector, { onclick, disabled: !n, "data-key": "act" }, icon(picture), verb + which(n));
     fill(
       bar,
-      h(".grow", h("h2", headline), h("small", state)),
-      undoable && h("button", { onclick: undo, disabled: !ticked, "data-key": "act" }, icon("undo"), `Undo${which}`),
-      applied < total &&
-        h("button.primary", { onclick: apply, disabled: !ticked, "data-key": "act" }, icon("check"), `Apply${which}`),
+      h(".grow", h("h2", headline), h("small", state, !ticked && " Tick the files to act on.")),
+      (applied > 0 || due.undo > 0) && button("button", undo, "undo", "Undo", due.undo),
+      applied < total && button("button.primary", apply, "check", "Apply", due.apply),
     );
   }
 
@@ -76,7 +79,7 @@ export function reviewPanel(id, changed) {
       left?.total > 0 &&
         notice("bad", [
           h("b", `${count(left.total, "file was", "files were")} left alone, so nothing of yours is lost.`),
-          left.first.map(([path, why]) => h("p", h("code", oneLine(path)), " ", capital(why))),
+          left.first.map(([path, why]) => h("p", h("code", oneLine(path)), " ", capital(why), ".")),
           more(left.total - left.first.length),
           h("p.muted", "To work on the files as they are now, give the goal again."),
         ]),
@@ -87,7 +90,11 @@ export function reviewPanel(id, changed) {
 
   async function redrawState() {
     overview = await call("review/overview", { run: id });
-    drawChoice();
+    if (panel.headline !== overview.headline) {
+      panel.headline = overview.headline;
+      changed();
+    }
+    await drawChoice();
     drawAlerts();
     for (const list of lists) list?.reload();
   }
@@ -96,9 +103,11 @@ export function reviewPanel(id, changed) {
     lists = [];
     await redrawState();
     const [side, detail] = [h(".review-files"), h(".review-detail")];
+    const openKey = `open ${id} ${run.checkpoint}`;
     let current = null;
     const show = (what) => {
       current = what;
+      sessionStorage.setItem(openKey, what === MOVES ? "" : what);
       for (const line of side.querySelectorAll(".open")) line.setAttribute("aria-current", line.what === what);
       lists[1] = what === MOVES ? movesTable(id, selection) : null;
       fill(detail, lists[1] ?? fileDetail(id, what, overview.warnings));
@@ -114,7 +123,7 @@ export function reviewPanel(id, changed) {
           file.kind === "folder" ? icon("folder") : fileIcon(file.path),
           h(
             "span.grow",
-            { title: oneLine(file.path) },
+            { title: [oneLine(file.path), file.doings].filter(Boolean).join(": ") },
             h("span.clip", baseName(file.path)),
             h("small.clip", [oneLine(parentOf(file.path)), file.doings].filter(Boolean).join(" · ")),
           ),
@@ -126,7 +135,8 @@ export function reviewPanel(id, changed) {
       return items.map(line);
     };
     lists[0] = paged((page) => call("review/files", { run: id, moved: false, page }), draw);
-    if (overview.moved) show(MOVES);
+    const first = sessionStorage.getItem(openKey) || (overview.moved && MOVES);
+    if (first) show(first);
     const moves =
       overview.moved > 0 &&
       h(
@@ -144,7 +154,7 @@ export function reviewPanel(id, changed) {
     const before = run;
     run = now;
     if (before?.checkpoint !== now.checkpoint) {
-      Object.assign(selection, { allBut: true, paths: new Set() });
+      selection = new Selection(`ticks ${id} ${now.checkpoint}`, () => drawChoice().catch(() => {}));
       fill(bar);
       load(fill(body), browser, "Comparing the files");
     } else if (before.stamp !== now.stamp && overview) redrawState().catch(() => {});

@@ -51,13 +51,15 @@ function block({ label, rows, text, level }) {
 }
 
 /** `fetchPage` gets { sheet, page }. */
-export function previewOf(fetchPage) {
+export function previewOf(fetchPage, firstPage = 0) {
   const element = h(".preview");
-  const show = (sheet, page) =>
+  const show = (sheet, wanted) =>
     load(
       element,
       async () => {
-        const answer = await fetchPage({ sheet, page });
+        const answer = await fetchPage({ sheet, page: wanted });
+        // A PDF that has become shorter answers with its last page.
+        const page = answer.kind === "picture" ? Math.min(wanted, answer.total - 1) : wanted;
         const tabs =
           answer.sheets?.length > 1 &&
           h(
@@ -69,14 +71,15 @@ export function previewOf(fetchPage) {
               (at) => show(at, 0),
             ),
           );
-        const unit = { sheet: "Rows", text: "Lines", document: "Paragraphs" }[answer.kind];
+        const unit = { sheet: "Rows", text: "Lines", document: "Paragraphs", picture: "Page" }[answer.kind];
         return [
           tabs,
           VIEWS[answer.kind](answer, page),
           answer.total > 0 && pager(answer, page, (to) => show(sheet, to), unit),
+          page < wanted && h("p.muted.foot", `It has no page ${wanted + 1}. This is its last.`),
         ];
       },
       "Reading the file",
     );
-  return show(0, 0);
+  return show(0, firstPage);
 }

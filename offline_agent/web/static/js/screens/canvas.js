@@ -5,7 +5,7 @@ import { board } from "../canvas/board.js";
 import { Draft } from "../canvas/draft.js";
 import { inspector } from "../canvas/inspector.js";
 import { fill, h, redraw } from "../dom.js";
-import { count } from "../format.js";
+import { count, recipeName } from "../format.js";
 import { icon } from "../icons.js";
 import { iconButton, segments } from "../parts/controls.js";
 import { confirmDialog, formDialog } from "../parts/dialog.js";
@@ -19,10 +19,12 @@ export const canvasScreen = (signal, name) =>
   load(h(".canvas-page"), async () => editor(await Draft.open(name), signal));
 
 function editor(draft, signal) {
+  const nameKey = `name ${draft.name}`;
   const name = h("input.title", {
     "aria-label": "Name of the recipe",
     placeholder: "Name this recipe",
-    value: draft.name,
+    value: (draft.isChanged && localStorage.getItem(nameKey)) || draft.name,
+    oninput: () => localStorage.setItem(nameKey, name.value),
     spellcheck: false,
   });
   const [state, strip, body] = [h(".row"), h(".run-strip"), h(".canvas-body")];
@@ -41,9 +43,11 @@ function editor(draft, signal) {
       name.focus();
       throw new Error("Give the recipe a name first.");
     }
-    await draft.save(name.value.trim());
+    name.value = recipeName(name.value);
+    await draft.save(name.value);
+    localStorage.removeItem(nameKey);
     toast("Saved.");
-    location.replace(`#/canvas/${encodeURIComponent(name.value.trim())}`);
+    location.replace(`#/canvas/${encodeURIComponent(name.value)}`);
   });
 
   const run = action(async () => {
@@ -51,7 +55,8 @@ function editor(draft, signal) {
     if (!store.folder) return changeFolder();
     const { fields, values } = parameterFields(draft.table.parameters ?? {});
     const start = async () => {
-      const args = { folder: store.folder, name: name.value.trim() || "draft", text: draft.text, parameters: values() };
+      const title = recipeName(name.value) || "draft";
+      const args = { folder: store.folder, name: title, text: draft.text, parameters: values() };
       sessionStorage.setItem(runKey, await call("recipes/run", args));
       await refresh();
     };

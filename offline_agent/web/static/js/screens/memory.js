@@ -35,7 +35,7 @@ export function memoryScreen(signal) {
       store.folder,
       show,
     );
-  return h(".page", heading("Memory", "A run recalls what bears on its goal, and nothing else.", which), body);
+  return h(".page", heading("Memory", "Facts and documents that it looks up when they matter for a goal.", which), body);
 }
 
 /** Entries of one kind, each with a way to forget it. */
@@ -132,7 +132,7 @@ function documents(folder, signal) {
   );
   const state = h(".padded");
   const index = async (path) => {
-    await call("memory/index", { folder, documents: await call("folders/choose", { path }) });
+    await call("memory/index", { folder, documents: await call("folders/choose", { path, to_work_in: false }) });
     await refresh();
   };
   const draw = (errand) => {

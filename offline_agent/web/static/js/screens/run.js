@@ -74,13 +74,13 @@ export function runScreen(signal, id) {
     const active = tickets.filter(isActive);
     const working = run.status === "running" || active.some((ticket) => ticket.state === "running");
     redraw(top, [run.stamp, working], () => topBar(run, working));
-    redraw(turns, [run.stamp, working, entries, active.length], () =>
+    redraw(turns, [run.stamp, working, entries, active.length, review.headline], () =>
       run.turns.map((turn, index) => drawTurn(turn, index, working, active.length)),
     );
     for (const ticket of active) {
       followed.add(ticket.id);
       if (!panels.has(ticket.id)) panels.set(ticket.id, livePanel(ticket.id));
-      panels.get(ticket.id).update(ticket);
+      panels.get(ticket.id).update(ticket, { isReading: run.from_goal && !run.turns.at(-1).understood });
     }
     const elsewhere = working && !tickets.length;
     redraw(work, [active.map((ticket) => ticket.id), elsewhere], ([ids]) => [
@@ -107,8 +107,7 @@ export function runScreen(signal, id) {
   function drawTurn(turn, index, working, queued) {
     const isLast = index === run.turns.length - 1;
     const resume = action(() => call("work/resume", { run: id }).then(refresh));
-    const next =
-      isLast && run.resumable && !queued ? h("button.primary", { onclick: resume }, icon("play"), "Resume") : null;
+    const next = isLast && !queued && whatNext(run, resume);
     const showEarlier = () => {
       entries *= 4;
       run.stamp = "";
@@ -116,11 +115,28 @@ export function runScreen(signal, id) {
     };
     // A run that was killed wrote no ending.
     const ending = turn.ending ?? (isLast && !working ? run : null);
-    return turnView({ ...turn, ending }, { index, live: isLast && working, opened, showEarlier, next });
+    // The review's heading, right below, may be the very same sentence.
+    const said = isLast && ending?.status === "done" && ending.answer === review.headline;
+    const told = { ...turn, ending: said ? { ...ending, answer: "" } : ending };
+    return turnView(told, { index, live: isLast && working, opened, showEarlier, next });
   }
 
   subscribe(update, signal);
   return page;
+}
+
+/** For a run that is not done: a hint, and a button. */
+function whatNext({ status, from_goal: fromGoal }, resume) {
+  if (!fromGoal)
+    return [
+      "The finished steps are kept. A recipe is run again from its start.",
+      h("a.button", { href: "#/recipes" }, "Recipes"),
+    ];
+  if (status === "failed") return ["Say it another way below, or add what it was missing."];
+  return [
+    `The finished steps are kept. Resume to go on ${status === "budget" ? "with a fresh budget" : "from there"}.`,
+    h("button.primary", { onclick: resume }, icon("play"), "Resume"),
+  ];
 }
 
 function topBar(run, working) {

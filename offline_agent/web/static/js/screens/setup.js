@@ -2,13 +2,22 @@
 
 import { call } from "../api.js";
 import { h, redraw } from "../dom.js";
-import { capital, prose, size } from "../format.js";
+import { capital, prose, RUN_SET_UP, size } from "../format.js";
 import { icon } from "../icons.js";
 import { heading, tick } from "../parts/controls.js";
 import { action, badge, busy, load, notice, progress } from "../parts/feedback.js";
 import { refresh, store, subscribe } from "../store.js";
 
-const STATUS = { ok: ["good", "Works"], warning: ["warn", "Optional"], failed: ["bad", "Needs a fix"] };
+const STATUS = {
+  ok: ["good", "Works"],
+  warning: ["warn", "Optional"],
+  failed: ["bad", "Needs a fix"],
+  due: ["info", "Set-up does this"],
+  spare: ["plain", "Not needed"],
+};
+const SANDBOXES = ["docker", "bubblewrap"];
+// The model that is missing here is the one that set-up fetches.
+const isForSetUp = (advice) => RUN_SET_UP.test(advice) || /run `offline-agent models pull /.test(advice);
 const PARTS = {
   gpu: "Graphics card",
   memory: "Free memory",
@@ -40,15 +49,18 @@ export function setupScreen(signal) {
         notice(
           "good",
           "The model and the sandbox are ready.",
+          h("button", { onclick: install, title: "Fetches only what is missing" }, "Set up again"),
           h("a.button.primary", { href: "#/work" }, "Give a goal"),
         ),
+        setup?.error && notice("bad", setup.error),
       ];
     return [
-      notice(setup?.error ? "bad" : "warn", setup?.error || ready.error),
+      h("h2", "One step before your first goal"),
       h(
         "p",
-        "Set-up fetches the model and builds the sandbox that the work is done in. It is the only time that the network is used.",
+        "Set-up fetches the model and builds the sandbox that the work is done in. That takes some minutes, and is the only time that the network is used.",
       ),
+      setup?.error ? notice("bad", setup.error) : !isForSetUp(ready.error) && notice("warn", ready.error),
       packages,
       h(".row", h("button.primary", { onclick: install }, icon("download"), setup?.error ? "Try again" : "Set up now")),
     ];
@@ -80,6 +92,14 @@ function drawFindings(doctor) {
       "p.muted.padded",
       "Tries the model, the sandbox and the memory for real, and says how to mend what fails.",
     );
+  const found = doctor.results.map((one) => (isForSetUp(one.fix) ? { ...one, status: "due" } : one));
+  const usable = ({ status }) => ["ok", "due"].includes(status);
+  const hasSandbox = found.some((one) => SANDBOXES.includes(one.part) && usable(one));
+  const told = (one) => {
+    if (SANDBOXES.includes(one.part) && hasSandbox && !usable(one))
+      return { part: one.part, status: "spare", detail: "One sandbox is enough." };
+    return one.status === "due" ? { part: one.part, status: "due", detail: "Not on this computer yet." } : one;
+  };
   const line = ({ part, status, detail, fix }) =>
     h(
       ".line",
@@ -92,7 +112,7 @@ function drawFindings(doctor) {
       badge(...STATUS[status]),
     );
   return [
-    h(".list", doctor.results.map(line)),
+    h(".list", found.map(told).map(line)),
     doctor.running && busy(doctor.stage),
     doctor.error && h(".padded", notice("bad", doctor.error)),
   ];

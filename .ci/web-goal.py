@@ -1,0 +1,39 @@
+"""Gives a goal to the web app, and fails unless the model starts to work on it. Then it stops the app.
+
+offline-agent ui --no-browser | python web-goal.py FOLDER FILE_WITH_THE_APPS_PROCESS_ID
+"""
+
+import json
+import os
+import signal
+import sys
+import time
+import urllib.request
+from pathlib import Path
+
+SECONDS = 300
+web = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+link = sys.stdin.readline().strip()
+origin, _, token = link.partition("/?token=")
+
+
+def call(name: str, **arguments: str) -> bytes:
+    headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
+    return web.open(urllib.request.Request(f"{origin}/api/{name}", json.dumps(arguments).encode(), headers)).read()
+
+
+try:
+    assert b"js/main.js" in web.open(link).read()
+    call("work/start", folder=sys.argv[1], goal="What does tea cost in prices.csv?")
+    logs = Path(sys.argv[2]).parent.joinpath(".local/share/offline-agent/home/runs")
+    for _ in range(SECONDS):
+        (ticket,) = json.loads(call("work/state"))["tickets"]
+        assert not ticket["error"], ticket["error"]
+        if ticket["run"] and any('"decided"' in log.read_text() for log in logs.glob(f"{ticket['run']}/*.jsonl")):
+            break
+        time.sleep(1)
+    else:
+        sys.exit("The model never answered.")
+finally:
+    os.kill(int(Path(sys.argv[2]).read_text()), signal.SIGTERM)
+    sys.stdin.read()
