@@ -7,13 +7,15 @@ from functools import cache
 from llguidance import LLMatcher, LLTokenizer, TokenizerWrapper
 
 from offline_agent.agent import prompts
-from offline_agent.agent.contract import Part
+from offline_agent.agent.reading.grammar import keys_in_order
 from offline_agent.catalog import Profile
 from offline_agent.commands import Form, spell
 from offline_agent.engine import Completion, Model
 
 _LANGUAGES = {"python": "python", "shell": "bash"}
 CUT_OFF = object()
+# Where a script has no rules for a chore, the model finds that none fits.
+_NO_RULE = '{"rules": [{"files": [], "which": "it needs a script", "do": "delete"}]}'
 
 
 class _Bytes:
@@ -57,8 +59,14 @@ class Reading:
     @property
     def text(self):
         parts = [{"task": "Do it.", "answer": "none"} | part for part in self.parts]
-        ordered = [{key: part[key] for key in Part.model_fields if key in part} for part in parts]
+        parts = [{"reads": []} | part if part["answer"] == "none" and _only_makes(part) else part for part in parts]
+        orders = (keys_in_order(asks=part["answer"] != "none") for part in parts)
+        ordered = [{key: part[key] for key in keys if key in part} for part, keys in zip(parts, orders, strict=True)]
         return json.dumps({"language": self.language, "parts": ordered}, ensure_ascii=False)
+
+
+def _only_makes(part):
+    return part.keys() - {"task", "answer", "lists", "keeps"} == {"makes"}
 
 
 def read_as(*parts, language="English", **only_part):
@@ -74,18 +82,25 @@ class ScriptedModel(Model):
         self.replies = list(replies)
         self.requests = []
         self.readings = []  # the requests to read a goal, which are not among the others
+        self.rulings = []  # nor are those to state a chore as rules
 
     def count_tokens(self, messages):
         return sum(len(message.text) // 3 + 5 for message in messages)
 
     def complete(self, request, watch):
         assert self.count_tokens(request.messages) < self.context, "the prompt overflows the context"
-        if request.messages[0].text.startswith(prompts.system("reading", examples=False)):
+        if request.messages[0].text.startswith(prompts.system("reading", examples=False).text):
             self.readings.append(request)
             if not (self.replies and isinstance(self.replies[0], Reading)):
                 watch("")
                 goal = request.messages[1].text.rpartition("Request: ")[2]
                 return Completion(self._text(read_as(task=goal), request.grammar), True, goal, 0, 0, 0, 0.0)
+        elif request.messages[0].text == prompts.system("rules", examples=False).text:
+            self.rulings.append(request)
+            if not (self.replies and str(self.replies[0]).startswith('{"rules"')):
+                return Completion(_NO_RULE, True, request.messages[1].text, 0, 0, 0, 0.0)
+        elif '\\"seen\\"' in request.grammar and not (self.replies and str(self.replies[0]).startswith('{"seen"')):
+            return Completion('{"seen": "", "answer": null}', True, request.messages[1].text, 0, 0, 0, 0.0)
         else:
             self.requests.append(request)
         assert self.replies, f"the script has run out at:\n{request.messages[-1].text}"

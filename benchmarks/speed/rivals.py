@@ -85,7 +85,7 @@ def _record(file: ModelFile, settings: EngineSettings, sample: int) -> tuple[lis
             schema = plain_json.schema(spy.call_args.args[0])
             turns.append(Turn(request, schema, prompts.tokens(request.messages), reply, length))
             start = replace(reply, prompt=reply.prompt.partition(request.messages[1].text)[0])
-            openings[system.text] = Turn(request, {"type": "object"}, prompts.tokens([system]), start, 1)
+            openings[system] = Turn(request, {"type": "object"}, prompts.tokens([system]), start, 1)
             return reply
 
         def solve(task: evals.Assignment) -> Any:

@@ -12,7 +12,7 @@ from offline_agent.agent.actions import Action, Attempt
 from offline_agent.agent.candidates import Candidate
 from offline_agent.agent.context import Brief, Context
 from offline_agent.agent.runtime.job import Ending, ResultTaken, StopRun
-from offline_agent.agent.verify import compared, vanished
+from offline_agent.agent.verify import compared, off_target, twins, vanished
 from offline_agent.engine import Message
 from offline_agent.runs.events import Noted, Proposed
 
@@ -28,15 +28,16 @@ class Effort:
     attempts: int
     results: int  # enough of these and it stops looking for agreement
     votes: int  # this many with the same effect end the search
+    checks: int  # the most attempts after the first sound result, apart from doubtful ones
 
 
-EFFORTS = {"low": Effort(2, 1, 2), "normal": Effort(6, 4, 2), "high": Effort(10, 6, 3)}
+EFFORTS = {"low": Effort(2, 1, 2, 0), "normal": Effort(6, 4, 2, 2), "high": Effort(10, 6, 3, 9)}
 
 
 class Attempts:
     def __init__(self, context: Context, brief: Brief, actions: Sequence[Action]) -> None:
         self._context, self._brief, self._actions, self._steps = context, brief, actions, context.steps
-        self._effort = EFFORTS[context.job.effort] if context.job.uses("attempts") else Effort(1, 1, 2)
+        self._effort = EFFORTS[context.job.effort] if context.job.uses("attempts") else Effort(1, 1, 2, 0)
         self._start, self._files_at_start = context.steps.head, context.steps.checkpoint
         self._found: list[Candidate] = []
         self._faults: list[str] = []
@@ -80,13 +81,17 @@ class Attempts:
 
     def _search(self, witnesses: Sequence[Candidate]) -> Attempt | None:
         """Collect results, unless one attempt settles the matter by itself."""
-        steps, found, lesson = self._steps, self._found, ""
+        steps, found, checks = self._steps, self._found, 0
         tried: list[Action] = []
+        lessons: dict[Action, str] = {}  # an error of pandas would only mislead a query
         for action in islice(cycle(self._actions), self._effort.attempts):
             steps.move(self._start, "for an independent attempt")
-            trial = self._attempt(action, tried.count(action), lesson)
+            trial = self._attempt(action, tried.count(action), lessons.get(action, ""))
             tried.append(action)
-            lesson = trial.fault or trial.doubt
+            if trial.is_skipped:
+                continue
+            checks += bool(self._proposed and not trial.doubt)
+            lessons[action] = trial.fault or trial.doubt
             if trial.fault:
                 self._faults.append(trial.fault)
             elif trial.is_final or steps.is_edited or (self._brief.failure and not (trial.gave_up or trial.doubt)):
@@ -94,7 +99,7 @@ class Attempts:
             else:
                 found.append(Candidate.of(steps, self._files_at_start, trial, action))
                 found += [one for one in witnesses if one not in found and found[-1].backers([one])]
-            if self._is_enough(action) if found else self._is_stuck():
+            if (self._is_enough(action) if found else self._is_stuck()) or 0 < self._effort.checks <= checks:
                 break
             if not (self._proposed or trial.fault or trial.doubt or trial.gave_up):
                 self._propose(trial)
@@ -108,12 +113,12 @@ class Attempts:
         context.emit(Proposed(step=steps.head, answer=trial.answer, changes="\n".join(shown)))
 
     def _attempt(self, action: Action, variant: int, lesson: str) -> Attempt:
-        """A try in a clean context and, if it goes wrong, repairs with the fault in view, while the fault is new."""
+        """A try in a clean context. Until a result is in hand, a new fault is shown to the model for repair."""
         brief, faults = self._brief, set()
         messages = action.opening(variant, lesson)
-        for _ in range(1 + action.repairs):
+        for _ in range(1 + action.repairs * (not self._proposed)):
             trial = action.play(messages, variant)
-            if not (trial.fault or trial.gave_up):
+            if not (trial.fault or trial.gave_up or trial.is_skipped):
                 trial = self._checked(trial)
             if not trial.fault:
                 break
@@ -132,16 +137,21 @@ class Attempts:
         if tests and not (seen := tests.run()).ok:
             return replace(trial, doubt=prompts.render("check_fails", line=tests.line, output=seen.text))
         if self._context.job.uses("checks") and not trial.doubt:
-            return replace(trial, doubt=vanished(self._context, self._brief, self._files_at_start))
+            given = self._context, self._brief, self._files_at_start
+            return replace(trial, doubt=vanished(*given) or off_target(*given) or twins(*given))
         return trial
 
     def _is_enough(self, action: Action) -> bool:
         found, effort, job = self._found, self._effort, self._context.job
         if self._context.meter.share_left < _RESERVE or any(one.is_agreed(found, effort.votes) for one in found):
             return True
+        if found[1:] and all(one.trial.doubt and not one.trial.answer and one.files == found[0].files for one in found):
+            return True  # the same files again, so a doubt about them will not go away
         sure = [one for one in found if not one.trial.doubt]
-        compares = action.is_compared or (action.is_repeatable and (job.require_evidence or job.effort == "high"))
-        return len(sure) >= (effort.results if compares else 1) or len(found) >= effort.results + compares
+        insists, first = action.is_repeatable and (job.require_evidence or job.effort == "high"), self._actions[0]
+        compares = action.is_compared or first.is_compared or insists
+        results = effort.results if insists else min(effort.results, first.most_results)
+        return len(sure) >= (results if compares else 1) or len(found) >= results + compares
 
     def _is_stuck(self) -> bool:
         """More of the same will not help. A failing check is the exception: it says the same of every wrong fix."""

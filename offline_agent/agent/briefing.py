@@ -1,6 +1,7 @@
 """Gathering the facts for one part: its files, what the memory has, and what the check says."""
 
 from collections.abc import Sequence
+from pathlib import PurePosixPath
 
 from offline_agent.agent import paths, prompts
 from offline_agent.agent.context import Brief, Context, Subtask
@@ -38,9 +39,9 @@ def brief_for(context: Context, task: Subtask, part: Part, done: Sequence[str], 
     survey = Survey(sample=[*read, *listed][:16])
     if job.uses("survey"):
         query = " ".join([task.text, part.task, prompts.gist(failure, 4)])
-        survey = details(steps, query, read, listed, asks=not part.has_effect, label="file" * (not part.has_effect))
+        survey = details(steps, query, read, listed, part, "file" * (not part.has_effect))
         if label := _label(context, task, part, survey):
-            survey = details(steps, query, read, listed, label=label)
+            survey = details(steps, query, read, listed, part, label)
     notes = [note for source in survey.sources[:3] for note in source.notes]
     notes += [f"{source.path} is left out. {source.problem}" for source in survey.sources if source.problem]
     for note in notes[:_NOTES_SHOWN]:
@@ -49,7 +50,9 @@ def brief_for(context: Context, task: Subtask, part: Part, done: Sequence[str], 
     tests = own_tests(job, steps) if changes_code and not context.roams else None
     if tests and not tests.before.ok:
         failure = tests.before.text
-    background = prompts.render("background", done=done, job=job)
+    # One part of several may lean on another: "Release 2.0. Set the version in a.toml."
+    is_a_step = len(job.goals) == 1 and not task.text.startswith(job.goals[0])
+    background = prompts.render("background", done=done, job=job, is_a_step=is_a_step and bool(part.edits))
     recalled = context.memory.told(hits) if context.memory and hits else ""
     return Brief(task, part, survey, background, recalled, hits, check, failure, tests)
 
@@ -67,7 +70,12 @@ def _label(context: Context, task: Subtask, part: Part, survey: Survey) -> str:
     messages = context.opening("origin", _LABEL_TOKENS, task=task, part=part, source=stacked)
     offer = Offer(Origin, {"heading": {"minLength": 1, "maxLength": 30}})
     origin = context.decider.ask("origin", messages, [offer], max_tokens=_LABEL_TOKENS).decision
-    return (origin.heading or "file") if origin and origin.needs_file_name else ""
+    if not (origin and origin.needs_file_name):
+        return ""
+    taken = {name.casefold() for name in (*stacked.columns, *(PurePosixPath(path).stem for path in part.makes))}
+    if taken & set(origin.heading.casefold().replace(",", " ").split()):
+        return ""  # it has named a column that the files have already, or the new file
+    return origin.heading or "file"
 
 
 def _bearing(context: Context, task: Subtask, part: Part) -> list[Hit]:

@@ -20,13 +20,14 @@ class Candidate:
     trial: Attempt
     action: Action
     headings_given: float  # the share of a new table's headings that are the user's words or the data's own
+    lost: int = 0  # deleted files whose content is in no other
 
     @classmethod
     def of(cls, steps: Stepper, start: str, trial: Attempt, action: Action) -> "Candidate":
         """From the files as they are now. New data files are alike if they differ only in headings or layout."""
         changes = steps.workspace.changes(steps.checkpoint, start)
         if len(changes) > _FEW or not all(c.change == "added" and c.path.endswith(_RESULT_TYPES) for c in changes):
-            return cls(steps.head, steps.checkpoint, trial, action, 1.0)
+            return cls(steps.head, steps.checkpoint, trial, action, 1.0, _lost(steps, start))
         files: dict[str, object] = {}
         headings: list[str] = []
         for change in changes:
@@ -45,9 +46,16 @@ class Candidate:
         """Those with the same effect, itself included. Attempts that came to the same command count once."""
         return list({other.step: other for other in found if self._agrees(other)}.values())
 
-    def standing(self, found: Sequence["Candidate"]) -> tuple[bool, int, int, float]:
+    def standing(self, found: Sequence["Candidate"]) -> tuple[float, ...]:
         votes = sum(map(self._agrees, found))
-        return not self.trial.doubt, len(self.backers(found)), votes, self.headings_given
+        return (
+            not self.trial.doubt,
+            len(self.backers(found)),
+            self.trial.wins_ties,
+            votes,
+            -self.lost,
+            self.headings_given,
+        )
 
     def is_agreed(self, found: Sequence["Candidate"], votes: int = 2) -> bool:
         """One action repeats its own mistakes, so it takes a second action, or one voice more."""
@@ -61,6 +69,13 @@ class Candidate:
         # "Oslo" agrees with "Oslo, 12", but one name does not agree with a list that holds it.
         within = bool(ours and theirs) and (ours < theirs or theirs < ours) and len(ours ^ theirs) <= _FEW
         return self.files == other.files and self.trial.gave_up == other.trial.gave_up and (ours == theirs or within)
+
+
+def _lost(steps: Stepper, start: str) -> int:
+    gone = [old for old, new in steps.workspace.delta(steps.checkpoint, start).values() if old and not new]
+    sizes = {entry.size for entry in gone if entry.kind == "file"}
+    left = steps.workspace.entries(steps.checkpoint, lambda _, size: size in sizes) if sizes else {}
+    return len({entry.data for entry in gone if entry.kind == "file"} - {entry.data for entry in left.values()})
 
 
 def _evened(data: bytes) -> bytes:

@@ -111,7 +111,7 @@ class Context:
         Both templates go by `name`, unless `system` among the values names another.
         """
         examples = self.profile.examples and self.decider.model.context >= _CONTEXT_FOR_EXAMPLES
-        fixed = Message("system", prompts.system(values.get("system", name), examples=examples), shared=True)
+        fixed = prompts.system(values.get("system", name), examples=examples)
 
         def build(room: int) -> Messages:
             return fixed, Message("user", prompts.render(name, job=self.job, room=room, **values))

@@ -3,11 +3,12 @@
 
 from typing import Literal
 
-from pydantic import Field, field_validator
+from pydantic import Field
 
 from offline_agent.commands import Form
 
 Answer = Literal["none", "number", "name", "list", "text", "summary"]
+FILE_KEYS = ("reads", "lists", "edits", "renames", "moves", "copies", "deletes", "keeps")
 
 
 class Part(Form):
@@ -29,14 +30,6 @@ class Part(Form):
     deletes: list[str] = []
     makes: list[str] = []
     keeps: list[str] = []  # must stay as they are
-
-    @field_validator("makes")
-    @classmethod
-    def _folders_marked(cls, entries: list[str]) -> list[str]:
-        """`photos/2024-03` is a folder, though the model left out its slash. `Makefile` is not."""
-        names = (entry.rpartition("/")[2] for entry in entries)
-        is_folder = ("." not in name and any(map(str.isdigit, name)) for name in names)
-        return [entry + "/" * slash for entry, slash in zip(entries, is_folder, strict=True)]
 
     @property
     def wholes(self) -> list[str]:
@@ -70,7 +63,15 @@ class Part(Form):
         return not (self.inputs or self.makes or self.asks)
 
     def apart(self) -> list["Part"]:
-        """No action both edits files and handles them whole, so such a part is worked as two. Edits come first."""
+        """No action both edits files and handles them whole, or makes a document beside other files.
+
+        Such a part is worked as several. Edits come first, and documents last.
+        """
+        documents = [entry for entry in self.makes if entry.endswith((".docx", ".pdf")) and "*" not in entry]
+        others = [entry for entry in self.makes if entry not in documents and not entry.endswith("/")]
+        if documents and others and not (self.edits or self.wholes):
+            first = self.model_copy(update={"makes": [entry for entry in self.makes if entry not in documents]})
+            return [first, *(Part(task=self.task, answer="none", makes=[one], reads=self.reads) for one in documents)]
         if not (self.edits and (self.moves or self.copies or self.deletes)):
             return [self]
         folders = [entry for entry in self.makes if entry.endswith("/")]

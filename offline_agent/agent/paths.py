@@ -24,6 +24,10 @@ def suffix(path: str) -> str:
     return posixpath.splitext(path)[1].lower()
 
 
+def has_known_ending(name: str) -> bool:
+    return suffix(name) in _ENDINGS
+
+
 def tokens(text: str) -> list[str]:
     """Its words, without the punctuation around them."""
     return [token for word in text.split() if (token := word.lstrip(_PUNCTUATION).rstrip(_PUNCTUATION + "."))]
@@ -44,7 +48,7 @@ def spelled_out(goal: str, files: Iterable[str]) -> list[str]:
 
 def unknown_names(goal: str, files: Sequence[str]) -> list[str]:
     """The file names in the goal that no file has: results to be made, or mistakes."""
-    names = [token.removeprefix("./") for token in tokens(goal) if suffix(token) in _ENDINGS]
+    names = [token.removeprefix("./") for token in tokens(goal) if has_known_ending(token)]
     known = [folded(path) for path in spelled_out(goal, files)]
     new = (name for name in names if not any(path.endswith(folded(name)) for path in known))
     return list(dict.fromkeys(name for name in new if not set(name) & set(_NOT_IN_A_NAME)))
@@ -83,6 +87,14 @@ def narrowed(entries: list[str], files: Sequence[str]) -> list[str]:
         return entries
     within = [folders[0] + entry.removeprefix(folders[0]) for entry in entries if entry not in folders]
     return within if matching(within, files) else entries
+
+
+def gathered(entries: list[str], files: Sequence[str]) -> list[str]:
+    """Several endings or subfolders that are all of a folder's files stand for that folder."""
+    if len(entries) < 2 or any(map(is_one_file, entries)):
+        return entries
+    top = posixpath.commonpath([entry.partition("*")[0].lstrip("/") for entry in entries])
+    return [f"{top}/"] if top and matching([f"{top}/"], files) == matching(entries, files) else entries
 
 
 def as_people_count(path: str) -> list[str]:

@@ -13,9 +13,9 @@ def prepare(name: str, say: Callable[[str], None]) -> None:
     if not tuning.best(file, one_task=True) and not (chosen := fit(file, EngineSettings())).gpu_layers:
         say("Timing the ways to run the model on this machine.")
         speed.tune(file, chosen)
-    say("Letting the model read its worked examples. The first time, this takes a few minutes on a CPU.")
+    say("Letting the model read its worked examples. The first time, this can take ten minutes on a CPU.")
     with load_model(name, EngineSettings()) as model:
         for system in prompts.with_examples() if model.profile.examples else []:
-            messages = Message("system", system, shared=True), Message("user", ".")
+            messages = system, Message("user", ".")
             if model.count_tokens(messages) < model.context:
                 model.complete(Request(messages, "start: /[a-z]/", max_tokens=1), lambda _: None)

@@ -4,7 +4,8 @@ import json
 from collections.abc import Collection, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from offline_agent.agent.paths import covers
+from offline_agent.agent.contract import Part
+from offline_agent.agent.paths import covers, suffix
 from offline_agent.agent.runtime.steps import Stepper
 from offline_agent.commands import Bench, Command, Observation
 from offline_agent.runs.result import Record
@@ -16,6 +17,7 @@ DATA = frozenset({"table", "json", "database", "archive", "log"})
 TABULAR = frozenset({"table", "log"})  # the loaders that give a data frame
 PROSE = frozenset({"text", "document"})
 EDITABLE = frozenset({"code", "config", "text"})
+_WRITTEN = (".csv", ".tsv", ".xlsx", ".json", ".txt", ".md", ".docx")
 # Run from the tools' folder, so that no module of the user's can stand in for one of ours.
 _START = "import sys; sys.path[0] = '/opt/agent'; import survey; survey.main()"
 _REPORT_SIZE = 32 << 20
@@ -102,14 +104,26 @@ def overview(context: "Context", goal: str, named: Sequence[str]) -> list[str]:
 
 
 def details(
-    steps: Stepper, task: str, read: Sequence[str], listed: Sequence[str] = (), *, asks: bool = False, label: str = ""
+    steps: Stepper,
+    task: str,
+    read: Sequence[str],
+    listed: Sequence[str] = (),
+    part: Part | None = None,
+    label: str = "",
 ) -> Survey:
     """What is in the files to `read`. Of those that are `listed`, only a sample of names.
 
     Tables of one shape are read as one. `label` heads a further column there, which tells each row's file.
     """
-    seen = _look(steps, "details", task, read, listed, asks, label)
+    asks, printed = (not part.has_effect, _takes_content(part)) if part else (False, False)
+    seen = _look(steps, "details", task, read, listed, asks, label, printed)
     return Survey.model_validate(json.loads(seen)) if seen else Survey(sample=[*read, *listed][:_BARE_LINES])
+
+
+def _takes_content(part: Part) -> bool:
+    """Whether it wants what its pictures and documents say, and not the files themselves."""
+    writes = all(suffix(entry) in _WRITTEN for entry in part.makes)
+    return writes and bool(part.makes or part.asks) and part.answer != "summary" and not part.edits
 
 
 def pages(steps: Stepper, paths: Sequence[str]) -> Iterator[SurveyedPage]:

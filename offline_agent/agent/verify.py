@@ -4,15 +4,18 @@ import difflib
 import json
 import re
 import tomllib
+from collections import Counter
 
 from offline_agent import review
 from offline_agent.agent import paths, prompts
 from offline_agent.agent.context import Brief, Context
 from offline_agent.agent.contract import Part
+from offline_agent.agent.edits.aim import missed_line, stray_line
 from offline_agent.agent.edits.lint import python_fault
 from offline_agent.agent.edits.moves import definitions
 from offline_agent.agent.runtime.check import is_test_file
 from offline_agent.agent.runtime.steps import Effect
+from offline_agent.agent.survey import EDITABLE
 from offline_agent.units import MIB
 from offline_agent.workspace import Change, OutsideWorkspace, Workspace
 
@@ -84,6 +87,30 @@ def vanished(context: Context, brief: Brief, start: str) -> str:
     return ""
 
 
+def off_target(context: Context, brief: Brief, start: str) -> str:
+    """A doubt, if an edit of text or settings seems to have hit another line than the task speaks of."""
+    steps, task = context.steps, f"{brief.task.text} {brief.part.task}"
+    texts = {source.path for source in brief.survey.of(EDITABLE) if not source.path.endswith(".py")}
+    for path in (c.path for c in steps.workspace.changes(steps.checkpoint, start) if c.path in texts):
+        old, new = (
+            (content(steps.workspace, at, path) or b"").decode(errors="replace") for at in (start, steps.checkpoint)
+        )
+        if line := missed_line(old, new, task):
+            return prompts.render("missed_line", line=line.strip())
+        if line := stray_line(old, new, task):
+            return prompts.render("stray_line", line=line.strip())
+    return ""
+
+
+def twins(context: Context, brief: Brief, start: str) -> str:
+    """A doubt, if new files that were each made from the data are all the same."""
+    steps = context.steps
+    added = [new for old, new in steps.workspace.delta(steps.checkpoint, start).values() if new and not old]
+    made = [entry.data for entry in added if entry.kind == "file"]
+    is_made_from_data = brief.part.reads and not brief.part.wholes
+    return prompts.render("twins") if is_made_from_data and len(made) > 1 and len(set(made)) == 1 else ""
+
+
 def compared(context: Context, before: str, after: str | None = None) -> review.Comparison:
     steps = context.steps
     timeout = max(1.0, min(steps.bench.timeout, context.meter.seconds_left))
@@ -109,7 +136,9 @@ def unasked(part: Part, change: Change, *, is_moved: bool) -> str | None:
     if not part.has_effect:
         return "changed_for_question"
     if change.change == "modified":
-        return None if paths.covers([*part.edits, *part.makes, *part.moves], change.path) else "not_to_change"
+        # A result may replace that of an earlier run, but never a file that it is made from.
+        made = [entry for entry in part.makes if paths.is_one_file(entry) or not paths.covers(part.reads, change.path)]
+        return None if paths.covers([*part.edits, *made, *part.moves], change.path) else "not_to_change"
     if change.change == "deleted":
         allowed = [*part.moves, *part.edits] if is_moved else part.deletes
         return None if paths.covers(allowed, change.path) else "not_to_move" if is_moved else "lost"
@@ -159,7 +188,16 @@ def _syntax_fault(path: str, data: bytes) -> str | None:
     try:
         if path.endswith(".py"):
             return python_fault(data)
-        json.loads(data) if path.endswith(".json") else tomllib.loads(data.decode("utf-8-sig"))
+        if path.endswith(".json"):
+            json.loads(data, object_pairs_hook=_require_distinct_keys)
+        else:
+            tomllib.loads(data.decode("utf-8-sig"))
     except (ValueError, RecursionError) as error:
         return str(error)
     return None
+
+
+def _require_distinct_keys(pairs: list[tuple[str, object]]) -> None:
+    for key, times in Counter(key for key, _ in pairs).most_common(1):
+        if times > 1:
+            raise ValueError(f"the key {key!r} is there {times} times")

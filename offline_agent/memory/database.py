@@ -7,10 +7,11 @@ from pathlib import Path
 
 from offline_agent.errors import UserError
 from offline_agent.folders import home_dir
+from offline_agent.memory.words import TOKENIZER
 
 VERSION = 1
 _WAIT = 30.0
-_SCHEMA = """
+_SCHEMA = f"""
 CREATE TABLE entries (
     id INTEGER PRIMARY KEY AUTOINCREMENT, scope TEXT NOT NULL, kind TEXT NOT NULL, key BLOB NOT NULL,
     text TEXT NOT NULL, source TEXT NOT NULL, detail TEXT NOT NULL, created REAL NOT NULL, UNIQUE (scope, kind, key));
@@ -35,7 +36,7 @@ CREATE TABLE documents (scope TEXT NOT NULL, path TEXT NOT NULL, stamp TEXT NOT 
 CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 
 CREATE VIRTUAL TABLE words USING fts5 (
-    text, content = entries, content_rowid = id, tokenize = 'porter unicode61 remove_diacritics 2');
+    text, content = entries, content_rowid = id, tokenize = '{TOKENIZER}');
 
 CREATE TRIGGER entry_added AFTER INSERT ON entries BEGIN
     INSERT INTO words (rowid, text) VALUES (new.id, new.text); END;

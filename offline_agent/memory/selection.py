@@ -49,6 +49,6 @@ def _objection(entry: Entry, kept: Sequence[Entry], most: int, tokens: int | Non
     return ""
 
 
-def _says(entry: Entry) -> set[str]:
+def _says(entry: Entry) -> frozenset[str]:
     """Of a passage without its headings, which differ between two copies of a file."""
     return stems(entry.text.split(": ", 1)[-1] if entry.kind == "passage" else entry.text)

@@ -1,7 +1,12 @@
 """The words of a text that say what it is about. The common ones that are left out are English."""
 
 import re
+import sqlite3
+from contextlib import closing
+from functools import lru_cache
 
+# The memory's index and `stems` both use it, so a word that one finds is never missed by the other.
+TOKENIZER = "porter unicode61 remove_diacritics 2"
 _COMMON = frozenset(
     """a about all am an and any are as at be been but by can could did do does each every for from had has have he her
     his how i if in into is it its me my of on or our please s she should so some t tell than that the their them then
@@ -11,15 +16,20 @@ _COMMON = frozenset(
 _WORD = re.compile(r"[^\W_]+")
 _PARTICULAR = re.compile(r"""(?<!\w)(["'`]).*?\1(?!\w)|(?<!\S)[^\s/]*/\S*""")
 _FILE_NAME = re.compile(r"(?<!\S)\S*\w\.[a-z]\w{0,3}\b")
-_ENDING = re.compile(r"(?<=\w{3})(?:ies|ing|ed|es?|s|y)$")
 
 
 def keywords(text: str) -> list[str]:
     return list(dict.fromkeys(word for word in _WORD.findall(text.lower()) if word not in _COMMON))
 
 
-def stems(text: str) -> set[str]:
-    return {_ENDING.sub("", word) for word in keywords(text)}
+@lru_cache(maxsize=1024)
+def stems(text: str) -> frozenset[str]:
+    """`groceries` and `grocery` both give `groceri`."""
+    with closing(sqlite3.connect(":memory:")) as db:
+        db.execute(f"CREATE VIRTUAL TABLE words USING fts5 (text, tokenize = '{TOKENIZER}')")
+        db.execute("CREATE VIRTUAL TABLE stems USING fts5vocab (words, row)")
+        db.execute("INSERT INTO words VALUES (?)", (" ".join(keywords(text)),))
+        return frozenset(stem for (stem,) in db.execute("SELECT term FROM stems"))
 
 
 def coverage(query: str, text: str) -> float:

@@ -9,7 +9,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from dialects import add_functions, in_sqlite
+from dialects import add_functions
+from queries import columns_of, fitted
 from survey.folder import connect, kind_of
 
 # A table's files and its sheet in them. Then perhaps the name of a further column that tells each row's file ("" for
@@ -18,16 +19,21 @@ Sheet = tuple[Sequence[str], str | None, *tuple[str, ...]]
 # SQLite tells a result column's declared type only if the query takes the column as it is. Those go back to the
 # kinds of value that the reader gave, and so get their spelling back. What a function made of them does not.
 _DECLARED = {"O": "AS_READ TEXT", "M": "MOMENT TEXT", "b": "TRUTH INTEGER"}
+_FIGURE = re.compile(r"\d+(?:,\d{3}(?!\d))*(?:\.\d+)?")
+_MOST_COLLATED = 20_000  # rows. Each comparison is a call of Python.
 
 
 def show(query: str, database: str = "", /, **sheets: Sheet) -> None:
     """Print the rows. Each keyword is a table."""
-    for row in _run(query, connect(database) if database else _loaded(sheets))[1]:
+    for row in _run(query, connect(database) if database else _loaded(sheets), sheets)[1]:
         print(", ".join(str(round(value, 6) if isinstance(value, float) else value) for value in row))
 
 
 def save(path: str, columns: Sequence[str], query: str, database: str = "", /, **sheets: Sheet) -> None:
-    """Write the rows as a table, with these columns if there are any. A text file gets them bare."""
+    """Write the rows as a table, with these columns if there are any. A text file gets them bare.
+
+    So does a document, unless they have several columns.
+    """
     import pandas as pd
     from tables import with_columns, write_table
     from tables.creating import Copy
@@ -37,7 +43,8 @@ def save(path: str, columns: Sequence[str], query: str, database: str = "", /, *
     sqlite3.register_converter("AS_READ", lambda data: AsRead(data.decode()))
     sqlite3.register_converter("MOMENT", _moment)
     sqlite3.register_converter("TRUTH", lambda data: {b"0": False, b"1": True}.get(data, data.decode()))
-    names, rows = _run(query, connect(database) if database else _loaded(sheets, sqlite3.PARSE_DECLTYPES))
+    connection = connect(database) if database else _loaded(sheets, sqlite3.PARSE_DECLTYPES)
+    names, rows = _run(query, connection, sheets)
     result: dict[str, pd.Series] = {}
     for at, name in enumerate(names):
         values = _series([row[at] for row in rows])
@@ -47,12 +54,19 @@ def save(path: str, columns: Sequence[str], query: str, database: str = "", /, *
         result[name] = values
     del rows
     frame = pd.DataFrame(result, copy=False)
-    if path.endswith(".txt"):
-        cells = (speller.cells() for speller in Copy.of(frame, list(tables_read.values())).spellers())
-        lines = (", ".join(cell.text for cell in row) + "\n" for row in zip(*cells, strict=True))
-        Path(path).write_text("".join(lines), errors="surrogateescape")
+    frame = with_columns(frame, columns) if columns else frame
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    if not path.lower().endswith((".txt", ".docx", ".pdf")):
+        write_table(frame, path)
+        return
+    cells = (speller.cells() for speller in Copy.of(frame, list(tables_read.values())).spellers())
+    texts = [[cell.text for cell in row] for row in zip(*cells, strict=True)]
+    if path.lower().endswith(".txt"):
+        Path(path).write_text("".join(", ".join(row) + "\n" for row in texts), errors="surrogateescape")
     else:
-        write_table(with_columns(frame, columns) if columns else frame, path)
+        from conversion.pairs import save_rows_as_document
+
+        save_rows_as_document(Path(path), list(frame), texts)
 
 
 def _moment(data: bytes) -> datetime | str:
@@ -70,32 +84,32 @@ def _series(values: list[Any]) -> Any:
     return pd.Series(values, dtype=typed.get(kinds.pop(), object) if len(kinds) == 1 else object)
 
 
-def _run(query: str, connection: sqlite3.Connection) -> tuple[list[str], list[Any]]:
+def _run(query: str, connection: sqlite3.Connection, sheets: dict[str, Sheet]) -> tuple[list[str], list[Any]]:
     """The result's names and rows."""
     with closing(connection):
         add_functions(connection)
-        columns = connection.execute("SELECT c.name FROM sqlite_master t, pragma_table_info(t.name) c").fetchall()
         try:
-            cursor = connection.execute(_mended(query, [name for (name,) in columns]))
+            cursor = connection.execute(fitted(query, connection, {name: sheet[0] for name, sheet in sheets.items()}))
             return [column[0] for column in cursor.description or ()], cursor.fetchall()
         except sqlite3.Error as error:
-            there = f"\nThere are: {', '.join(name for (name,) in columns[:20])}" * ("no such column" in str(error))
+            known = dict.fromkeys(pair["no such column" in str(error)] for pair in columns_of(connection))
+            there = f"\nThere are: {', '.join([*known][:20])}" * bool(re.match("no such (column|table)", str(error)))
             numbers = "\nA statistic needs a column of numbers." * ("user-defined aggregate" in str(error))
             sys.exit(f"SQL Error: {error}{there}{numbers}")
 
 
-def _mended(query: str, columns: list[str]) -> str:
-    """In SQLite's dialect, and with the columns spelled as they are. Strings are left as written."""
-    pieces = re.split(r"('(?:[^']|'')*')", query)
-    for i, code in list(enumerate(pieces))[::2]:
-        code = in_sqlite(code)
-        for name in sorted(set(columns), key=len, reverse=True):
-            if len(words := re.findall(r"[^\W_]+", name)) > 1 and not name.isidentifier():
-                spellings = rf'(?<![\w"`\[]){"[ _]?".join(words)}(?![\w"`\]])'
-                code = re.sub(spellings, "`" + name.replace("\\", r"\\") + "`", code, flags=re.IGNORECASE)
-        # SQLite takes an unknown name in double quotes for a string, and sums it to 0. In backticks it is an error.
-        pieces[i] = re.sub(r'(?i)\b(sum|avg|min|max|count|total)\(\s*"([^"`]+)"', r"\1(`\2`", code)
-    return "".join(pieces)
+def _begin_with_figures(texts: Any) -> bool:
+    return bool(texts.dropna().str.match(r"[$€£]?\d").mean() > 1 / 2)
+
+
+def _by_figures(first: str, second: str) -> int:
+    """`95 m` comes before `1,200 m`, and `9:58` before `10:03`."""
+    ours, theirs = ((_figures(text), text) for text in (first, second))
+    return (ours > theirs) - (ours < theirs)
+
+
+def _figures(text: str) -> list[float]:
+    return [float(figure.replace(",", "")) for figure in _FIGURE.findall(text)]
 
 
 def _loaded(sheets: dict[str, Sheet], detect_types: int = 0) -> sqlite3.Connection:
@@ -103,6 +117,7 @@ def _loaded(sheets: dict[str, Sheet], detect_types: int = 0) -> sqlite3.Connecti
     from tables import read_log, read_tables
 
     connection = sqlite3.connect(":memory:", detect_types=detect_types)
+    connection.create_collation("figures", _by_figures)
     for name, (paths, sheet, *added) in sheets.items():
         label, *fields = added or [""]
         if not label and kind_of(paths[0]) == "log":
@@ -117,5 +132,7 @@ def _loaded(sheets: dict[str, Sheet], detect_types: int = 0) -> sqlite3.Connecti
             elif values.dtype == object:  # Lists, in JSON.
                 frame[column] = values.map(lambda value: str(value) if isinstance(value, list) else value)
                 del types[column]
+            elif values.dtype == "str" and len(values) <= _MOST_COLLATED and _begin_with_figures(values):
+                types[column] += " COLLATE figures"
         frame.to_sql(name, connection, index=False, dtype=types, chunksize=10_000)
     return connection

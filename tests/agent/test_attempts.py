@@ -44,8 +44,28 @@ def test_the_majority_wins(guided):
 
 def test_attempts_that_come_to_the_same_command_have_not_checked_each_other(guided):
     crash = Body("print(1 / 0)")
-    result = guided(TOTAL, ASKED, SQL_SUM, crash, crash, SQL_SUM, crash, crash, SQL_SUM, crash, crash).result
+    result = guided(TOTAL, ASKED, SQL_SUM, crash, SQL_SUM).result
     assert (result.answer, result.evidence) == ("1003.75", "none")
+
+
+def test_a_name_that_is_read_off_the_table_decides_between_a_query_and_a_script(guided):
+    asked = read_as(reads=["sales.csv"], answer="name")
+    ways = Body("SELECT 'East'"), Body("print('West')"), '{"seen": "South has 2,25.", "answer": "South"}'
+    result = guided("Which shop sold least?", asked, *ways).result
+    assert (result.answer, result.evidence) == ("South", "none")
+
+
+def test_a_figure_that_is_read_off_the_table_only_backs_a_computed_one(guided):
+    wrong, off = Body("SELECT MAX(amount) FROM sales"), '{{"seen": "Three rows.", "answer": "{}"}}'
+    assert guided(TOTAL, ASKED, wrong, SUM, off.format(1003.75)).result.answer == "1003.75"
+    assert guided(TOTAL, ASKED, SQL_SUM, Body("1 / 0"), off.format(7), Body("SELECT x")).result.answer == "1003.75"
+
+
+def test_new_files_that_are_all_alike_lose_to_those_that_differ(guided, folder):
+    split = "for shop, rows in df.groupby('shop'):\n    {}.to_csv(f'{{shop}}.csv', index=False)"
+    reading = read_as(reads=["sales.csv"], makes=["*.csv"])
+    guided("A file for each shop", reading, Body(split.format("df")), Body(split.format("rows")), effort="low")
+    assert "North" not in (folder / "South.csv").read_text()
 
 
 def test_attempts_that_share_a_guess_of_the_reader_are_no_evidence(guided, files):
@@ -57,7 +77,7 @@ def test_attempts_that_share_a_guess_of_the_reader_are_no_evidence(guided, files
 def test_a_crash_is_shown_to_the_model_once_and_then_the_context_is_clean(guided):
     ran = guided(TOTAL, ASKED, Body("SELECT price FROM sales"), Body("SELECT cost FROM sales"), SUM, effort="low")
     assert "no such column: price" in ran.told(1)
-    assert len(ran.model.requests[2].messages) == 2 and "earlier try" in ran.told(2)
+    assert len(ran.model.requests[2].messages) == 2 and "no such column" not in ran.told(2)
     assert ran.result.answer == "1003.75"
 
 

@@ -1,7 +1,9 @@
+import zipfile
+
 import pytest
 
 from offline_agent.agent import Person
-from offline_agent.agent.paths import covers, narrowed, spelled_out, unknown_names
+from offline_agent.agent.paths import covers, gathered, narrowed, spelled_out, unknown_names
 from offline_agent.commands import Finish
 from offline_agent.runs.events import Planned, Understood
 from tests.agent.sales import ASKED, SALES, SQL_SUM, SUM, TOTAL
@@ -155,11 +157,11 @@ def test_a_new_name_among_the_copies_is_a_file_to_make(guided, files, folder):
     assert ran.result.status == "done" and (folder / "b.txt").read_text() == "a"
 
 
-@pytest.mark.parametrize(("name", "example"), [("menu.txt", "notice.docx"), ("menu.py", "board.py")])
+@pytest.mark.parametrize(("name", "example"), [("a.txt", "receipts/"), ("a.csv", "club.db"), ("a.py", "board.py")])
 def test_the_examples_suit_the_files_in_the_folder(guided, files, name, example):
     files({name: "# tea\n"})
     ran = guided("Lose it", read_as(deletes=[name]), DELETE)
-    assert example in ran.model.readings[0].messages[0].text
+    assert any(example in request for request, _ in ran.model.readings[0].messages[0].examples)
 
 
 def test_a_restatement_that_loses_a_figure_gives_way_to_the_goal(guided, files):
@@ -195,5 +197,124 @@ def test_an_ending_beside_a_folder_means_that_folders_files_of_the_sort():
 
 def test_a_question_whose_file_is_both_edited_and_kept_changes_nothing(guided, files):
     files({"sales.csv": SALES})
-    result = guided(TOTAL, read_as(answer="number", edits=["sales.csv"], keeps=["sales.csv"]), SQL_SUM, SUM).result
+    both = read_as(answer="number", edits=["sales.csv"], keeps=["sales.csv"])
+    result = guided(TOTAL, both, '{"wants": "tell"}', SQL_SUM, SUM).result
     assert (result.status, result.changes, result.evidence) == ("done", [], "agreed")
+
+
+def test_a_change_that_also_wants_a_figure_is_not_taken_for_a_question(guided, files, folder):
+    files({"t.csv": "shop,n\nA,1\nA,1\nB,2\n"})
+    both = read_as(answer="number", reads=["t.csv"], edits=["t.csv"])
+    script = Body("df = df.drop_duplicates()\ndf.to_csv('t.csv', index=False)\nprint(len(df))")
+    result = guided("Drop the repeats, and say how many are left", both, '{"wants": "change"}', script).result
+    assert result.answer == "2" and (folder / "t.csv").read_text() == "shop,n\nA,1\nB,2\n"
+
+
+def test_two_edits_to_one_file_are_one_job(guided, files, folder):
+    files({"a.ini": "port = 1\nhost = a\n"})
+    parts = read_as({"task": "Set the port.", "edits": ["a.ini"]}, {"task": "Set the host.", "edits": ["a.ini"]})
+    edits = '[{"line": "port = 1", "new": "port = 2"}, {"line": "host = a", "new": "host = b"}]'
+    ran = guided("Another port and host", parts, f'{{"command": "edit_lines", "path": "a.ini", "edits": {edits}}}')
+    assert ran.result.understood == "Set the port. Set the host."
+    assert (folder / "a.ini").read_text() == "port = 2\nhost = b\n"
+
+
+def test_files_whose_names_come_from_the_data_are_promised_by_their_ending(guided, files, folder):
+    files({"t.csv": "shop,n\nA,1\nB,2\n"})
+    script = Body("for shop, rows in df.groupby('shop'):\n    rows.to_csv(f'{shop}.csv', index=False)")
+    guided("A file a shop, like A.csv", read_as(reads=["t.csv"], makes=["*.csv"]), script, effort="low")
+    assert (folder / "B.csv").read_text() == "shop,n\nB,2\n"
+
+
+def test_files_that_would_be_made_over_those_that_are_read_may_be_a_move(guided, files, folder):
+    files({"in/a.txt": "a"})
+    reading = read_as(makes=["in/*.txt"], reads=["in/*.txt"])
+    guided("Put x before each name", reading, '{"wants": "move"}', Body("rename(files[0], 'xa.txt')"))
+    assert [path.name for path in (folder / "in").iterdir()] == ["xa.txt"]
+
+
+def test_a_deletion_beside_a_move_is_dropped_if_the_user_wants_none(guided, files, folder):
+    files({"in/a.txt": "a", "in/b.txt": "b"})
+    reading = read_as({"moves": ["in/"]}, {"deletes": ["in/"]})
+    guided("The first one to old", reading, '{"wants": "keep"}', Body("move(files[0], 'old')"))
+    assert (folder / "old/a.txt").exists() and (folder / "in/b.txt").exists()
+
+
+def test_a_chart_that_names_no_source_is_drawn_from_the_folders_table(guided, files, folder):
+    files({"t.csv": "shop,n\nA,1\nB,2\n"})
+    guided("A chart as n.png", read_as(makes=["n.png"]), '{"steps": [{"do": "chart", "kind": "bar", "x": "shop"}]}')
+    assert (folder / "n.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_goal_about_one_ending_edits_no_file_of_another(guided, files, folder):
+    files({"a.ini": "wait = 30\n", "notes.md": "wait = 30\n"})
+    reply = '{"command": "replace_everywhere", "old": "30", "new": "60"}'
+    result = guided("Wait 60 in the ini files", read_as(task="Wait 60.", edits=["a.ini", "notes.md"]), reply).result
+    assert [change.path for change in result.changes] == ["a.ini"]
+
+
+def test_endings_that_are_all_of_a_folder_stand_for_it():
+    names = ["in/a.txt", "in/sub/b.md", "out/c.txt"]
+    assert gathered(["in/*.txt", "in/*.md"], names) == ["in/"]
+    assert gathered(["in/*.txt", "in/*.pdf"], names) == ["in/*.txt", "in/*.pdf"]
+
+
+def test_a_part_that_says_a_piece_of_the_first_again_is_joined_to_it(guided, files, folder):
+    files({"a.log": "a"})
+    whole = {"task": "Zip the logs, and delete them.", "makes": ["old.zip"]}
+    reading = read_as(whole, {"task": "Delete them.", "deletes": ["*.log"]})
+    ran = guided("Zip as old.zip", reading, Body("add_to_zip(files[0], 'old.zip')\ndelete(files)"))
+    assert ran.result.understood == whole["task"] and [path.name for path in folder.iterdir()] == ["old.zip"]
+    turned = '{"language": "English", "parts": [{"task": "a", "answer": "none", "deletes": ["*"], "edits": ["*"]}]}'
+    assert accepts(ran.model.readings[0].grammar, turned)
+
+
+def test_a_table_that_is_listed_as_edited_beside_a_new_file_is_only_read(guided, files, folder):
+    files({"t.csv": "shop,n\nA,1\nB,2\n"})
+    reading, query = read_as(edits=["t.csv", "big.csv"]), Body("SELECT * FROM t WHERE n > 1")
+    result = guided("Those over 1 to big.csv", reading, query, effort="low").result
+    assert [change.path for change in result.changes] == ["big.csv"]
+
+
+@pytest.mark.parametrize(("heading", "header"), [("month", "shop,n,month"), ("shop,n", "shop,n")])
+def test_merged_tables_gain_a_column_for_the_file_only_under_a_new_heading(guided, files, folder, heading, header):
+    files({"sales/may.csv": "shop,n\nA,1\n", "sales/june.csv": "shop,n\nB,2\n"})
+    origin, query = f'{{"needs_file_name": true, "heading": "{heading}"}}', Body("SELECT * FROM sales")
+    guided("All into all.csv", read_as(makes=["all.csv"], reads=["sales/"]), origin, query, effort="low")
+    assert (folder / "all.csv").read_text().split()[0] == header
+
+
+def test_a_file_that_is_called_without_its_ending_is_listed_and_not_widened_to_its_like(guided, files, folder):
+    files({f"{name}.csv": "a,n\nx,1\n" for name in ("bonus", "costs", "old_prices", "rent", "wages")})
+    reading, rule = read_as(deletes=["old_prices.csv"]), '{"do": "delete", "which": "all", "files": ["old_prices.csv"]}'
+    ran = guided("Delete the old prices", reading, f'{{"rules": [{rule}]}}')
+    assert "\nold_prices.csv (" in ran.model.readings[0].messages[1].text
+    assert [change.path for change in ran.result.changes] == ["old_prices.csv"]
+
+
+def test_a_rename_may_be_about_the_words_inside(guided, files, folder):
+    files({"terms.txt": "Maple Works pays.\n"})
+    edit = '{"command": "replace_everywhere", "old": "Maple Works", "new": "Oak"}'
+    guided("Maple Works is Oak now, see terms.txt", read_as(renames=["terms.txt"]), '{"wants": "inside"}', edit)
+    assert (folder / "terms.txt").read_text() == "Oak pays.\n"
+
+
+def test_a_list_about_a_text_may_be_a_summary(guided, files):
+    files({"report.txt": "Sales rose. Costs fell.\n"})
+    reading = read_as(answer="list", reads=["report.txt"])
+    assert guided("Two points", reading, '{"wants": "whole"}', Body("- Up\n- Down")).result.answer == "- Up\n- Down"
+
+
+def test_a_table_that_a_document_is_made_from_is_only_read(guided, files, folder):
+    files({"sales.csv": SALES})
+    reading, query = read_as(edits=["sales.csv"], makes=["sum.docx"]), '{"steps": [{"do": "query_table"}]}'
+    result = guided("The total, into sum.docx", reading, '{"wants": "new file"}', query, SQL_SUM).result
+    assert [change.path for change in result.changes] == ["sum.docx"]
+    assert b"1003.75" in zipfile.ZipFile(folder / "sum.docx").read("word/document.xml")
+
+
+def test_a_named_file_that_the_contract_leaves_out_is_read(guided, files):
+    files({"sales.csv": SALES, "towns.csv": "shop,town\nNorth,Ulm\n"})
+    goal = "Join sales.csv and towns.csv as all.csv"
+    reading = read_as(task=goal, makes=["all.csv"], reads=["sales.csv"])
+    assert guided(goal, reading, Body("SELECT * FROM sales JOIN towns USING (shop)"), effort="low").result.applied

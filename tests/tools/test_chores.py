@@ -118,6 +118,8 @@ def test_a_word_is_replaced_in_the_files_own_encoding(chores, folder):
         ("scan 03-15-2024.pdf", "2024-03-15"),
         ("scan 5 March 2024.pdf", "2024-03-05"),
         ("Rechnung 5.3.2024.pdf", "2024-03-05"),
+        ("Rechnung_31.12.23.pdf", "2023-12-31"),
+        *((name, "2010-06-15") for name in ["app v10.11.12.txt", "host 10.11.12.13.txt", "call 10.15.33.txt"]),
         ("Brief 5. März 2024.txt", "2024-03-05"),
         ("order 1987 of March 5th, 2024.txt", "2024-03-05"),
         ("statement_2024-03.pdf", "2024-03-01"),

@@ -31,6 +31,8 @@ class Attempt:
     code: str = ""
     doubt: str = ""  # why this is the kind of result that a mistake gives too, such as zero
     gave_up: bool = False
+    wins_ties: bool = False
+    is_skipped: bool = False  # the action has nothing to add
     is_final: bool = False  # no further attempt is to be made
 
 
@@ -39,6 +41,7 @@ class Action:
     repairs = 1
     is_repeatable = True  # whether two right attempts have the same effect. Two right programs seldom do.
     is_compared = False  # whether a second opinion is worth its time even when no evidence is demanded
+    most_results = 10  # of a part that begins with this action
 
     def __init_subclass__(cls) -> None:
         if "fit" in vars(cls):
@@ -58,6 +61,11 @@ class Action:
 
     def play(self, messages: Messages, variant: int) -> Attempt:
         raise NotImplementedError
+
+    def stand_in(self, variant: int) -> Attempt:
+        """One try in place of another action, which could not go on with this one's conversation."""
+        trial = self.play(self.opening(variant, ""), variant)
+        return Attempt(fault=trial.fault) if trial.fault else trial
 
     def unchanged(self, attempts: int) -> Ending:
         """The ending when every attempt ran, and found nothing to change."""

@@ -24,7 +24,8 @@ _USUAL_NAMES = {
     "tar": "archive",
 }
 _SPELLED_OUT = 5
-_SQL_WORDS = {"order", "group", "table", "index", "values", "transaction", "database", "query", "select"}
+_SQL_WORDS = """all check database default from group in index order query select table to transaction update
+values""".split()  # noqa: SIM905
 _FIRST: Sequence[str | None] = (None,)
 
 Part = tuple[Source, str | None]
@@ -72,7 +73,8 @@ def _parts(sources: Sequence[Source]) -> list[Part]:
 def _named(parts: Sequence[Part]) -> dict[str, Part]:
     named: dict[str, Part] = {}
     for source, sheet in parts:
-        title = (sheet or "").strip("*") or (PurePosixPath(source.path).stem if source.count == 1 else "")
+        # Several files go by their folder.
+        title = (sheet or "").strip("*") or PurePosixPath(posixpath.commonpath(source.paths)).stem
         named[_identifier(title, named)] = (source, sheet)
     return named
 

@@ -30,7 +30,9 @@ class Scripted(Action):
         return self.run(code, (*messages, Message("assistant", reply.text)))
 
     def completed(self, code: str) -> str:
-        """With the imports that it forgot, and showing its last value as a notebook would. Its own lines stay."""
+        """With the imports and last bracket that it forgot, and showing its last value as a notebook would."""
+        if not parsed(code) and parsed(closed := code.rstrip() + ")\n"):
+            code = closed
         if self.part.asks and "print(" not in code and (tree := parsed(code)) and tree.body:
             last = tree.body[-1]
             if isinstance(last, ast.Assign) and isinstance(last.targets[0], ast.Name):

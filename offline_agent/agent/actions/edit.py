@@ -18,6 +18,7 @@ from offline_agent.engine import Message
 
 _MAX_TOKENS = 500
 _MOST_EDITS, _MATCHES_SHOWN, _LINE_SHOWN = 12, 12, 100
+_LINE_STEP = r"^(sort|sort descending|reverse|drop duplicates|drop empty|trim|lower|upper|(drop|keep) with: .{1,60})$"
 
 
 class Lines(Form):
@@ -30,6 +31,12 @@ class Replace(Form):
     name = "replace_everywhere"
     old: str
     new: str
+
+
+class EveryLine(Form):
+    name = "all_lines"
+    path: str
+    steps: list[str]
 
 
 class MoveCode(Form):
@@ -46,7 +53,7 @@ class Narrowing(Form):
     lines: dict[str, str]
 
 
-Edit = Lines | Replace | MoveCode | Functions | WriteFile | NoChange
+Edit = Lines | EveryLine | Replace | MoveCode | Functions | WriteFile | NoChange
 
 
 class TypedEdit(TextAction):
@@ -104,6 +111,9 @@ class TypedEdit(TextAction):
                 offers.append(Offer(Lines, {"path": {"const": path}, "edits": _edits_of(labels)}))
             if path.endswith(".py"):
                 offers.append(Offer(Functions, {"path": {"const": path}}, "python"))
+            elif any(source.path == path and source.kind != "code" for source in self.sources):
+                steps = {"items": {"type": "string", "pattern": _LINE_STEP}, "minItems": 1, "maxItems": 3}
+                offers.append(Offer(EveryLine, {"path": {"const": path}, "steps": steps}))
         if not is_first:
             return offers + [Offer(NoChange)] * (pending[0] in views)
         names = [name for path, view in views.items() if path.endswith(".py") for name in definitions(view.text())]
@@ -120,6 +130,9 @@ class TypedEdit(TextAction):
                 self._already_so += text == self.context.text_of(edit.path)
                 fault = self.write(WriteFile(path=edit.path, content=text))
                 return f"{fault}\n{prompts.render('edit_left_a_use')}" if fault and "NameError" in fault else fault
+            case EveryLine():
+                step = self.step(Python(code=prompts.render("tidy_lines", path=edit.path, steps=edit.steps)))
+                return None if step.ok else step.output
             case Functions():
                 return self.write(self.splice(edit.path, edit.code))
             case WriteFile():

@@ -29,7 +29,7 @@ _MAX_TOKENS = 1500
 _SHOWN, _PATHS_IN_GRAMMAR = 3, 500
 _EDITABLE_AT_ONCE, _QUOTABLE = 4, 20_000
 _PATIENCE = 2  # turns in a row without progress, before a fresh start
-_FRESH_STARTS = 3
+_FRESH_STARTS = 3  # in the open loop. As a last resort it gets one, since the user has waited already.
 _NARROWED = (Python, Shell, ReadFile, WriteFile, EditFile, ListFiles, Finish, GiveUp)  # each has its own rule below
 
 
@@ -93,7 +93,7 @@ class Explore(Action):
                 progressed_at = self._steps.head
             elif stalled >= _PATIENCE:
                 fresh_starts += 1
-                if fresh_starts > _FRESH_STARTS:
+                if fresh_starts > (_FRESH_STARTS if self.context.roams else 1):
                     return Attempt(answer=prompts.render("stuck", lesson=observation), gave_up=True, is_final=True)
                 self._start_afresh(stalled, observation, progressed_at)
                 stalled = 0
@@ -165,8 +165,8 @@ class Explore(Action):
         spellable = [path for path in files if path.isprintable()]
         existing = {"path": {"enum": spellable}} if len(files) <= _PATHS_IN_GRAMMAR else {}
         offers: list[Offer[Command]] = [
-            Offer(Python, language="python"),
-            Offer(Shell, language="bash"),
+            Offer(Python, language="python", script=not self.context.roams),
+            Offer(Shell, language="bash", script=not self.context.roams),
             Offer(WriteFile),
             Offer(WriteFile, fence=4),
             Offer(ListFiles),

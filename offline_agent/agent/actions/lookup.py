@@ -51,7 +51,11 @@ class Lookup(Action):
             return Attempt(answer=prompts.render("not_said"), gave_up=True, is_final=True)
         quotable = "\n".join(_flat(text) for _, text in self._passages)
         offers: list[Offer[QuotedAnswer | Count]] = [Offer(QuotedAnswer, quoting=("quote", quotable))]
-        offers += [Offer(Count)] * any(source.loader for source in self.brief.survey.sources)
+        is_prose = all(source.loader in ("", "document") for source in self.brief.survey.sources)
+        if any(source.loader for source in self.brief.survey.sources) and (
+            self.part.answer == "number" or not is_prose
+        ):
+            offers.append(Offer(Count))
         most = self.tokens(_MAX_TOKENS)
         reply = self.context.decider.ask("lookup", messages, offers, max_tokens=most, sample=variant // 2)
         if (finding := reply.decision) is None:

@@ -30,7 +30,8 @@ class Query(Scripted):
     @classmethod
     def fit(cls, context: Context, brief: Brief) -> Suitability:
         part, loaders = brief.part, [source.loader for source in data_of(brief)]
-        one_table = len(part.makes) == 1 and paths.suffix(part.makes[0]) in _RESULTS and part.answer == "none"
+        one_file = len(part.makes) == 1 and paths.is_one_file(part.makes[0])
+        one_table = one_file and paths.suffix(part.makes[0]) in _RESULTS and part.answer == "none"
         loadable = set(loaders) <= TABULAR or loaders == ["database"]
         suits = works_on_data(brief) and loadable and not part.edits and (one_table or not part.makes)
         return Suitability.GENERAL if suits and context.job.uses("tables") else Suitability.NO

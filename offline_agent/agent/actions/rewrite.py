@@ -19,6 +19,7 @@ from offline_agent.engine import Message
 _NEW_TOKENS = 500
 _SHORT, _MOST_FILES = 2400, 3
 _PROGRAMS = (".py", ".sh", ".js", ".sql")
+_NOT_WRITTEN_OUT = (".xlsx", ".png", ".jpg", ".jpeg", ".gif", ".pptx")
 _TYPESET = {".docx": "word", ".pdf": "pdfs"}
 # The errors that no input excuses.
 _CRASH = re.compile(r"^(?:Type|Name|Attribute|UnboundLocal|Recursion)Error: .*", re.MULTILINE)
@@ -41,14 +42,15 @@ class Rewrite(TextAction):
             return Suitability.NO
         if all(entry.endswith(_PROGRAMS) for entry in part.makes):
             return Suitability.MADE_FOR_IT  # the program is wanted, and not what it would print
-        is_table = any(paths.suffix(entry) == ".xlsx" for entry in part.makes)
-        return Suitability.NO if works_on_data(brief) or is_table else Suitability.GENERAL
+        is_binary = any(paths.suffix(entry) in _NOT_WRITTEN_OUT for entry in part.makes)
+        return Suitability.NO if works_on_data(brief) or is_binary else Suitability.GENERAL
 
     def opening(self, variant: int, lesson: str) -> Messages:
         read = [source for source in self.brief.survey.sources if source not in self.sources][:_MOST_FILES]
-        if not self.sources and read and all(source.kind in PROSE for source in read):
+        is_legible = all(s.kind in PROSE or (s.kind == "table" and s.size <= _SHORT) for s in read)
+        if not self.sources and read and is_legible and not self._paths[0].endswith(_PROGRAMS):
             self._whole = self._whole or read_whole(self.context, self.brief)
-            read = [read[0].model_copy(update={"about": self._whole})]
+            read = [read[0].model_copy(update={"about": self._whole, "kind": "text"})]
         values = {"brief": self.brief, "views": self.views, "sources": read, "lesson": lesson, "path": self._paths[0]}
         return self.context.opening("rewrite", self._max_tokens(self._paths[0]), **values)
 
@@ -87,8 +89,8 @@ class Rewrite(TextAction):
         """Without what the model drops or adds while it copies."""
         if not self.context.job.uses("checks") or path.endswith(".md"):
             return content
-        if f"# {path}\n" not in old:  # with which it likes to begin
-            content = content.removeprefix(f"# {path}\n")
+        for title in (f"# {path}\n", f"// {path}\n"):  # with which it likes to begin
+            content = content if title in old else content.removeprefix(title)
         content = with_layout(old, content) if old else content
         if path.endswith(".py"):
             content = with_old_imports(old, content if is_test_file(path) else without_extras(old, content))

@@ -49,5 +49,7 @@ class DataScript(Scripted):
         return self.write_script(messages, variant, lead)
 
     def completed(self, code: str) -> str:
+        edited = [path for s in self.sources if s.loader == "json" and s.is_among(self.part.edits) for path in s.paths]
+        code = f"import json_layout\njson_layout.keep(*{edited!r})\n" * bool(edited) + code
         # These let pandas take older spellings of its calls, and keep the spelling of cells when it saves them.
         return super().completed("allow_old_pandas()\nfaithful_pandas()\n" * ("read_table" in code) + code)

@@ -12,7 +12,7 @@ _MAX_TOKENS = 400
 
 
 class SummaryText(Form):
-    body = "text"
+    name, body = "answer", "text"
     text: str
 
 

@@ -52,10 +52,19 @@ class View:
 
     def edited(self, edits: Sequence[tuple[str, str, str]]) -> str:
         """Each edit is a line's label, `new`, `after` or `before`, and a text. New text that is empty removes it."""
-        labels, rows = self.labels, [[line] for line in self.lines]
+        labels, rows, unchanged = self.labels, [[line] for line in self.lines], [[line] for line in self.lines]
         for label, how, written in dict.fromkeys(edits):
+            if how != "new" and not written and len(edits) > 1:
+                continue  # the model is only walking through the lines that stay
             at = labels[label]
             old, text = self.lines[at], written.removeprefix(f"({at + 1}) ")
+            if text[:1] == " " and text[1:2].strip() and _indent(old) != " ":
+                text = text[1:]  # many of the model's tokens begin with a space
+            if how == "new" and text.count("<") == text.count(">") + 1 and old.count("<") == old.count(">") > 0:
+                text += ">" * old.endswith(">")  # which the model drops before the string's closing mark
+            following = "".join(self.lines[at + 1 : at + 2]).strip(" \t,")
+            if how == "after" and following and text.strip(" ,") == following and rows != unchanged:
+                break  # done with the task, the model goes on to copy the file, and soon garbles it
             deeper = self.lines[at + 1] if how == "after" and at + 1 < len(self.lines) else old
             indent = "" if text[:1].isspace() else max(_indent(old), _indent(deeper), key=len)
             new = [indent + line if line else "" for line in text.split("\n")]

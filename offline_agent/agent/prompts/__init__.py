@@ -7,6 +7,8 @@ from importlib import resources
 
 import jinja2
 
+from offline_agent.engine import Message
+
 
 @cache
 def _templates() -> dict[str, str]:
@@ -31,14 +33,19 @@ def render(template: str, /, **values: object) -> str:
     return _environment().get_template(template).render(values).strip()
 
 
-def system(name: str, *, examples: bool) -> str:
-    return render(f"{name}_system", examples=examples)
+def system(name: str, *, examples: bool) -> Message:
+    """A fixed opening, which has nothing of the user's in it."""
+    text = render(f"{name}_examples") if examples and f"{name}_examples" in _templates() else ""
+    pairs = (example.partition("\n<<<\n") for example in text.split(">>>\n")[1:])
+    turns = tuple((request, reply.strip()) for request, _, reply in pairs)
+    return Message("system", render(f"{name}_system"), shared=True, examples=turns)
 
 
-def with_examples() -> list[str]:
-    """The system messages that are long enough to be worth evaluating ahead of the first task."""
-    names = [name.removesuffix("_system") for name in _templates() if "{% if examples %}" in _templates()[name]]
-    return [system(name, examples=True) for name in names]
+def with_examples() -> list[Message]:
+    """The openings that are long enough to be worth evaluating ahead of the first task."""
+    return [
+        system(name.removesuffix("_examples"), examples=True) for name in _templates() if name.endswith("_examples")
+    ]
 
 
 def clip(text: str, limit: int) -> str:

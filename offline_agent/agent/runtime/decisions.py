@@ -91,7 +91,7 @@ class Decider:
         """A server's reply counts only if the grammar would have allowed it. A script may have comments."""
         from offline_agent.engine.referee import Referee  # a recipe without a model starts faster without it
 
-        *earlier, last = request.messages
+        *earlier, last = (replace(one, examples=plain_json.examples(one.examples, offers)) for one in request.messages)
         told = prompts.render("as_json", text=last.text, lead=next((one.lead for one in offers if one.lead), ""))
         asked = replace(
             request, messages=(*earlier, Message("user", told)), schema=json.dumps(plain_json.schema(offers))

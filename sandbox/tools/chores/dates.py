@@ -39,6 +39,7 @@ _WITH_GAPS = (
 _LESS_SURE = (
     rf"{_YEAR}(?P<month>0[1-9]|1[0-2])(?P<day>[0-3]\d)(?:[0-2]\d[0-5]\d(?:[0-5]\d(?:\d{{3}})?)?)?",
     rf"(?P<day>[0-3]\d)(?P<month>[01]\d){_YEAR}",
+    r"(?<![v.:])(?P<day>[0-3]\d)(?P<gap>\.)(?P<month>0[1-9]|1[0-2])\.(?P<year>\d\d)(?!\.\d)",
     rf"{_WORD}{_GAP}?{_YEAR}",
     rf"{_YEAR}{_GAP}?{_WORD}",
     rf"{_YEAR}[-_. 年]?(?P<month>0[1-9]|1[0-2])",
@@ -78,6 +79,9 @@ def date_in(name: str, orders: Callable[[], set[str]] = set) -> Dated | None:
 def _read(found: re.Match[str], orders: Callable[[], set[str]]) -> Dated | None:
     parts, doubt = found.groupdict(), ""
     year, day = int(parts["year"]), int(parts.get("day", 1))
+    if year < 100:
+        year += 2000
+        doubt = f"{found[0]} is read as a date in {year}"
     month = _MONTHS.get(parts.get("month", "")) or int(parts.get("month", 1))
     if "day" in parts and found.start("day") < found.start("month") and parts["month"].isdigit():
         month_first = month > 12

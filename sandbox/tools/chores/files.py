@@ -217,7 +217,7 @@ def _last_versions() -> set[File]:
 
 def _as_people_count(path: str) -> tuple[int, str]:
     """Shallow before deep, and part2 before part10."""
-    return path.count("/"), re.sub(r"\d+", lambda number: number[0].zfill(20), path)
+    return path.count("/"), re.sub(r"\d+", lambda number: number[0].zfill(20), folded(path))
 
 
 def _digest(file: Path) -> bytes:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import documents
+from writing.blocks import Block, Prose, StyledText, Tabular
 from writing.files import Pathlike, WritingError, not_carried, same_file, save_as
 
 _TEXTS = (".txt", ".text", ".log", ".md", ".markdown")
@@ -76,15 +77,25 @@ def _compose(source: Path, target: Path, sheet: str | None) -> None:
         found = content.of_table(source, sheet)
     else:
         found = content.of_document(source)
+    _done(source, _typeset(target, found.blocks), found.losses, found.notes)
+
+
+def save_rows_as_document(target: Path, columns: list[str], rows: list[list[str]]) -> None:
+    """One column gives a line for each row, and several give a table."""
+    if not rows:
+        raise WritingError(f"There are no rows to write to {target}.")
+    lines: list[Block] = [Prose([StyledText(row[0])]) for row in rows]
+    print(f"Wrote {_typeset(target, [Tabular.of_texts([columns, *rows])] if columns[1:] else lines)}.")
+
+
+def _typeset(target: Path, blocks: list[Block]) -> str:
     if target.suffix.lower() == ".pdf":
         from pdfs.typesetting import pdf_from
 
-        data = pdf_from(found.blocks)
-    else:
-        from word.additions import docx_from
+        return save_as(target, pdf_from(blocks))
+    from word.additions import docx_from
 
-        data = docx_from(found.blocks)
-    _done(source, save_as(target, data), found.losses, found.notes)
+    return save_as(target, docx_from(blocks))
 
 
 def _write_text(source: Path, target: Path, _: str | None) -> None:

@@ -3,15 +3,14 @@
 import contextlib
 import csv
 import io
-import re
 import tempfile
-import zipfile
 from pathlib import Path
 from typing import Any
 
 import documents
 import pandas as pd
 from tables import numerals, reader, write_table
+from tables.new_workbook import undated
 from tables.source import cell_at
 from writing.files import WritingError, counted, first_and_last, save_as, save_beside
 
@@ -103,15 +102,4 @@ def _saved(frames: dict[str | None, pd.DataFrame], suffix: str, *, keep_spelling
         path = Path(folder, "table" + suffix)
         for sheet, frame in frames.items():
             write_table(frame, path, sheet, keep_spelling=keep_spelling)
-        return _undated(path) if suffix.lower() == ".xlsx" else path.read_bytes()
-
-
-def _undated(workbook: Path) -> bytes:
-    """openpyxl stamps the time on the workbook and on each of its parts."""
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(workbook) as stamped, zipfile.ZipFile(buffer, "w") as plain:
-        for name in stamped.namelist():
-            data = stamped.read(name)
-            data = re.sub(rb"<dcterms:(\w+) .*?</dcterms:\1>", b"", data) if name == "docProps/core.xml" else data
-            plain.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED)
-    return buffer.getvalue()
+        return undated(path.read_bytes()) if suffix.lower() == ".xlsx" else path.read_bytes()

@@ -17,6 +17,7 @@ from survey.folder import pages_of, sample_paths, walk
 from survey.groups import groups
 from survey.listing import listing
 from survey.passages import best_passages
+from survey.printed import as_printed
 from survey.relevance import Words, ranked
 
 _DESCRIBED = 8
@@ -27,11 +28,17 @@ def overview(goal: str, named: Sequence[str]) -> dict[str, Any]:
     return {"lines": listing(walk(), Words(goal), named)}
 
 
-def details(task: str, paths: Sequence[str], listed: Sequence[str], asks: bool, label: str = "") -> dict[str, Any]:
-    """What is in these files, those that match the task best first. `asks`: only an answer is wanted of them."""
+def details(
+    task: str, paths: Sequence[str], listed: Sequence[str], asks: bool, label: str = "", printed: bool = False
+) -> dict[str, Any]:
+    """What is in these files, those that match the task best first.
+
+    `asks`: only an answer is wanted of them. `printed`: what counts in a picture or document is its text or table.
+    """
     words = Words(task)
     paths = ranked(paths, words)
-    sources = [asdict(group) | asdict(describe(group, words, asks, label)) for group in groups(paths)[:_DESCRIBED]]
+    found = as_printed(groups(paths)) if printed else groups(paths)
+    sources = [asdict(group) | asdict(describe(group, words, asks, label)) for group in found[:_DESCRIBED]]
     passages = [asdict(one) for one in best_passages(paths, words)] if asks else []
     return {"sources": sources, "passages": passages, "sample": sample_paths([*(listed or paths)])}
 

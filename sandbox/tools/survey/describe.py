@@ -17,7 +17,7 @@ from survey.relevance import Words
 
 _TABLES, _FILES_READ = 6, 12
 _FIRST: Sequence[str | None] = (None,)
-_WHOLE_TEXT, _LINE = 1200, 400
+_WHOLE_TEXT, _LINE, _CELL = 1200, 400, 12
 _LINES_MATCHED = 12
 
 
@@ -28,7 +28,7 @@ class Description:
     encoding: str = "utf-8"
     lines: str = ""  # of a log, a few as they stand
     matches: list[int] = field(default_factory=list)  # of a text, the lines that match the task, best first
-    size: int = 0  # of a text, in characters
+    size: int = 0  # in characters. Of a table, an estimate.
     columns: list[str] = field(default_factory=list)
     fields: list[Field] = field(default_factory=list)  # the columns that `about` tells of
     label: str = ""  # a further column, for the file that each row is from
@@ -58,7 +58,7 @@ def _table(paths: list[str], words: Words, asks: bool, label: str) -> Descriptio
 
     first = tables.read_table(paths[0])
     layout, read_paths = first.attrs["layout"], paths[:_FILES_READ]
-    notes: list[str] = []
+    notes = notes_on(paths[0]) if kind_of(paths[0]) in ("document", "picture") else []
 
     def read(path: str, sheet: str | None) -> pd.DataFrame:
         frame = first if path == paths[0] and sheet in (None, layout.sheet) else tables.read_table(path, sheet)
@@ -91,6 +91,7 @@ def _table(paths: list[str], words: Words, asks: bool, label: str) -> Descriptio
     return Description(
         "\n".join([*parts, *(f"Above the table it says {line}" for line in above[:_TABLES])]),
         "table",
+        size=_CELL * sum(frame.size for frame in frames.values()),
         columns=[str(name) for frame in frames.values() for name in frame],
         fields=described,
         label=label,
@@ -103,7 +104,7 @@ def _table(paths: list[str], words: Words, asks: bool, label: str) -> Descriptio
 
 def _rows(frame: Any, words: Words) -> tuple[str, list[Field]]:
     columns = {str(name): frame[name].astype(object).where(frame[name].notna(), None).tolist() for name in frame}
-    described = fields(columns, words, "NaN")
+    described = fields(columns, words, "")  # Told of blanks, the model drops their rows unasked.
     return f"{len(frame)} rows, with the columns\n{told(described)}", described
 
 
@@ -187,7 +188,7 @@ def _text(paths: list[str], words: Words) -> Description:
     kept = sorted({0, 1, *(near for at in matches[:3] for near in (at - 1, at, at + 1))} & set(range(len(lines))))
     excerpt = "\n".join("...\n" * (at > 0 and at - 1 not in kept) + lines[at][:_LINE] for at in kept)
     about = text.strip() if len(text) <= _WHOLE_TEXT else excerpt
-    if kind_of(paths[0]) == "document":
+    if kind_of(paths[0]) in ("document", "picture"):
         return _document(paths[0], Description(about, "document", size=len(text), notes=notes_on(paths[0])))
     decoded = decoded_start(paths[0])
     notes = [f"{paths[0]}: {decoded.note}"] * bool(decoded.note)

@@ -10,6 +10,7 @@ from survey.relevance import Words
 
 MOST_FIELDS, ROWS_READ = 24, 5000
 _CATEGORIES, _EXAMPLES = 8, 2
+_LONGEST_NAME = 200  # a column's name that is cut short cannot be used
 
 
 @dataclass(frozen=True)
@@ -26,16 +27,16 @@ def fields(columns: Mapping[str, Sequence[Any]], words: Words, missing: str) -> 
 
 
 def told(described: Iterable[Field]) -> str:
-    return "\n".join(f"- {shown(field.name)}: {field.told}" for field in described)
+    return "\n".join(f"- {shown(field.name, _LONGEST_NAME)}: {field.told}" for field in described)
 
 
 def field_of(name: str, values: Sequence[Any], words: Words, missing: str) -> Field:
     present = [value for value in values if value is not None]
-    gaps = f", or {missing}" * (len(present) < len(values))
+    gaps = f", or {missing}" * bool(missing and len(present) < len(values))
     if not present:
         return Field(name, "empty", "empty")
     kind: Any = Counter(map(type, present)).most_common(1)[0][0]
-    if kind is str:
+    if issubclass(kind, str):
         return Field(name, "text", _texts(present, words) + gaps)
     same = [value for value in present if type(value) is kind]
     if not hasattr(same[0], "year"):
@@ -44,9 +45,9 @@ def field_of(name: str, values: Sequence[Any], words: Words, missing: str) -> Fi
     return Field(name, "datetime", f"datetime, {shown(min(same))} to {shown(max(same))}{gaps}{order}")
 
 
-def shown(value: Any) -> str:
+def shown(value: Any, longest: int = 48) -> str:
     if isinstance(value, str):
-        return json.dumps(value if len(value) <= 48 else value[:48] + "...", ensure_ascii=False)
+        return json.dumps(value if len(value) <= longest else value[:longest] + "...", ensure_ascii=False)
     return str(round(value, 4) if isinstance(value, float) else value).removesuffix(" 00:00:00")[:48]
 
 

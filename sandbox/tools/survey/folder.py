@@ -81,7 +81,7 @@ def pages_of(path: str, *, strict: bool = False) -> list[tuple[str, str]]:
     if kind_of(path) not in ("document", "picture"):
         return [("", text_of(path))]
     try:
-        return [(page.label, page.text) for page in _document(path).pages]
+        return [(page.label, page.text) for page in document_at(path).pages]
     except documents.DocumentError:
         if strict:
             raise
@@ -89,11 +89,11 @@ def pages_of(path: str, *, strict: bool = False) -> list[tuple[str, str]]:
 
 
 def notes_on(document: str) -> list[str]:
-    return [f"{document}: {note}" for note in _document(document).notes]
+    return [f"{document}: {note}" for note in document_at(document).notes]
 
 
 @cache
-def _document(path: str) -> documents.Document:
+def document_at(path: str) -> documents.Document:
     return documents.read(path)
 
 
@@ -130,10 +130,11 @@ def _extract(path: str) -> str:
         return "\n".join(page.text for page in documents.read(path, ocr=False, max_pages=_PAGES_SKIMMED).pages)
     if suffix in (".xlsx", ".xlsm", ".xls", ".ods"):
         from python_calamine import CalamineWorkbook
+        from writing.display import displayed
 
         book = CalamineWorkbook.from_path(path)
         rows = (row for name in book.sheet_names for row in book.get_sheet_by_name(name).to_python(nrows=_ROWS_SKIMMED))
-        return "\n".join([*book.sheet_names, *(str(cell) for row in rows for cell in row if cell != "")])
+        return "\n".join([*book.sheet_names, *(" | ".join(map(displayed, row)) for row in rows)])
     if kind == "database":
         with closing(connect(path)) as database:
             return "\n".join(sql for (sql,) in database.execute("SELECT sql FROM sqlite_master") if sql)

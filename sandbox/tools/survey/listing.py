@@ -8,6 +8,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from survey.folder import connect, kind_of, members, sample_paths, text_of
+from survey.groups import groups
 from survey.relevance import Words, ranked
 
 _LINES, _HINTED = 12, 3
@@ -28,7 +29,8 @@ def listing(files: Sequence[str], words: Words, named: Sequence[str]) -> list[st
         alike[path if path in named or not _ending(path) else os.path.join(folder, f"*{_ending(path)}")].append(path)
     entries: list[tuple[str, list[str]]] = []
     for pattern, paths in alike.items():
-        entries += [(pattern, paths)] if _are_many(paths) else [(path, [path]) for path in paths]
+        own = _spoken_of(paths, words) if _are_many(paths) else paths
+        entries += [(path, [path]) for path in own] + [(pattern, paths)] * (own != paths)
     lines = [_line(name, paths, words, hinted=at < _HINTED) for at, (name, paths) in enumerate(entries[:_LINES])]
     left = [path for _, paths in entries[_LINES:] for path in paths]
     tops = list(dict.fromkeys(path.split("/")[0] + "/" for path in left if "/" in path))[:_WORDS_SHOWN]
@@ -37,9 +39,20 @@ def listing(files: Sequence[str], words: Words, named: Sequence[str]) -> list[st
 
 
 def _are_many(paths: Sequence[str]) -> bool:
-    """Modules of a program are each their own thing, and a numbered series is one thing however short."""
+    """Modules, and a few tables with different columns, are each their own thing.
+
+    A numbered series is one thing however short.
+    """
     is_series = len({re.sub(r"\d+", "", path) for path in paths}) == 1
+    if not is_series and kind_of(paths[0]) == "table" and len(paths) <= 2 * _MANY and len(groups(paths)) > 1:
+        return False
     return len(paths) >= (2 if is_series else 3 * _MANY if kind_of(paths[0]) == "code" else _MANY)
+
+
+def _spoken_of(paths: Sequence[str], words: Words) -> list[str]:
+    """People say `the shopping list` for shopping_list.xlsx. Such a file gets a line beside that of its like."""
+    found = [path for path in paths if words.spells(Path(path).stem) and not Path(path).stem.isdigit()]
+    return found if len(found) <= _NAMES_SHOWN else []
 
 
 def _ending(path: str) -> str:

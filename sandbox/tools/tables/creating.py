@@ -37,7 +37,8 @@ class Copy:
         return [] if bare and all(map(_is_copied, self.columns)) else list(map(_heading, self.columns))
 
     def spellers(self) -> list[Speller]:
-        decimal = sole({table.layout.decimal for table in self.sources}) or "."
+        """A workbook's numbers have no decimal mark of their own, so they get that of the text files beside them."""
+        decimal = sole({table.layout.decimal for table in self.sources if table.grid.text}) or "."
         return [Speller(column, decimal) for column in self.columns]
 
 

@@ -1,18 +1,24 @@
-"""Getting at a table's bytes: in a plain file, a gzipped one, or an archive."""
+"""Getting at a table's bytes: in a plain file, a gzipped one, an archive, a document or a picture."""
 
+import csv
 import gzip
+import io
 import re
 import tarfile
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import IO
+
+import documents
 
 from .source import TableError
 
 _MAX_MIB = 32  # Every cell is a Python object, and a command has 1 GiB.
+_DOCUMENTS = {".pdf", ".docx", ".odt", ".pptx", *documents.PICTURE_SUFFIXES}
 
 
 def plain_name(path: Path) -> str:
@@ -24,7 +30,13 @@ def is_gzip(path: Path) -> bool:
         return file.read(2) == b"\x1f\x8b"
 
 
+def is_document(path: Path) -> bool:
+    return path.suffix.lower() in _DOCUMENTS
+
+
 def read_bytes(path: Path) -> bytes:
+    if is_document(path):
+        return _longest_table(path, path.stat().st_mtime_ns)
     try:
         with _opened(path) as file:
             data: bytes = file.read((_MAX_MIB << 20) + 1)
@@ -33,6 +45,17 @@ def read_bytes(path: Path) -> bytes:
     if len(data) > _MAX_MIB << 20:
         raise TableError(f"{path.name} holds over {_MAX_MIB} MiB: use pandas.read_csv with chunksize=100000.")
     return data
+
+
+@lru_cache(maxsize=8)  # OCR takes seconds
+def _longest_table(path: Path, _modified: int) -> bytes:
+    """As tab-separated text."""
+    if not (found := documents.tables(path)):
+        raise TableError(f"{path.name} is not a table, and has none inside: read its words with text_of.")
+    text = io.StringIO()
+    longest = max(found, key=len)
+    csv.writer(text, "excel-tab").writerows(longest)
+    return text.getvalue().encode("utf-8-sig")
 
 
 @contextmanager

@@ -17,7 +17,7 @@ _ACCESS = re.compile(
 )
 _STAMPED = re.compile(
     r"(?P<before>\W?[A-Z]+\W? +)?\[?(?P<time>\d{4}[-/]\d\d[-/]\d\d[ T]\d\d:\d\d(?::\d\d)?"
-    r"|[A-Z][a-z]{2} +\d\d? \d\d:\d\d:\d\d)"
+    r"|(?:[A-Z][a-z]{2} +\d\d? )?\d\d:\d\d:\d\d)"
     r"(?:[.,]\d+)?(?:Z| ?[-+]\d\d:?\d\d| UTC)?\]?[-:| \t]*(?P<message>.*)"
 )
 _LEVEL = re.compile(
@@ -37,7 +37,7 @@ _FIELDS = 12
 
 
 def read_log(path: str | os.PathLike[str]) -> pd.DataFrame:
-    """A row for each line that has a time. Times are as written, whatever their zone."""
+    """A row for each line that has a time. Times are as written, whatever their zone, and text if no day is."""
     name = Path(path).name
     lines = [line for line in read_text(read_bytes(Path(path)), name).decoded.text.splitlines() if line.strip()]
     rows = [row for line in lines if (row := _row(line))]
@@ -47,14 +47,16 @@ def read_log(path: str | os.PathLike[str]) -> pd.DataFrame:
     common = {key for key, _ in Counter(key for row in rows for key in row).most_common(_FIELDS)}
     frame = pd.DataFrame(rows)
     frame = frame[[key for key in frame if key in common]]
-    frame["time"] = _times(frame["time"])
+    has_days = bool((frame["time"].str.len() > len("12:00:00")).any())
+    if has_days:
+        frame["time"] = _times(frame["time"])
     for key in frame.columns.difference(["time", "message"]):
         # 250ms is a number, as long as the whole column has one unit.
         parts = frame[key].dropna().str.extract(r"^(-?(?:0|[1-9]\d*)(?:\.\d+)?)([a-zA-Z%]{0,2})$")
         if parts[0].notna().all() and parts[1].nunique() == 1:
             frame[key] = pd.to_numeric(parts[0])
     # A model asks for this column whether it is there or not.
-    return frame if "date" in frame else frame.assign(date=frame["time"].dt.normalize())
+    return frame if "date" in frame or not has_days else frame.assign(date=frame["time"].dt.normalize())
 
 
 def _row(line: str) -> dict[str, str]:

@@ -2,6 +2,7 @@
 
 import io
 import re
+import zipfile
 from collections.abc import Iterator
 from datetime import datetime
 from functools import lru_cache
@@ -38,6 +39,17 @@ def created(copy: Copy, title: str | None) -> bytes:
         sheet.append([_cell(sheet, *cell) for cell in row])
     buffer = io.BytesIO()
     book.save(buffer)
+    return undated(buffer.getvalue())
+
+
+def undated(workbook: bytes) -> bytes:
+    """openpyxl stamps the time on the workbook and on each of its parts. Without that, equal tables are equal files."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(workbook)) as stamped, zipfile.ZipFile(buffer, "w") as plain:
+        for name in stamped.namelist():
+            data = stamped.read(name)
+            data = re.sub(rb"<dcterms:(\w+) .*?</dcterms:\1>", b"", data) if name == "docProps/core.xml" else data
+            plain.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED)
     return buffer.getvalue()
 
 

@@ -72,7 +72,7 @@ def _to_csv(method: Method) -> Method:
             frame = frame.reset_index()  # Its labels say something, as those that `describe` gives.
             options["index"] = False
         own = {key for key, value in options.items() if (key, value) not in (("header", True), ("mode", "w"))}
-        if _is_file(path_or_buf, ".csv", ".tsv") and own <= {"index", "sep", "encoding"}:
+        if _is_file(path_or_buf, ".csv", ".tsv", ".xlsx") and own <= {"index", "sep", "encoding"}:
             encoding = options.get("encoding") and codecs.lookup(options["encoding"]).name
             how: dict[str, Any] = {
                 "keep_spelling": _keeps_spelling[0],

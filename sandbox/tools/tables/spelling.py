@@ -35,13 +35,15 @@ class Speller:
     def cells(self) -> Iterator[New]:
         """Where a file has types, a cell's own is its value. A CSV file's are those of the reader."""
         column = self._column
-        untyped = [table.layout.format == "delimited" for table in column.tables]
+        formats = [table.layout.format for table in column.tables]
         for value, cell, origin in self._each():
             if origin < 0:
                 value = _rounded(value)
                 yield New(value, str(value) if isinstance(value, list | dict) else self._spell(value))
-            elif not untyped[origin]:
-                yield New(cell, self._spell(cell) if type(cell) is float else as_text(cell))
+            elif formats[origin] != "delimited":
+                # A workbook stores 39.959999999999994 for the 39.96 that it shows.
+                seen = cell if formats[origin] == "json" else _rounded(cell)
+                yield New(cell, self._spell(seen) if type(cell) is float else as_text(cell))
             else:
                 yield New(cell or None if value is None or isinstance(value, str) else value, cell or "")
 

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Collection
 from itertools import islice
 from typing import Any
 
@@ -13,12 +14,15 @@ from .headers import first_filled, kind_of_cell
 from .misfits import shown
 from .source import Row, cell_at, clean
 
-_WORDS = r"totals?|totale|totaal|sum|summe|gesamt\w*|zwischensumme|suma|итого|合[计計]"
+_ELSEWHERE = "razem|celkem|összesen|yhteensä|toplam|итого|всего|합계|合[计計]"
+_WORDS = rf"totals?|totale|totaal|totalt|sum|summe|summa|gesamt\w*|zwischensumme|suma|{_ELSEWHERE}"
 _WORD = rf"(?:(?:grand|sub|overall)[- ]?)?(?:{_WORDS})"
 _ALONE = re.compile(rf"\W*{_WORD}\W*", re.IGNORECASE)
 _BEFORE = re.compile(rf"\W*{_WORD}\b\W*(.+)", re.IGNORECASE)
 _AFTER = re.compile(r"(.{1,40}) (?:sub)?total:?", re.IGNORECASE)
-_ANYWHERE = re.compile("tota|sum|gesamt|итого|合", re.IGNORECASE)
+_ANYWHERE = re.compile(f"tota|sum|gesamt|{_ELSEWHERE}", re.IGNORECASE)
+_MAX_SEARCHED = 20_000  # rows. A longer table is an export, and was not added up by hand.
+_AFTERWORDS = 3
 
 
 def is_label(text: str) -> bool:
@@ -41,10 +45,30 @@ def find(rows: list[Row], body: list[int], header: Row) -> tuple[dict[int, list[
             sums.leave_out(place)
         elif at_an_end and len(body) > 1 and (is_label(label) or _BEFORE.fullmatch(label)):
             notes.append(f"Row {number + 1}, {shown(label)}, is kept as a record: it is not plainly a total.")
+    if not notes and len(body) <= _MAX_SEARCHED and (unsure := _unsure(rows, body, found, sums)):
+        notes.append(f"Row {_places(unsure)} is kept as a record, but is the sum of rows above it.")
+    if found and 1 < section < len(body) <= section + _AFTERWORDS:
+        notes.append(f"Row {_places(body[section:])} is kept as a record, but stands below the total.")
     if found:
-        places = ", ".join(str(number + 1) for number in islice(found, 5)) + " and others" * (len(found) > 5)
-        notes.insert(0, f"Left out the total in row {places}: it is the sum of other rows.")
+        notes.insert(0, f"Left out the total in row {_places(found)}: it is the sum of other rows.")
     return found, notes
+
+
+def _places(numbers: Collection[int]) -> str:
+    return ", ".join(str(number + 1) for number in islice(numbers, 5)) + " and others" * (len(numbers) > 5)
+
+
+def _unsure(rows: list[Row], body: list[int], found: Collection[int], sums: "_Sums") -> list[int]:
+    """Rows that add up, like `North,Total,36` or a last one with any label. Statistics list such rows as records."""
+    unsure, section = [], 0
+    for place, number in enumerate(body):
+        labelled = any(isinstance(cell, str) and is_label(cell) for cell in rows[number])
+        if number not in found and (labelled or place == len(body) - 1):
+            spans = ((section, place), (0, place))
+            if any(sums.adds_up(place, span, labelled=labelled) for span in spans):
+                unsure.append(number)
+        section = place + 1 if labelled or number in found else section
+    return unsure
 
 
 def _label(row: Row) -> str:
@@ -84,6 +108,12 @@ class _Sums:
         lacks_text = any(kind_of_cell(cell_at(parts[0], at)) != "number" for at in blanks)
         likely = words.re is _BEFORE and kinds.count("text") == 1 and _beyond_chance(row, summed, parts)
         return summed if len(summed) > len(others) and (named or lacks_text or likely) else []
+
+    def adds_up(self, place: int, span: tuple[int, int], *, labelled: bool) -> bool:
+        row = [clean(cell) for cell in self._rows[self._body[place]]]
+        parts = [self._rows[number] for number in self._body[span[0] : min(span[1], span[0] + 50)]]
+        summed = [at for at, cell in enumerate(row) if self._is_sum(cell, at, span, 1)] if len(parts) > 1 else []
+        return bool(summed) and (labelled or _beyond_chance(row, summed, parts))
 
     def _is_sum(self, cell: Any, column: int, span: tuple[int, int], divisor: int) -> bool:
         """Under either decimal mark. With the number of rows for a divisor, whether it is their mean."""

@@ -10,7 +10,7 @@ import pandas as pd
 
 from . import delimited, reader, records
 from .creating import Copy, created
-from .files import is_gzip, plain_name
+from .files import is_document, is_gzip, plain_name
 from .naming import as_frame
 from .plan import SavingPlan
 from .reader import Table
@@ -45,7 +45,7 @@ def save(
 
         existing_workbook.write(frame, path, sheet or _sheet_read(frame, path), sources, keep_spelling)
         return
-    if path.is_file() and _was_read(path):
+    if path.is_file() and _was_read(path) and not is_document(path):
         table = reader.load(path, _sheet_read(frame, path))
         plan = SavingPlan(table, frame, [other for other in sources if other.path != table.path], keep_spelling)
         data, packed = _rewritten(table, plan, plain_name(path), separator, encoding), is_gzip(path)

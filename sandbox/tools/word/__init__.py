@@ -1,12 +1,13 @@
 """Making and changing Word files. Each function saves its result, and keeps whatever it did not touch."""
 
-from .additions import append, create, insert_after
+from .additions import append, append_file, create, insert_after
 from .edits import remove_paragraph, replace
 from .letters import mail_merge, placeholders
 from .rewriting import paragraphs, rewrite
 
 __all__ = [
     "append",
+    "append_file",
     "create",
     "insert_after",
     "mail_merge",

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from writing.blocks import Block, Prose, Tabular, summary
-from writing.files import Pathlike, WritingError, quoted, require_suffix, save, save_as
+from writing.files import Pathlike, WritingError, not_carried, quoted, require_suffix, same_file, save, save_as
 from writing.markdown import markdown_blocks
 
 from .layout import Composer
@@ -36,7 +37,22 @@ def docx_from(blocks: Sequence[Block]) -> bytes:
 
 def append(path: Pathlike, markdown: str) -> None:
     """Add Markdown at the end, in the document's own styles. List items continue a list that it ends with."""
-    package, blocks = WordPackage.open(path), _content(markdown)
+    _append(path, _content(markdown))
+
+
+def append_file(path: Pathlike, source: Pathlike) -> None:
+    """Add the headings, paragraphs and tables of another document or text at the end."""
+    from conversion import content
+
+    if same_file(Path(path), Path(source)):
+        raise WritingError(f"{path} would be added to itself: name another source.")
+    is_text = Path(source).suffix.lower() in (".txt", ".md")
+    found = (content.of_text if is_text else content.of_document)(Path(source))
+    _append(path, found.blocks, not_carried(found.losses))
+
+
+def _append(path: Pathlike, blocks: list[Block], remark: str = "") -> None:
+    package = WordPackage.open(path)
     package.require_editable()
     content = [child for child in package.body if child.tag != W + "sectPr"]
     # Empty paragraphs at the end stay at the end, but for one that parts a table from the new text.
@@ -45,7 +61,7 @@ def append(path: Pathlike, markdown: str) -> None:
     added = Composer(package, content[-1] if content else None).build(blocks)
     package.body[len(content) : len(content)] = added
     save(path, package.to_bytes())
-    print(f"Added {summary(blocks)} to the end of {path}.")
+    print(f"Added {summary(blocks)} to the end of {path}.{remark}")
 
 
 def insert_after(path: Pathlike, text: str, markdown: str) -> None:

@@ -8,11 +8,11 @@ A column is named by its heading or its letter. `where` picks rows, by their num
 such as `("Status", "=", "cancelled")`. `sheet=None` is the sheet that the workbook opens on.
 """
 
-from .cells import format_cells, replace_text, set_cell, set_where
+from .cells import clear_column, format_cells, replace_text, set_cell, set_where
 from .columns import add_column, move_column, remove_column, rename_column
 from .package import WorkbookError
-from .rows import add_row, add_totals, move_row, remove_rows, sort_rows
-from .sheets import add_sheet, remove_sheet, rename_sheet
+from .rows import add_row, add_totals, move_row, remove_rows, sort_rows, swap_rows
+from .tabs import add_sheet, remove_sheet, rename_sheet
 
 __all__ = [
     "WorkbookError",
@@ -20,6 +20,7 @@ __all__ = [
     "add_row",
     "add_sheet",
     "add_totals",
+    "clear_column",
     "format_cells",
     "move_column",
     "move_row",
@@ -32,4 +33,5 @@ __all__ = [
     "set_cell",
     "set_where",
     "sort_rows",
+    "swap_rows",
 ]

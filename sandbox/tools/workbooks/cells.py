@@ -74,6 +74,11 @@ def set_where(path: File, column: str, value: Any, where: Where = None, sheet: s
         book.summary = f"Set {table.headings[line]} in {counted(len(cells), 'row')} of {table.sheet.name}."
 
 
+def clear_column(path: File, column: str, sheet: str | None = None) -> None:
+    """Empty a column's records. Its heading and its look stay."""
+    set_where(path, column, None, sheet=sheet)
+
+
 def _literal(value: Any) -> Any:
     return value[1:] if isinstance(value, str) and value.startswith("'=") else value
 

@@ -10,6 +10,7 @@ from .moves import Moves
 from .package import WorkbookError
 from .references import Follower
 from .reorder import reorder_columns
+from .sheet import Fault
 from .table import SheetTable
 from .tokens import copied
 from .values import typed
@@ -40,6 +41,11 @@ def add_column(
         else:
             fill(table, {(row, column): one for row, one in zip(table.body, values, strict=True)})
         settle(table)
+        results = [table.sheet.value(row, column) for row in table.body]
+        if formula and results and "#N/A" not in results and all(isinstance(one, Fault) for one in results):
+            raise WorkbookError(
+                f"{value} gives {results[0]} in every row: compute only with columns that hold numbers."
+            )
         fit_column(table, column)
         table.book.summary = f"Added {heading!r} to {table.sheet.name} as column {letter(column)}."
 

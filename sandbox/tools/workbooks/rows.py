@@ -86,6 +86,17 @@ def move_row(path: File, where: Where, after: Where = None, sheet: str | None = 
         table.book.summary = f"Moved {counted(len(moved), 'row')} of {table.sheet.name} to row {to}."
 
 
+def swap_rows(path: File, first: Where, second: Where, sheet: str | None = None) -> None:
+    """Let two records change places."""
+    with editing_table(path, sheet) as table:
+        rows = [*rows_where(table, first), *rows_where(table, second)]
+        if len(rows) != 2 or rows[0] == rows[1]:
+            raise WorkbookError(f"That picks {counted(len(set(rows)), 'row')}: name one row and one other.")
+        swapped = dict(zip(rows, reversed(rows), strict=True))
+        reorder_rows(table, [swapped.get(row, row) for row in table.body])
+        table.book.summary = f"Swapped rows {rows[0]} and {rows[1]} of {table.sheet.name}."
+
+
 def sort_rows(path: File, by: str | Sequence[str], descending: bool = False, sheet: str | None = None) -> None:
     """Sort the records by one column or several. Empty cells go last, and records stay above their subtotal."""
     with editing_table(path, sheet) as table:
@@ -102,7 +113,11 @@ def sort_rows(path: File, by: str | Sequence[str], descending: bool = False, she
 
 
 def add_totals(
-    path: File, columns: str | Sequence[str] | None = None, function: str = "sum", sheet: str | None = None
+    path: File,
+    columns: str | Sequence[str] | None = None,
+    function: str = "sum",
+    sheet: str | None = None,
+    label: str = "",
 ) -> None:
     """Close the table with a row of formulas, for the named columns or for all that hold numbers.
 
@@ -120,7 +135,7 @@ def add_totals(
             raise WorkbookError(f"{what}, which a spreadsheet cannot add up.")
         call = "COUNTA" if function == "count" else function.upper()
         there = _row_of_totals(table, call)
-        row = there or _new_totals_row(table, lines, _TOTALS[function])
+        row = there or _new_totals_row(table, lines, label or _TOTALS[function])
         for line in lines:
             cell = own.cell(row, line)
             refuse_if_fixed(book, cell)

@@ -168,3 +168,24 @@ def test_a_cell_is_set_only_by_an_address_that_the_user_gave(guided, folder):
     ran = guided("b3 is 5 now", read_as(edits=["a.xlsx"]), given)
     assert openpyxl.load_workbook(folder / "a.xlsx").active["B3"].value == 5
     assert not accepts(ran.model.requests[0].grammar, guessed)
+
+
+def test_one_document_is_added_to_the_end_of_another(guided, files, folder):
+    files({"rules.docx": word("No dogs."), "notice.docx": word("We open at 9.")})
+    call = {"do": "append_file", "source": "rules.docx", "to": "notice.docx"}
+    result = guided("Add the rules to the notice", read_as(edits=["rules.docx", "notice.docx"]), steps(call)).result
+    assert [change.path for change in result.changes] == ["notice.docx"]
+    assert text_of(folder / "notice.docx") == ["We open at 9.", "No dogs."]
+
+
+def test_a_row_of_totals_has_its_label_under_the_names_and_a_sorted_sheet_is_already_so(guided, files, folder):
+    book = openpyxl.Workbook()
+    for row in (["Item", "Cost"], ["pens", 2], ["ink", 4], ["desk", 6]):
+        book.active.append(row)
+    files({"costs.xlsx": saved(book.save)})
+    reading, sort = read_as(edits=["costs.xlsx"]), steps({"do": "sort_rows", "by": "Cost", "descending": False})
+    result = guided("Cheapest first", reading, *[sort] * 6).result
+    assert (result.status, result.changes) == ("done", [])
+    call = {"do": "add_row_of_totals", "columns": ["Item", "Cost"], "function": "average", "label": "Usual"}
+    guided("The mean at the bottom", reading, steps(call))
+    assert [*openpyxl.load_workbook(folder / "costs.xlsx", data_only=True).active.values][-1] == ("Usual", 4)

@@ -105,3 +105,69 @@ def test_an_edit_that_writes_over_another_function_gives_way_to_one_that_keeps_i
     over = lines("calc.py", {"line": "def add(a, b):", "new": "def plus(a, b):"})
     guided("I need plus", read_as(edits=["calc.py"]), over, Body(CALC + "\n\ndef plus(a, b):\n    return add(a, b)\n"))
     assert (folder / "calc.py").read_text().startswith(CALC) and "def plus" in (folder / "calc.py").read_text()
+
+
+def test_an_edit_that_gives_a_json_key_twice_is_thrown_away(guided, files, folder):
+    files({"a.json": '{\n  "version": 1\n}\n'})
+    twice, once = (lines("a.json", {"line": '"version": 1', how: '"version": 2'}) for how in ("after", "new"))
+    ran = guided("Version 2", read_as(edits=["a.json"]), twice, once)
+    assert "2 times" in ran.model.requests[1].messages[-1].text
+    assert (folder / "a.json").read_text() == '{\n  "version": 2\n}\n'
+
+
+def test_a_stray_space_before_a_new_line_is_no_indentation(guided, files, folder):
+    files({"a.py": "x = 1\n"})
+    guided("x is 2", read_as(edits=["a.py"]), lines("a.py", {"line": "x = 1", "new": " x = 2"}))
+    assert (folder / "a.py").read_text() == "x = 2\n"
+
+
+def test_edits_end_where_the_model_begins_to_copy_the_file(guided, files, folder):
+    files({"a.ini": "a = 1\nb = 2\nc = 3\n"})
+    edits = {"line": "a = 1", "new": "a = 9"}, {"line": "b = 2", "after": "c = 3"}, {"line": "c = 3", "new": ""}
+    guided("a is 9", read_as(edits=["a.ini"], deletes=["a.ini"]), lines("a.ini", *edits))
+    assert (folder / "a.ini").read_text() == "a = 9\nb = 2\nc = 3\n"
+
+
+def test_all_lines_are_sorted_exactly_in_the_files_own_encoding(guided, files, folder):
+    files({"words.txt": "pear\r\nÄpfel und Birnen für später\r\n\r\nKiwi\r\npear\r\n".encode("utf-16")})
+    edit = {"command": "all_lines", "path": "words.txt", "steps": ["drop empty", "drop with: FÜR", "drop duplicates"]}
+    guided("Tidy it", read_as(edits=["words.txt"]), json.dumps(edit, ensure_ascii=False))
+    assert (folder / "words.txt").read_bytes() == "pear\r\nKiwi\r\n".encode("utf-16")
+
+
+@pytest.mark.parametrize(
+    "edits",
+    [
+        [{"line": "Founded in 2023", "new": "Founded in 2024"}],
+        [{"line": "Copyright 2023", "new": "Copyright 2024"}, {"line": "Oak Studio", "new": ""}],
+    ],
+)
+def test_an_edit_of_a_line_that_the_task_is_not_about_gets_another_attempt(guided, files, folder, edits):
+    page, task = "Oak Studio\nFounded in 2023\nCopyright {}\n", "Move the copyright from 2023 to 2024"
+    files({"a.txt": page.format(2023)})
+    guided(task, read_as(task=task, edits=["a.txt"]), lines("a.txt", *edits), Body(page.format(2024)))
+    assert (folder / "a.txt").read_text() == page.format(2024)
+
+
+@pytest.mark.parametrize(
+    ("call", "made"),
+    [
+        ({"do": "join", "blank_line_between": True}, "two\nTODO b\n\nTODO c\nTodorov\n"),
+        ({"do": "collect_lines", "containing": "TODO"}, "TODO b\nTODO c\n"),
+    ],
+)
+def test_texts_are_joined_and_searched_by_the_harness(guided, files, folder, call, made):
+    files({"in/2.md": "two\nTODO b", "in/10.md": "TODO c\nTodorov\n"})
+    guided("Into all.txt", read_as(makes=["all.txt"], reads=["in/"]), json.dumps({"steps": [call]}))
+    assert (folder / "all.txt").read_text() == made
+
+
+def test_a_script_leaves_a_json_files_layout_as_it_was(guided, files, folder):
+    def saved(last):
+        users = [{"name": "Zoë", "on": n < last} for n in range(9)]
+        return (json.dumps(users, indent="\t", ensure_ascii=False) + "\n").replace("\n", "\r\n").encode()
+
+    files({"users.json": saved(9)})
+    script = Body("data[8]['on'] = False\njson.dump(data, open('users.json', 'w'))")
+    guided("Last one off", read_as(edits=["users.json"]), script)
+    assert (folder / "users.json").read_bytes() == saved(8)

@@ -168,6 +168,28 @@ def test_instrument_files_become_one_table_with_their_fields_and_misfits(saved, 
         read_tables(paths, fields=["Gain"])
 
 
+@pytest.mark.parametrize(
+    ("rows", "note"),
+    [
+        ("N,Al,10.50 N,Bo,20.50 N,Total,31.00 S,Cy,1.00 S,Di,2.00 S,Total,3.00 W,Ed,9.00", "Row 4, 7 is kept"),
+        ("N,Al,10.50 N,Bo,20.50 N,Cy,5.00 Jumla,x,36.00", "Row 5 is kept as a record, but is the sum"),
+        ("N,Al,10.50 N,Bo,20.50 Total,,31.00 Average,,15.50", "Row 5 is kept as a record, but stands below"),
+    ],
+)
+def test_a_row_that_may_be_counted_twice_stays_and_is_named(saved, rows, note):
+    frame = read_table(saved("\n".join(["region,name,amount", *rows.split()])))
+    assert note in notes(frame) and frame.region.iloc[-1] == rows.split()[-1].split(",")[0]
+
+
+def test_a_workbooks_numbers_go_into_a_csv_as_it_shows_them_with_the_mark_of_the_others(saved, tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["name", "gross"], ["Al", 33.3 * 1.2], ["Bo", 0.5]):
+        book.active.append(row)
+    book.save(tmp_path / "a.xlsx")
+    write_table(read_tables([tmp_path / "a.xlsx", saved("name;gross\nCy;3,10\n")]), tmp_path / "all.csv")
+    assert (tmp_path / "all.csv").read_text().split() == ["name;gross", "Al;39,96", "Bo;0,5", "Cy;3,10"]
+
+
 def test_one_file_settles_the_doubt_of_another(saved):
     paths = [saved("day,n\n01/02/2024,1\n", "a.csv"), saved("Day,n\n25/02/2024,2\n", "b.csv")]
     assert read_tables(paths).day.tolist() == [datetime(2024, 2, 1), datetime(2024, 2, 25)]

@@ -58,3 +58,9 @@ def test_numbers_in_different_units_stay_text(tmp_path):
 def test_other_text_is_refused(tmp_path):
     with pytest.raises(TableError, match="read its lines"):
         rows(tmp_path, "Dear all,\nthe build is green.\n2024-03-02 09:15 is when it ran\n")
+
+
+def test_times_without_a_day_are_given_none(tmp_path):
+    (tmp_path / "a.log").write_text("02:19:00 INFO 0 errors\n02:20:00 ERROR refused\n")
+    frame = read_log(tmp_path / "a.log")
+    assert "date" not in frame and frame[["time", "level"]].values.tolist()[1] == ["02:20:00", "ERROR"]

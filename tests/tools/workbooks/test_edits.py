@@ -103,6 +103,23 @@ def test_a_result_that_cannot_be_worked_out_is_dropped_with_those_that_depend_on
     assert found(BOOK, "workbook.xml", "fullCalcOnLoad") and "Data!A2 and 1 other formula" in capsys.readouterr().out
 
 
+def test_two_records_change_places_and_a_column_is_emptied():
+    simple([["k", "n", "twice"], ["a", 3, "=B2*2"], ["b", 1, "=B3*2"], ["c", 2, "=B4*2"]])
+    w.swap_rows(BOOK, ("k", "=", "a"), ("k", "=", "c"))
+    assert cells(BOOK, results=True)[1:] == [["c", 2, 4], ["b", 1, 2], ["a", 3, 6]]
+    with pytest.raises(w.WorkbookError, match="picks 3 rows"):
+        w.swap_rows(BOOK, ("n", ">", 1), ("k", "=", "b"))
+    w.clear_column(BOOK, "n")
+    assert column(BOOK, "B") == ["n", None, None, None]
+
+
+def test_a_new_column_that_fails_in_every_row_is_refused():
+    simple(PLAIN)
+    with pytest.raises(w.WorkbookError, match="#VALUE! in every row"):
+        w.add_column(BOOK, "ratio", "=[n]/[k]")
+    assert cells(BOOK) == PLAIN
+
+
 def test_a_running_balance_stays_one():
     simple([["k", "n", "sum"], ["a", 3, "=B2"], ["b", 1, "=C2+B3"], ["c", 2, "=C3+B4"], ["d", 5, "=C4+B5"]])
     w.sort_rows(BOOK, "n")

@@ -5,6 +5,7 @@ Each file here offers the tools for one sort of file, if the contract has files 
 
 import importlib
 import pkgutil
+from collections.abc import Collection
 from typing import Any
 
 from offline_agent.agent import prompts
@@ -12,6 +13,7 @@ from offline_agent.agent.actions._base import Attempt, Suitability
 from offline_agent.agent.actions._scripts import Scripted
 from offline_agent.agent.actions.tools._tool import Tool
 from offline_agent.agent.context import Brief, Context, Messages
+from offline_agent.agent.runtime.job import Ending
 from offline_agent.commands import Form, Offer
 from offline_agent.engine import Message
 
@@ -28,8 +30,19 @@ def _tools(context: Context, brief: Brief) -> dict[str, Tool]:
     return {tool.name: tool for module in modules for tool in module.tools(context, brief)}
 
 
+def _steps_of(tools: Collection[Tool]) -> dict[str, Any]:
+    """One tool that does the whole job, or a few of the others."""
+    ways = [
+        {"items": {"anyOf": schemas}, "minItems": 1, "maxItems": 1 if is_whole else _MOST_CALLS}
+        for is_whole in (True, False)
+        if (schemas := [tool.schema for tool in tools if tool.is_whole == is_whole])
+    ]
+    return {"anyOf": ways}
+
+
 class UseTools(Scripted):
     repairs = 2
+    _only_sorts = False
 
     @classmethod
     def fit(cls, context: Context, brief: Brief) -> Suitability:
@@ -43,16 +56,15 @@ class UseTools(Scripted):
 
     def play(self, messages: Messages, variant: int) -> Attempt:
         tools, most = _tools(self.context, self.brief), self.tokens(_MAX_TOKENS)
-        is_one_job = all(tool.is_whole for tool in tools.values())
         if len(tools) == 1 and not (only := next(iter(tools.values()))).arguments:
             calls: list[dict[str, Any]] = [{"do": only.name}]
         else:
-            listed = {"items": {"anyOf": [tool.schema for tool in tools.values()]}, "minItems": 1}
-            offer = Offer(Calls, {"steps": listed | {"maxItems": 1 if is_one_job else _MOST_CALLS}})
+            offer = Offer(Calls, {"steps": _steps_of(tools.values())})
             reply = self.context.decider.ask("tools", messages, [offer], max_tokens=most, sample=variant)
             if reply.decision is None:
                 return Attempt(fault=prompts.render("cut_off"))
             calls, messages = reply.decision.steps, (*messages, Message("assistant", reply.text))
+        self._only_sorts = all(call["do"] == "sort_rows" for call in calls)
         lines: list[str] = []
         for call in calls:
             tool = tools[call["do"]]
@@ -60,7 +72,9 @@ class UseTools(Scripted):
             if isinstance(made, Attempt):
                 return made
             lines += [made] * (made not in lines)
-            if tool.is_whole:
-                break
         modules = dict.fromkeys(f"import {line.partition('.')[0]}" for made in lines for line in made.split("\n"))
         return self.run("\n".join([*modules, *lines, ""]), messages)
+
+    def unchanged(self, attempts: int) -> Ending:
+        """A sort that moves no row has found them in order. Any other step may have missed what was meant."""
+        return Ending("done", "") if self._only_sorts else super().unchanged(attempts)

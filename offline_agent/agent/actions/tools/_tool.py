@@ -29,7 +29,7 @@ class Tool:
         return {"type": "object", "properties": named, "required": required, "additionalProperties": False}
 
 
-def call(function: str, *given: object, **named: object) -> str:
+def call(function: str, /, *given: object, **named: object) -> str:
     return f"{function}({', '.join([*map(repr, given), *(f'{key}={value!r}' for key, value in named.items())])})"
 
 
@@ -40,13 +40,7 @@ def on_each(name: str, function: str, files: Sequence[str], arguments: Mapping[s
 
 def handing_over(name: str, kind: type[Action], context: Context, brief: Brief) -> Tool:
     """The model's way to say that another action suits the task better."""
-
-    def attempt(_: dict[str, Any], variant: int) -> Attempt:
-        action = kind(context, brief)
-        trial = action.play(action.opening(variant, ""), variant)
-        return Attempt(fault=trial.fault) if trial.fault else trial
-
-    return Tool(name, {}, attempt)
+    return Tool(name, {}, lambda _, variant: kind(context, brief).stand_in(variant))
 
 
 def files_of(context: Context, brief: Brief, entries: Sequence[str], endings: Sequence[str]) -> list[str]:

@@ -1,5 +1,7 @@
 """A chart of a table."""
 
+from functools import partial
+
 from offline_agent.agent.actions.tools._tool import Schema, Tool, call, target_of
 from offline_agent.agent.context import Brief, Context
 
@@ -15,6 +17,11 @@ def tools(context: Context, brief: Brief) -> list[Tool]:
         "y?": {"type": "array", "items": column, "minItems": 1, "maxItems": 4},
         "by?": column,
         "how?": {"enum": ["sum", "mean", "count"]},
-        "fit?": {"const": True},
     }
-    return [Tool("chart", arguments, lambda given, _: call("charts.chart", table.path, target, **given))]
+    # A tool of its own, since the model takes any optional key that is left.
+    fitted = {"x": column, "y": arguments["y?"]}
+    draw = partial(call, "charts.chart", table.path, target)
+    return [
+        Tool("chart", arguments, lambda given, _: draw(**given)),
+        Tool("scatter_with_trend_line", fitted, lambda given, _: draw(kind="scatter", fit=True, **given)),
+    ]

@@ -5,12 +5,15 @@ from typing import Any
 
 from offline_agent.agent import paths
 from offline_agent.agent.actions.fields import Fields
+from offline_agent.agent.actions.query import Query
 from offline_agent.agent.actions.rewrite import Rewrite
 from offline_agent.agent.actions.script import DataScript
 from offline_agent.agent.actions.tools._tool import Tool, call, folder_of, handing_over, target_of
+from offline_agent.agent.actions.tools.pictures import PICTURES
 from offline_agent.agent.context import Brief, Context
 
 _TABLES, _DOCUMENTS = (".csv", ".tsv", ".xlsx"), (".docx", ".pdf")
+_PRINTED = (*_DOCUMENTS, ".odt", ".pptx", *PICTURES)
 
 
 def tools(context: Context, brief: Brief) -> list[Tool]:
@@ -34,10 +37,12 @@ def tools(context: Context, brief: Brief) -> list[Tool]:
             handing_over("collect_fields", Fields, context, brief),
             handing_over("use_python", DataScript, context, brief),
         ]
-    if is_merge or not (kinds & {"document", "picture"} or ending in _DOCUMENTS):
+    is_printed = kinds & {"document", "picture"} or ("table" in kinds and paths.suffix(files[0]) in _PRINTED)
+    if is_merge or not (is_printed or ending in _DOCUMENTS):
         return []
     is_other_format = len(files) == 1 and paths.suffix(files[0]) != ending
     convert = [Tool("convert", {}, lambda given, _: call("conversion.convert", files[0], target))] * is_other_format
+    convert += [handing_over("query_table", Query, context, brief)] * ("table" in kinds)
     if ending in _TABLES:
         return [*convert, handing_over("collect_fields", Fields, context, brief)]
     return [*convert, handing_over("write", Rewrite, context, brief)]

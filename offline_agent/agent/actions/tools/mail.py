@@ -4,7 +4,7 @@ from offline_agent.agent import paths
 from offline_agent.agent.actions.tools._tool import Tool, call, files_of, folder_of
 from offline_agent.agent.context import Brief, Context
 
-_WHICH = {"enum": ["all", ".pdf", ".docx", ".xlsx", ".pptx", ".csv", ".txt", ".xml", ".jpg", ".png", ".zip", ".ics"]}
+_WHICH = {"type": "string", "pattern": r"^(all|\.[a-z0-9]{1,5})$"}
 
 
 def tools(context: Context, brief: Brief) -> list[Tool]:

@@ -6,18 +6,18 @@ from offline_agent.agent import paths
 from offline_agent.agent.actions.tools._tool import Tool, call, files_of, folder_of, target_of
 from offline_agent.agent.context import Brief, Context
 
-_ENDINGS = (".jpg", ".jpeg", ".png", ".gif", ".bmp", ".webp", ".heic", ".heif", ".tif", ".tiff")
+PICTURES = (".jpg", ".jpeg", ".png", ".gif", ".bmp", ".webp", ".heic", ".heif", ".tif", ".tiff")
 _SIZE = {"type": "string", "pattern": "^[1-9][0-9]{0,4}(%|x[1-9][0-9]{0,4})?$"}
 
 
 def tools(context: Context, brief: Brief) -> list[Tool]:
     part = brief.part
-    files = files_of(context, brief, part.edits or part.reads, _ENDINGS)
+    files = files_of(context, brief, part.edits or part.reads, PICTURES)
     if files and (target := target_of(brief, (".pdf",))):
         return [Tool("merge", {}, lambda given, _: call("pdfs.merge", files, target))]
-    if not files or any(paths.is_one_file(one) and paths.suffix(one) not in _ENDINGS for one in part.makes):
+    if not files or any(paths.is_one_file(one) and paths.suffix(one) not in PICTURES for one in part.makes):
         return []
-    single = target_of(brief, _ENDINGS) if len(files) == 1 else ""
+    single = target_of(brief, PICTURES) if len(files) == 1 else ""
     folder = folder_of(brief) if part.makes else None
 
     def resized(given: dict[str, Any], _: int) -> str:

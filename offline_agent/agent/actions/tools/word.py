@@ -30,7 +30,11 @@ def tools(context: Context, brief: Brief) -> list[Tool]:
         return [Tool("rewrite_each_paragraph", {}, partial(_rewritten, context, brief, {read[0]: target}))]
     if not (files := files_of(context, brief, part.edits, (".docx",))):
         return []
+    texts = files_of(context, brief, part.inputs, (".docx", ".pdf", ".txt", ".md"))
+    ends = {"source": {"enum": texts}, "to": {"enum": files}}
     return [
+        *[Tool("append_file", ends, lambda given, _: call("word.append_file", given["to"], given["source"]))]
+        * (len(texts) > 1),
         on_each("replace_text", "word.replace", files, {"old": NAME, "new": TEXT}),
         on_each("append", "word.append", files, {"markdown": TEXT}),
         on_each("insert_after", "word.insert_after", files, {"text": NAME, "markdown": TEXT}),

@@ -1,14 +1,17 @@
 """A workbook in place. Formulas, references, styles and drawings follow or stay."""
 
 from string import ascii_uppercase
+from typing import Any
 
 from offline_agent.agent import paths
 from offline_agent.agent.actions.script import DataScript
-from offline_agent.agent.actions.tools._tool import NAME, TEXT, Schema, Tool, files_of, handing_over, on_each
+from offline_agent.agent.actions.tools._tool import NAME, TEXT, Schema, Tool, call, files_of, handing_over, on_each
 from offline_agent.agent.context import Brief, Context
+from offline_agent.agent.survey import Source
 
 _VALUE: Schema = {"type": ["string", "number"], "maxLength": 200}
 _TESTS = ("=", "!=", ">", "<", ">=", "<=", "contains")
+_TOTALS = ("sum", "average", "min", "max", "count")
 _COLOURS = ("yellow", "red", "green", "blue", "orange", "grey")
 
 
@@ -17,6 +20,7 @@ def tools(context: Context, brief: Brief) -> list[Tool]:
     source = next((source for source in brief.survey.sources if source.path in books and source.columns), None)
     if source is None:
         return []
+    books = [book for book in books if book in source.paths]  # the others have other columns
     headings = list(dict.fromkeys(source.columns))
     column = {"enum": headings}
     where = {"type": "array", "prefixItems": [column, {"enum": _TESTS}, _VALUE], "minItems": 3, "maxItems": 3}
@@ -31,7 +35,9 @@ def tools(context: Context, brief: Brief) -> list[Tool]:
         "add_column": {"heading": NAME, "value?": _VALUE, "after?": column},
         "remove_column": {"column": column},
         "rename_column": {"column": column, "heading": NAME},
-        "add_totals": {"columns": {"type": "array", "items": NAME, "minItems": 1, "maxItems": 8}},
+        "swap_rows": {"first": where, "second": where},
+        "move_column": {"column": column, "after": {"enum": [*headings, ""]}},
+        "clear_column": {"column": column},
         "format_cells": {"where?": where, "column?": column, "bold?": {"const": True}, "fill?": {"enum": _COLOURS}},
         "rename_sheet": {"name": NAME},
     }
@@ -42,7 +48,20 @@ def tools(context: Context, brief: Brief) -> list[Tool]:
     typed = [on_each(name, f"workbooks.{name}", books, sheet | own) for name, own in arguments.items()]
     # A name of its own, so that a `where` that is forgotten cannot overwrite a whole column.
     typed += [on_each("set_in_every_row", "workbooks.set_where", books, sheet | {"column": column, "value": _VALUE})]
-    return [*typed, handing_over("use_python", DataScript, context, brief)]
+    return [*typed, _totals(source, books, sheet), handing_over("use_python", DataScript, context, brief)]
+
+
+def _totals(source: Source, books: list[str], sheet: dict[str, Schema]) -> Tool:
+    """The model lists the column of names too, where the label is to stand."""
+    texts = {field.name for field in source.fields if field.kind == "text"}
+
+    def script(given: dict[str, Any], _: int) -> str:
+        columns = [name for name in given["columns"] if name not in texts] or given["columns"]
+        return "\n".join(call("workbooks.add_totals", book, **given | {"columns": columns}) for book in books)
+
+    listed = {"type": "array", "items": NAME, "minItems": 1, "maxItems": 8}
+    own: dict[str, Schema] = {"columns": listed, "function": {"enum": _TOTALS}, "label?": NAME}
+    return Tool("add_row_of_totals", sheet | own, script, is_whole=False)
 
 
 def _is_address(word: str) -> bool:

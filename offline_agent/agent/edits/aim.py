@@ -1,0 +1,49 @@
+"""Signs that an edit has hit the wrong line. They come from which lines share words with the task."""
+
+from collections.abc import Collection
+from difflib import SequenceMatcher
+
+_MOST_LINES = 2000
+
+
+def missed_line(old: str, new: str, task: str) -> str:
+    """An untouched line that has the word which was replaced, and more of the task than any changed line has."""
+    spoken, (changed, kept) = _words(task), _changes(old, new)
+    replaced = spoken.intersection(*(_words(before) - _words(after) for before, after in changed))
+    if not (changed and replaced):
+        return ""
+    best = max(_weight(_words(before) & spoken) for before, _ in changed)
+    return next((line for line in kept if replaced <= _words(line) and _weight(_words(line) & spoken) > best), "")
+
+
+def stray_line(old: str, new: str, task: str) -> str:
+    """A line that is gone and has no word of the task, where other changes are to lines that the task names."""
+    spoken, left = _words(task), {line.strip() for line in new.split("\n")}
+    gone = [line for line in old.split("\n") if _words(line) and line.strip() not in left]
+    if not any(_words(line) & spoken for line in gone):
+        return ""
+    return next((line for line in gone if not _words(line) & spoken and not _words(line) & _added(old, new)), "")
+
+
+def _added(old: str, new: str) -> set[str]:
+    return _words(" ".join({*new.split("\n")} - {*old.split("\n")}))
+
+
+def _changes(old: str, new: str) -> tuple[list[tuple[str, str]], list[str]]:
+    """The lines that were changed, before and after, and those that were not."""
+    before, after = old.split("\n")[:_MOST_LINES], new.split("\n")[:_MOST_LINES]
+    changed: list[tuple[str, str]] = []
+    kept: list[str] = []
+    for how, start, end, new_start, new_end in SequenceMatcher(None, before, after).get_opcodes():
+        kept += before[start:end] * (how == "equal")
+        changed += [*zip(before[start:end], after[new_start:new_end], strict=False)] * (how == "replace")
+    return changed, kept
+
+
+def _words(text: str) -> set[str]:
+    return {*"".join(one if one.isalnum() else " " for one in text.casefold()).split()}
+
+
+def _weight(words: Collection[str]) -> int:
+    """Short words such as `in` are everywhere."""
+    return sum(len(word) for word in words if len(word) > 3)

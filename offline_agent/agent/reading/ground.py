@@ -1,0 +1,50 @@
+"""The facts that a reading is held to: the folder's files, and those of them that the goal spells out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import PurePosixPath
+
+from offline_agent.agent import paths
+
+
+@dataclass(frozen=True)
+class Ground:
+    goal: str
+    files: Sequence[str]
+    indexed: Sequence[str]  # documents in the memory that match the goal
+    lines: Sequence[str] = ()  # what the model is shown of the folder
+
+    @cached_property
+    def named(self) -> list[str]:
+        return paths.spelled_out(self.goal, self.files)
+
+    @cached_property
+    def unknown(self) -> list[str]:
+        return paths.unknown_names(self.goal, self.files)
+
+    def is_called(self, path: str) -> bool:
+        """Whether the goal has this file's name, with its ending or as people say it: `the shopping list`."""
+        return path in self.named or _spaced(PurePosixPath(path).stem) in _spaced(self.goal)
+
+    def is_quoted(self, path: str) -> bool:
+        """Whether the goal has a phrase of this file, or the name of one of its columns."""
+        hint = next((line.removeprefix(path) for line in self.lines if line.startswith(f"{path} (")), "")
+        return "(has the words" in hint or bool(words_of(hint.partition("columns ")[2]) & words_of(self.goal))
+
+    def spoken_of(self, text: str) -> list[str]:
+        """The files and folders that the text has the name of."""
+        words = words_of(text)
+        groups = [entry for entry in paths.entries_for(self.files) if paths.folded(entry.strip("/")) in words]
+        return [*paths.spelled_out(text, self.files), *groups]
+
+    def doomed(self, deletes: Sequence[str], keeps: Sequence[str]) -> set[str]:
+        return {path for path in paths.matching(deletes, self.files) if not paths.covers(keeps, path)}
+
+
+def words_of(text: str) -> set[str]:
+    return {paths.folded(word.strip("/")) for word in paths.tokens(text)}
+
+
+def _spaced(text: str) -> str:
+    return f" {' '.join(paths.tokens(paths.folded(text).replace('_', ' ').replace('-', ' ')))} "

@@ -1,0 +1,157 @@
+"""Putting right, in a Contract, what the facts settle. Each function mends one slip that a small model makes."""
+
+from collections.abc import Sequence
+
+from offline_agent.agent import paths
+from offline_agent.agent.contract import FILE_KEYS, Part
+from offline_agent.agent.reading.ground import Ground, words_of
+
+NOTES = (".txt", ".md", ".pdf", ".docx", ".eml")
+_WITHOUT_ENDING = ("Makefile", "Dockerfile", "LICENSE", "README")
+_CHARTS, TABLES = (".png", ".svg"), (".csv", ".tsv", ".xlsx", ".xls", ".ods")
+_WHOLES = ("lists", "moves", "copies", "deletes")
+
+
+def mended(part: Part, ground: Ground) -> Part:
+    for mend in (_inside, _in_place, _new_names, _inputs, _unlisted, _guesses, _edits, _bystanders, _keeps):
+        lists = mend(part, ground)
+        part = part.model_copy(update={key: list(dict.fromkeys(entries)) for key, entries in lists.items()})
+    return part
+
+
+def joined(parts: Sequence[Part]) -> list[Part]:
+    """The model tends to give the steps of one job as parts, and each would then be worked without the others."""
+    jobs: list[Part] = []
+    for given in parts:
+        part = given.model_copy(update={"makes": [*map(_marked, given.makes)]})
+        if part.has_effect and part.remembers.isidentifier() and part.remembers.isascii():
+            part = part.model_copy(update={"remembers": ""})  # one word is no fact
+        if jobs and _is_one_job(first := jobs[-1], part):
+            lists = {key: [*getattr(first, key), *getattr(part, key)] for key in (*FILE_KEYS, "makes")}
+            lists["reads"] = [entry for entry in lists["reads"] if entry not in first.makes]
+            task = first.task if _repeats(first, part) else f"{first.task} {part.task}"
+            answer = first.answer if part.answer == "none" else part.answer
+            jobs[-1] = first.model_copy(update={"task": task, "answer": answer, **lists})
+        else:
+            jobs.append(part)
+    return jobs
+
+
+def _is_one_job(first: Part, second: Part) -> bool:
+    """Making folders and filling them is, since only the files show which are needed. So are edits to one file."""
+    if _repeats(first, second):
+        return True
+    if first.only_makes_folders:
+        return bool(second.moves or second.copies)
+    only_edit = not any(part.wholes or part.renames or part.asks or part.calls for part in (first, second))
+    return only_edit and bool(first.edits) and set(first.edits) == set(second.edits)
+
+
+def _repeats(first: Part, second: Part) -> bool:
+    """The first has the whole request, and the second only a piece of that again."""
+    return paths.folded(second.task.rstrip(".")) in paths.folded(first.task) and first.task != second.task
+
+
+def _marked(entry: str) -> str:
+    """`photos/2024-03` is a folder, though the model left out its slash. `Makefile` is not."""
+    name = entry.rpartition("/")[2]
+    return entry + "/" * ("." not in name and any(map(str.isdigit, name)))
+
+
+def _inside(part: Part, ground: Ground) -> dict[str, list[str]]:
+    """Files that are both edited and deleted are to lose something inside them."""
+    return {"deletes": [entry for entry in part.deletes if entry not in part.edits]}
+
+
+def _in_place(part: Part, ground: Ground) -> dict[str, list[str]]:
+    """A file that is made from itself is edited."""
+    same = [entry for entry in part.makes if entry in part.reads and entry in ground.files]
+    reads, makes = ([entry for entry in entries if entry not in same] for entries in (part.reads, part.makes))
+    return {"edits": [*part.edits, *same], "reads": reads, "makes": makes}
+
+
+def _new_names(part: Part, ground: Ground) -> dict[str, list[str]]:
+    """The model lists a file's new name, or its new folder, beside its old one."""
+    lists = {"moves": [*part.moves, *part.renames], "renames": [], "copies": part.copies, "makes": part.makes}
+    for key in ("moves", "copies"):
+        if (given := lists[key]) and given[0] not in ground.unknown:
+            lists["makes"] = [*lists["makes"], *(entry for entry in given if entry in ground.unknown)]
+            lists[key] = [entry for entry in given if entry not in ground.unknown]
+        if given and given[0] in ground.named:
+            lists[key] = [e for e in lists[key] if not e.endswith("/") or paths.is_spoken_of(e, words_of(ground.goal))]
+    return lists
+
+
+def _inputs(part: Part, ground: Ground) -> dict[str, list[str]]:
+    if not part.has_effect and all(entry in ground.named for entry in part.lists):
+        # Of a file that the user has named, the name is known already.
+        return {"reads": [*part.reads, *part.lists], "lists": []}
+    if part.makes and not any(getattr(part, key) for key in FILE_KEYS if key != "keeps"):
+        # Shown none of the files that it speaks of, the model would make their content up.
+        is_chart = any(paths.suffix(entry) in _CHARTS for entry in part.makes)
+        tables = [f"*{paths.suffix(path)}" for path in ground.files if is_chart and paths.suffix(path) in TABLES]
+        return {"reads": ground.spoken_of(part.task) or tables}
+    return {}
+
+
+def _unlisted(part: Part, ground: Ground) -> dict[str, list[str]]:
+    """A file that the task names and no key lists, such as a template or a second table, is needed for the new one."""
+    if not (part.makes and part.reads) or part.wholes or part.edits:
+        return {}
+    listed = [*part.reads, *part.keeps, *filter(paths.is_one_file, part.makes)]
+    named = [path for path in paths.spelled_out(part.task, ground.files) if path in ground.named]
+    return {"reads": [*part.reads, *(path for path in named if not paths.covers(listed, path))]}
+
+
+def _guesses(part: Part, ground: Ground) -> dict[str, list[str]]:
+    """Shown a few of many files, and only their names, the model lists those few. A script or a search picks better."""
+
+    def widened(entry: str) -> str:
+        return paths.its_like(entry) if entry in ground.files and not ground.is_called(entry) else entry
+
+    def searched(entry: str) -> str:
+        is_guess = paths.suffix(entry) in NOTES and entry not in (*ground.unknown, *ground.indexed)
+        is_guess = is_guess and not ground.is_called(entry)
+        return f"*{paths.suffix(entry)}" if is_guess and entry.split("/")[0] not in ground.goal else entry
+
+    lists = {key: [*map(widened, paths.narrowed(getattr(part, key), ground.files))] for key in _WHOLES}
+    lists = {key: list(dict.fromkeys(entries)) for key, entries in lists.items()}
+    has_folders = any(entry.endswith("/") for entry in part.deletes)  # deleting all of those spares their parent
+    lists |= {key: paths.gathered(lists[key], ground.files) for key in _WHOLES if key != "deletes" or not has_folders}
+    if not part.has_effect and part.answer != "summary":
+        lists["reads"] = [*map(searched, part.reads)]
+    # A file that is read is also seen.
+    return lists | {"lists": [entry for entry in lists["lists"] if not paths.covers(part.reads, entry)]}
+
+
+def _edits(part: Part, ground: Ground) -> dict[str, list[str]]:
+    """A file that is not there yet is made, and one that is moved or deleted has no content to change."""
+    new = [entry for entry in part.edits if entry in ground.unknown and part.inputs != [entry]]
+    edits, makes = [e for e in part.edits if e not in (*new, *part.moves, *part.deletes)], [*part.makes, *new]
+    if new and all(paths.suffix(entry) in TABLES for entry in edits):
+        # A table that is listed beside a new file is where that file's rows come from.
+        spoken = [entry for entry in edits if entry in ground.spoken_of(part.task)]
+        return {"edits": [], "makes": makes, "reads": [*part.reads, *(spoken or edits)]}
+    if edits:  # a new column or setting is no file
+        makes = [e for e in makes if ("." in e or "/" in e or e in _WITHOUT_ENDING) and e not in edits]
+    return {"edits": edits, "makes": makes}
+
+
+def _bystanders(part: Part, ground: Ground) -> dict[str, list[str]]:
+    """Asked about some files, the model adds others of another sort that merely have the same words in them."""
+    words = words_of(ground.goal)
+    meant = [entry for entry in part.edits if entry in ground.named]
+    meant = meant or [entry for entry in part.edits if paths.is_spoken_of(paths.its_like(entry), words)]
+    endings = set(map(paths.suffix, meant))
+    others = [
+        entry for entry in part.edits if meant and paths.is_one_file(entry) and paths.suffix(entry) not in endings
+    ]
+    return {"edits": [entry for entry in part.edits if entry not in others or paths.is_spoken_of(entry, words)]}
+
+
+def _keeps(part: Part, ground: Ground) -> dict[str, list[str]]:
+    """To keep all that the part is about would forbid the part itself."""
+    touched = [*part.edits, *part.moves, *part.deletes, *part.makes]
+    edited = paths.matching([*part.edits, *part.moves], ground.files)
+    forbidding = [entry for entry in part.keeps if edited and paths.matching([entry], edited) == edited]
+    return {"keeps": [entry for entry in part.keeps if entry not in ("*", *touched, *forbidding)]}
