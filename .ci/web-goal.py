@@ -1,10 +1,11 @@
-"""Gives a goal to the web app, and fails unless the model starts to work on it. Then it stops the app.
+"""Gives a goal to the web app, and fails unless the run's log comes to match a pattern. Then it stops the app.
 
-offline-agent ui --no-browser | python web-goal.py FOLDER FILE_WITH_THE_APPS_PROCESS_ID
+offline-agent ui --no-browser | python web-goal.py FOLDER FILE_WITH_THE_APPS_PROCESS_ID PATTERN
 """
 
 import json
 import os
+import re
 import signal
 import sys
 import time
@@ -29,11 +30,12 @@ try:
     for _ in range(SECONDS):
         (ticket,) = json.loads(call("work/state"))["tickets"]
         assert not ticket["error"], ticket["error"]
-        if ticket["run"] and any('"decided"' in log.read_text() for log in logs.glob(f"{ticket['run']}/*.jsonl")):
+        written = logs.glob(f"{ticket['run']}/*.jsonl") if ticket["run"] else []
+        if any(re.search(sys.argv[3], log.read_text()) for log in written):
             break
         time.sleep(1)
     else:
-        sys.exit("The model never answered.")
+        sys.exit(f"The log never had {sys.argv[3]}.")
 finally:
     os.kill(int(Path(sys.argv[2]).read_text()), signal.SIGTERM)
     sys.stdin.read()

@@ -1,4 +1,4 @@
-"""The end of an install, run by the program just installed: naming the models, and making the sandboxes ready."""
+"""The end of an install, run by the program just installed: making the models and the sandboxes ready."""
 
 import shlex
 import shutil
@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import cast
 
 from offline_agent import catalog, sandbox
+from offline_agent.agent.preparing import prepare
 from offline_agent.bundle.install import say
 from offline_agent.bundle.manifest import IMAGE, MODELS, Manifest, read
 from offline_agent.errors import UserError
@@ -19,15 +20,18 @@ def finish(bundle: Path, command: Path) -> int:
     manifest = read(bundle)
     for name, path in manifest.models.items():
         _name_model(name, models_dir() / path.removeprefix(MODELS))
-    ready = [kind for kind in manifest.sandboxes if _prepare(kind, bundle, manifest)]
+    ready = [kind for kind in manifest.sandboxes if _prove(kind, bundle, manifest)]
     if not ready:
         say("No sandbox works yet, and one is enough. When a step above is done, run this installer again.")
         return 1
     if len(ready) < len(manifest.sandboxes):
         say("One sandbox is enough. To have the other too, take the step above and run this installer again.")
+    first = catalog.DEFAULT_MODEL if catalog.DEFAULT_MODEL in manifest.models else next(iter(manifest.models))
+    if warning := prepare(first, say):
+        say(warning)
     found = shutil.which("offline-agent")
     program = "offline-agent" if found and command.samefile(found) else shlex.quote(str(command))
-    model = "" if catalog.DEFAULT_MODEL in manifest.models else f" --model {next(iter(manifest.models))}"
+    model = "" if first == catalog.DEFAULT_MODEL else f" --model {first}"
     say(f"Ready. Try: {program} doctor{model}")
     return 0
 
@@ -44,7 +48,7 @@ def _name_model(name: str, path: Path) -> None:
             say(f"{path} has no name yet. {error}")
 
 
-def _prepare(kind: str, bundle: Path, manifest: Manifest) -> bool:
+def _prove(kind: str, bundle: Path, manifest: Manifest) -> bool:
     try:
         if kind == "docker":
             load_image(manifest.under(IMAGE)[0].chunks(bundle), say)

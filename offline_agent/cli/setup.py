@@ -46,11 +46,8 @@ def setup(
         terminal.say(f"Runs will go on without memory. {error}", "yellow")
     else:
         terminal.say("The embedder is ready.")
-    try:
-        if not is_server(name):
-            prepare(name, terminal.say)
-    except UserError as error:
-        terminal.say(f"The first task will do that instead. {error}", "yellow")
+    if not is_server(name) and (warning := prepare(name, terminal.say)):
+        terminal.say(warning, "yellow")
     terminal.say(fit.recommendation())
     if advice := gpu_advice():
         terminal.say(advice, "yellow")

@@ -54,10 +54,8 @@ def install(desk: Desk, system_packages: bool = False) -> None:
 def _prepare(name: str | None, errand: Errand) -> None:
     from offline_agent.agent.preparing import prepare
 
-    try:
-        prepare(name or catalog.DEFAULT_MODEL, errand.progress)
-    except UserError as error:
-        errand.results.append(f"The first task will take longer. {error}")
+    if warning := prepare(name or catalog.DEFAULT_MODEL, errand.progress):
+        errand.results.append(warning)
 
 
 def _fetch_model(name: str | None, errand: Errand) -> None:
