@@ -33,6 +33,11 @@ def tokens(text: str) -> list[str]:
     return [token for word in text.split() if (token := word.lstrip(_PUNCTUATION).rstrip(_PUNCTUATION + "."))]
 
 
+def words_of(text: str) -> set[str]:
+    """As names of files and folders are compared with them."""
+    return {folded(word.strip("/")) for word in tokens(text)}
+
+
 def spelled_out(goal: str, files: Iterable[str]) -> list[str]:
     """The files whose name is in the goal. Where it gives a whole path, the other files of that name are not meant."""
     spaced = f" {' '.join(token.removeprefix('./') for token in tokens(folded(goal)))} "

@@ -6,7 +6,7 @@ from typing import Any
 from offline_agent.agent import paths
 from offline_agent.agent.context import Context
 from offline_agent.agent.contract import FILE_KEYS, Contract, Part
-from offline_agent.agent.reading.ground import Ground, words_of
+from offline_agent.agent.reading.ground import Ground
 from offline_agent.agent.runtime.check import Check
 from offline_agent.commands import Offer
 
@@ -30,7 +30,7 @@ def offer(context: Context, ground: Ground, commands: Sequence[str], failing: Ch
     keys["makes"] = _list_of({"type": "string", "pattern": _new_name(unknown)})
     keys["task"] = {"type": "string", "minLength": 1, "maxLength": 200 + 2 * len(ground.goal)}
     keys["impossible"] = {"type": "string", "minLength": 1, "maxLength": 160}
-    spoken = words_of(ground.goal)
+    spoken = paths.words_of(ground.goal)
     kept = [entry for entry in entries if entry in named or paths.is_spoken_of(entry, spoken)]
     keys["keeps"] = _list_of({"enum": kept}, len(kept))
     keys["undo"] = {"const": True}

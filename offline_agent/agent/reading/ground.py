@@ -30,20 +30,18 @@ class Ground:
     def is_quoted(self, path: str) -> bool:
         """Whether the goal has a phrase of this file, or the name of one of its columns."""
         hint = next((line.removeprefix(path) for line in self.lines if line.startswith(f"{path} (")), "")
-        return "(has the words" in hint or bool(words_of(hint.partition("columns ")[2]) & words_of(self.goal))
+        return "(has the words" in hint or bool(
+            paths.words_of(hint.partition("columns ")[2]) & paths.words_of(self.goal)
+        )
 
     def spoken_of(self, text: str) -> list[str]:
         """The files and folders that the text has the name of."""
-        words = words_of(text)
+        words = paths.words_of(text)
         groups = [entry for entry in paths.entries_for(self.files) if paths.folded(entry.strip("/")) in words]
         return [*paths.spelled_out(text, self.files), *groups]
 
     def doomed(self, deletes: Sequence[str], keeps: Sequence[str]) -> set[str]:
         return {path for path in paths.matching(deletes, self.files) if not paths.covers(keeps, path)}
-
-
-def words_of(text: str) -> set[str]:
-    return {paths.folded(word.strip("/")) for word in paths.tokens(text)}
 
 
 def _spaced(text: str) -> str:

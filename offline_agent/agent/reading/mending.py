@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from offline_agent.agent import paths
 from offline_agent.agent.contract import FILE_KEYS, Part
-from offline_agent.agent.reading.ground import Ground, words_of
+from offline_agent.agent.reading.ground import Ground
 
 NOTES = (".txt", ".md", ".pdf", ".docx", ".eml")
 _WITHOUT_ENDING = ("Makefile", "Dockerfile", "LICENSE", "README")
@@ -78,7 +78,9 @@ def _new_names(part: Part, ground: Ground) -> dict[str, list[str]]:
             lists["makes"] = [*lists["makes"], *(entry for entry in given if entry in ground.unknown)]
             lists[key] = [entry for entry in given if entry not in ground.unknown]
         if given and given[0] in ground.named:
-            lists[key] = [e for e in lists[key] if not e.endswith("/") or paths.is_spoken_of(e, words_of(ground.goal))]
+            lists[key] = [
+                e for e in lists[key] if not e.endswith("/") or paths.is_spoken_of(e, paths.words_of(ground.goal))
+            ]
     return lists
 
 
@@ -139,7 +141,7 @@ def _edits(part: Part, ground: Ground) -> dict[str, list[str]]:
 
 def _bystanders(part: Part, ground: Ground) -> dict[str, list[str]]:
     """Asked about some files, the model adds others of another sort that merely have the same words in them."""
-    words = words_of(ground.goal)
+    words = paths.words_of(ground.goal)
     meant = [entry for entry in part.edits if entry in ground.named]
     meant = meant or [entry for entry in part.edits if paths.is_spoken_of(paths.its_like(entry), words)]
     endings = set(map(paths.suffix, meant))

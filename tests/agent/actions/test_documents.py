@@ -189,3 +189,14 @@ def test_a_row_of_totals_has_its_label_under_the_names_and_a_sorted_sheet_is_alr
     call = {"do": "add_row_of_totals", "columns": ["Item", "Cost"], "function": "average", "label": "Usual"}
     guided("The mean at the bottom", reading, steps(call))
     assert [*openpyxl.load_workbook(folder / "costs.xlsx", data_only=True).active.values][-1] == ("Usual", 4)
+
+
+def test_a_workbook_that_a_step_does_not_suit_is_named(guided, orders, files):
+    other = openpyxl.Workbook()
+    for row in [("Town", "Guests"), ("Ulm", 4)]:
+        other.active.append(row)
+    files({"visits.xlsx": saved(other.save)})
+    removal = {"do": "remove_rows", "where": ["Status", "=", "cancelled"]}
+    ran = guided("no cancelled orders", read_as(edits=["*.xlsx"]), steps(removal))
+    assert [change.path for change in ran.result.changes] == ["orders.xlsx"]
+    assert "Left as before: visits.xlsx." in notes(ran)

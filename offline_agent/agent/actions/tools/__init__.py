@@ -11,11 +11,12 @@ from typing import Any
 from offline_agent.agent import prompts
 from offline_agent.agent.actions._base import Attempt, Suitability
 from offline_agent.agent.actions._scripts import Scripted
-from offline_agent.agent.actions.tools._tool import Tool
+from offline_agent.agent.actions.tools._tool import Tool, files_of
 from offline_agent.agent.context import Brief, Context, Messages
 from offline_agent.agent.runtime.job import Ending
 from offline_agent.commands import Form, Offer
 from offline_agent.engine import Message
+from offline_agent.runs.events import Noted
 
 _MAX_TOKENS, _MOST_CALLS, _SOURCES = 400, 6, 3
 
@@ -73,7 +74,18 @@ class UseTools(Scripted):
                 return made
             lines += [made] * (made not in lines)
         modules = dict.fromkeys(f"import {line.partition('.')[0]}" for made in lines for line in made.split("\n"))
-        return self.run("\n".join([*modules, *lines, ""]), messages)
+        start = self.context.steps.checkpoint
+        trial = self.run("\n".join([*modules, *lines, ""]), messages)
+        if not trial.fault and (passed_over := self._passed_over(start)):
+            self.context.emit(Noted(text=prompts.render("passed_over", paths=passed_over)))
+        return trial
+
+    def _passed_over(self, start: str) -> list[str]:
+        """A step may suit only some of the documents, such as the workbooks that have its column."""
+        steps = self.context.steps
+        changed = {change.path for change in steps.workspace.changes(steps.checkpoint, start)}
+        documents = files_of(self.context, self.brief, self.part.edits, (".xlsx", ".xlsm", ".docx"))
+        return [path for path in documents if path not in changed]
 
     def unchanged(self, attempts: int) -> Ending:
         """A sort that moves no row has found them in order. Any other step may have missed what was meant."""

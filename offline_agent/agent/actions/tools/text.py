@@ -13,7 +13,7 @@ def tools(context: Context, brief: Brief) -> list[Tool]:
     part, target = brief.part, target_of(brief, _TEXTS)
     if not target or part.edits or {source.kind for source in brief.survey.sources} != {"text"}:
         return []
-    files, words = files_of(context, brief, part.reads, _TEXTS), {*paths.tokens(paths.folded(brief.task.text))}
+    files, words = files_of(context, brief, part.reads, _TEXTS), paths.words_of(brief.task.text)
     # The model adds files of another ending than the goal gives, if they have its words.
     files = [path for path in files if paths.is_spoken_of(paths.its_like(path), words)] or files
     if not files:
