@@ -11,8 +11,9 @@ from offline_agent.agent import paths, prompts
 from offline_agent.agent.actions import Action, Attempt
 from offline_agent.agent.candidates import Candidate
 from offline_agent.agent.context import Brief, Context
+from offline_agent.agent.examples import Examples
 from offline_agent.agent.runtime.job import Ending, ResultTaken, StopRun
-from offline_agent.agent.verify import compared, off_target, twins, vanished
+from offline_agent.agent.verify import compared, off_target, twins, unmade, vanished
 from offline_agent.engine import Message
 from offline_agent.runs.events import Noted, Proposed
 
@@ -39,6 +40,7 @@ class Attempts:
         self._context, self._brief, self._actions, self._steps = context, brief, actions, context.steps
         self._effort = EFFORTS[context.job.effort] if context.job.uses("attempts") else Effort(1, 1, 2, 0)
         self._start, self._files_at_start = context.steps.head, context.steps.checkpoint
+        self._examples = Examples(context, brief)
         self._found: list[Candidate] = []
         self._faults: list[str] = []
         self._proposed = 0  # the step that was shown as a first result
@@ -97,7 +99,7 @@ class Attempts:
             elif trial.is_final or steps.is_edited or (self._brief.failure and not (trial.gave_up or trial.doubt)):
                 return trial  # or the command is the user's own, or what failed before passes now
             else:
-                found.append(Candidate.of(steps, self._files_at_start, trial, action))
+                found.append(Candidate.of(self._files_at_start, trial, action))
                 found += [one for one in witnesses if one not in found and found[-1].backers([one])]
             if (self._is_enough(action) if found else self._is_stuck()) or 0 < self._effort.checks <= checks:
                 break
@@ -138,15 +140,16 @@ class Attempts:
             return replace(trial, doubt=prompts.render("check_fails", line=tests.line, output=seen.text))
         if self._context.job.uses("checks") and not trial.doubt:
             given = self._context, self._brief, self._files_at_start
-            return replace(trial, doubt=vanished(*given) or off_target(*given) or twins(*given))
+            doubt = next(filter(None, (sign(*given) for sign in (vanished, off_target, twins, unmade))), "")
+            return replace(trial, doubt=doubt) if doubt else self._examples.tried(trial)
         return trial
 
     def _is_enough(self, action: Action) -> bool:
         found, effort, job = self._found, self._effort, self._context.job
         if self._context.meter.share_left < _RESERVE or any(one.is_agreed(found, effort.votes) for one in found):
             return True
-        if found[1:] and all(one.trial.doubt and not one.trial.answer and one.files == found[0].files for one in found):
-            return True  # the same files again, so a doubt about them will not go away
+        if found[1:] and all(one.shares_a_doubt_with(found[0]) for one in found):
+            return True
         sure = [one for one in found if not one.trial.doubt]
         insists, first = action.is_repeatable and (job.require_evidence or job.effort == "high"), self._actions[0]
         compares = action.is_compared or first.is_compared or insists

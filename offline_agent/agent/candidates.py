@@ -6,8 +6,10 @@ from dataclasses import dataclass
 
 from offline_agent.agent import paths
 from offline_agent.agent.actions import Action, Attempt
+from offline_agent.agent.edits.aim import closeness
 from offline_agent.agent.runtime.steps import Stepper
-from offline_agent.agent.verify import content
+from offline_agent.agent.survey import EDITABLE
+from offline_agent.agent.verify import content, texts_changed
 
 _RESULT_TYPES = (".txt", ".csv", ".tsv", ".json")
 _FEW = 3
@@ -19,15 +21,19 @@ class Candidate:
     files: object
     trial: Attempt
     action: Action
-    headings_given: float  # the share of a new table's headings that are the user's words or the data's own
+    closeness: float  # to the user's words: of an edit, or of a new table's headings
     lost: int = 0  # deleted files whose content is in no other
 
     @classmethod
-    def of(cls, steps: Stepper, start: str, trial: Attempt, action: Action) -> "Candidate":
+    def of(cls, start: str, trial: Attempt, action: Action) -> "Candidate":
         """From the files as they are now. New data files are alike if they differ only in headings or layout."""
+        steps, brief = action.context.steps, action.brief
         changes = steps.workspace.changes(steps.checkpoint, start)
         if len(changes) > _FEW or not all(c.change == "added" and c.path.endswith(_RESULT_TYPES) for c in changes):
-            return cls(steps.head, steps.checkpoint, trial, action, 1.0, _lost(steps, start))
+            editable = {source.path for source in brief.survey.of(EDITABLE)}
+            texts = texts_changed(action.context, start, editable.__contains__).values()
+            close = sum(closeness(old, new, brief.task.text) for old, new in texts)
+            return cls(steps.head, steps.checkpoint, trial, action, close, _lost(steps, start))
         files: dict[str, object] = {}
         headings: list[str] = []
         for change in changes:
@@ -36,7 +42,6 @@ class Candidate:
                 header, _, data = data.partition(b"\n")
                 headings += re.split(r"[,;\t]", header.decode(errors="replace").strip().replace('"', ""))
             files[change.path] = _evened(data) if data else steps.checkpoint
-        brief = action.brief
         given = {*paths.tokens(brief.task.text)}
         own = {column for source in brief.survey.sources for column in source.columns}
         marks = [1.0 if set(heading.split()) <= given else 0.9 * (heading in own) for heading in headings]
@@ -54,7 +59,7 @@ class Candidate:
             self.trial.wins_ties,
             votes,
             -self.lost,
-            self.headings_given,
+            self.closeness,
         )
 
     def is_agreed(self, found: Sequence["Candidate"], votes: int = 2) -> bool:
@@ -63,6 +68,11 @@ class Candidate:
         independent = len({type(other.action) for other in backers}) > 1 or len(backers) > votes
         is_majority = sum(map(self._agrees, found)) > len(found) / 2
         return len(backers) >= votes and independent and is_majority and not self.trial.doubt
+
+    def shares_a_doubt_with(self, other: "Candidate") -> bool:
+        """Changes that come out alike again, so that a doubt about them will not go away."""
+        is_alike = self.files == other.files or self.trial.doubt == other.trial.doubt
+        return bool(self.trial.doubt) and not self.trial.answer and is_alike
 
     def _agrees(self, other: "Candidate") -> bool:
         ours, theirs = self.trial.facts, other.trial.facts

@@ -105,7 +105,8 @@ def _do(context: Context, progress: Progress) -> Ending:
     if (part.undo or part.remembers) and not (part.inputs or part.makes or part.calls):
         return Ending("done", said)
     brief = brief_for(context, task, part, progress.done, checked=progress.is_checked)
-    if unreadable := next((s for s in brief.survey.sources if s.problem and s.path in part.inputs), None):
+    needed = [entry for entry in part.inputs if not paths.covers(part.wholes, entry)]
+    if unreadable := next((s for s in brief.survey.sources if s.problem and s.path in needed), None):
         return Ending("failed", prompts.render("unreadable", source=unreadable))
     if part.calls and not context.roams:
         ending = consult(context, brief)

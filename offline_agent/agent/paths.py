@@ -38,6 +38,11 @@ def words_of(text: str) -> set[str]:
     return {folded(word.strip("/")) for word in tokens(text)}
 
 
+def identifiers(text: str) -> list[str]:
+    """Its runs of letters, digits and underscores, in small letters: `max_size` and `3` for `MAX_SIZE=3`."""
+    return "".join(one if one.isalnum() or one == "_" else " " for one in text.casefold()).split()
+
+
 def spelled_out(goal: str, files: Iterable[str]) -> list[str]:
     """The files whose name is in the goal. Where it gives a whole path, the other files of that name are not meant."""
     spaced = f" {' '.join(token.removeprefix('./') for token in tokens(folded(goal)))} "

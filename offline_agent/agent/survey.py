@@ -37,6 +37,7 @@ class Source(Record):
     kind: str = "other"
     about: str = ""
     lines: str = ""
+    as_table: str = ""
     matches: Sequence[int] = ()
     size: int = 0
     loader: str = ""
@@ -59,6 +60,11 @@ class Source(Record):
     @property
     def count(self) -> int:
         return len(self.paths)
+
+    @property
+    def has_rows(self) -> bool:
+        """Whether a query can take it as a table."""
+        return self.loader in TABULAR or bool(self.as_table)
 
     def is_among(self, entries: Sequence[str]) -> bool:
         return covers(entries, self.path)

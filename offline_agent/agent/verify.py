@@ -5,12 +5,15 @@ import json
 import re
 import tomllib
 from collections import Counter
+from collections.abc import Callable
+
+import yaml
 
 from offline_agent import review
 from offline_agent.agent import paths, prompts
 from offline_agent.agent.context import Brief, Context
 from offline_agent.agent.contract import Part
-from offline_agent.agent.edits.aim import missed_line, stray_line
+from offline_agent.agent.edits.aim import missed_line
 from offline_agent.agent.edits.lint import python_fault
 from offline_agent.agent.edits.moves import definitions
 from offline_agent.agent.runtime.check import is_test_file
@@ -73,33 +76,44 @@ def shortfall(context: Context, brief: Brief, effect: Effect) -> str | None:
 
 def vanished(context: Context, brief: Brief, start: str) -> str:
     """A doubt, if Python code has lost a definition that the task does not name. One that has moved is not lost."""
-    steps, spoken = context.steps, set(paths.tokens(f"{brief.task.text} {brief.part.task}"))
-    changed = [c.path for c in steps.workspace.changes(steps.checkpoint, start) if c.path.endswith(".py")]
-
-    def names(checkpoint: str, path: str) -> set[str]:
-        return set(definitions((content(steps.workspace, checkpoint, path) or b"").decode(errors="replace")))
-
-    edited = paths.matching(brief.part.edits, changed[:_MOST_FILES])
-    left = {name for path in changed[:_MOST_FILES] for name in names(steps.checkpoint, path)} if edited else set()
-    for path in edited:
-        if lost := names(start, path) - left - spoken:
+    spoken = set(paths.tokens(f"{brief.task.text} {brief.part.task}"))
+    texts = texts_changed(context, start, lambda path: path.endswith(".py")) if brief.part.edits else {}
+    left = {name for _, new in texts.values() for name in definitions(new)}
+    for path in paths.matching(brief.part.edits, texts):
+        if lost := set(definitions(texts[path][0])) - left - spoken:
             return prompts.render("vanished", path=path, names=sorted(lost))
     return ""
 
 
 def off_target(context: Context, brief: Brief, start: str) -> str:
     """A doubt, if an edit of text or settings seems to have hit another line than the task speaks of."""
-    steps, task = context.steps, f"{brief.task.text} {brief.part.task}"
+    task = f"{brief.task.text} {brief.part.task}"
     texts = {source.path for source in brief.survey.of(EDITABLE) if not source.path.endswith(".py")}
-    for path in (c.path for c in steps.workspace.changes(steps.checkpoint, start) if c.path in texts):
-        old, new = (
-            (content(steps.workspace, at, path) or b"").decode(errors="replace") for at in (start, steps.checkpoint)
-        )
+    for old, new in texts_changed(context, start, texts.__contains__).values():
         if line := missed_line(old, new, task):
             return prompts.render("missed_line", line=line.strip())
-        if line := stray_line(old, new, task):
-            return prompts.render("stray_line", line=line.strip())
     return ""
+
+
+def unmade(context: Context, brief: Brief, start: str) -> str:
+    """A doubt, if files were moved or copied, and the goal gives a new name that still no file has."""
+    part = brief.part
+    if not (part.moves or part.copies):
+        return ""
+    old = [change.path for change in context.steps.workspace.changes(context.steps.checkpoint, start)]
+    names = paths.unknown_names(brief.task.text, [*context.files(), *old])
+    return prompts.render("not_made", path=names[0]) if names else ""
+
+
+def texts_changed(context: Context, start: str, is_wanted: Callable[[str], bool]) -> dict[str, tuple[str, str]]:
+    """Each as it was at that checkpoint, and as it is."""
+    workspace, now = context.steps.workspace, context.steps.checkpoint
+
+    def text(checkpoint: str, path: str) -> str:
+        return (content(workspace, checkpoint, path) or b"").decode(errors="replace")
+
+    changed = [change.path for change in workspace.changes(now, start) if is_wanted(change.path)]
+    return {path: (text(start, path), text(now, path)) for path in changed[:_MOST_FILES]}
 
 
 def twins(context: Context, brief: Brief, start: str) -> str:
@@ -175,7 +189,7 @@ def _is_hollow(path: str, data: bytes | None) -> bool:
 
 
 def _broken(workspace: Workspace, effect: Effect, path: str) -> str | None:
-    if not path.endswith((".py", ".json", ".toml")):
+    if not path.endswith((".py", ".json", ".toml", ".yaml", ".yml")):
         return None
     before, after = (content(workspace, checkpoint, path) for checkpoint in (effect.before, effect.after))
     fault = _syntax_fault(path, after) if after else None
@@ -190,10 +204,12 @@ def _syntax_fault(path: str, data: bytes) -> str | None:
             return python_fault(data)
         if path.endswith(".json"):
             json.loads(data, object_pairs_hook=_require_distinct_keys)
-        else:
+        elif path.endswith(".toml"):
             tomllib.loads(data.decode("utf-8-sig"))
-    except (ValueError, RecursionError) as error:
-        return str(error)
+        else:
+            list(yaml.parse(data, yaml.SafeLoader))  # only the syntax: no tag is looked up, and no alias followed
+    except (ValueError, RecursionError, yaml.YAMLError) as error:
+        return str(error).replace('"<byte string>"', path).replace("\n", " ")
     return None
 
 

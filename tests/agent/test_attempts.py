@@ -133,3 +133,17 @@ def test_a_correct_script_runs_as_it_was_written(guided):
     code = "name = 'SCAN_12'\nif name.startswith('SCA'):\n    print(name[4:])"
     ran = guided(TOTAL, ASKED, Body(code), without={"attempts", "tables"})
     assert ran.result.answer == "_12" and code in ran.history.steps[1].command["args"]["code"]
+
+
+def test_records_in_json_get_a_query_beside_the_script(guided, files):
+    files({"log.jsonl": '{"user": "a", "tags": ["x"]}\n{"user": "b", "tags": []}\n' * 9})
+    replies = Body("SELECT COUNT(DISTINCT user) FROM log"), Body("print(len({one['user'] for one in data}))")
+    ran = guided("How many users?", read_as(reads=["log.jsonl"], answer="number"), *replies)
+    assert (ran.result.answer, ran.result.evidence) == ("2", "agreed")
+    assert "18 rows" in ran.told(0) and 'data[i]["user"]' in ran.told(1)
+
+
+def test_a_table_that_does_not_say_is_told_when_no_attempt_found_anything(guided):
+    nothing = Body("SELECT 0"), Body("print(0.0)"), '{"seen": "There are no dates.", "answer": null}'
+    result = guided(TOTAL, ASKED, *nothing, Body("SELECT 1 - 1"), Body("print(1 - 1)")).result
+    assert (result.status, result.answer) == ("failed", "The table does not seem to say. There are no dates.")

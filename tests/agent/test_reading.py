@@ -318,3 +318,37 @@ def test_a_named_file_that_the_contract_leaves_out_is_read(guided, files):
     goal = "Join sales.csv and towns.csv as all.csv"
     reading = read_as(task=goal, makes=["all.csv"], reads=["sales.csv"])
     assert guided(goal, reading, Body("SELECT * FROM sales JOIN towns USING (shop)"), effort="low").result.applied
+
+
+def test_a_file_in_place_of_something_to_be_sent_is_not_made(guided, files):
+    files({"bill.txt": "12 euros\n"})
+    result = guided("Send the bill", read_as(makes=["mail"], reads=["bill.txt"]), '{"wants": "send"}').result
+    assert (result.status, result.changes) == ("failed", []) and "a network or a device" in result.answer
+
+
+def test_a_question_about_sizes_opens_no_table(guided, files):
+    files({"t.csv": "a,b\n1,2\n", "v.bin": bytes(99)})
+    script = Body("print(max(files, key=lambda p: p.size))")
+    reading = read_as(answer="name", reads=["t.csv", "v.bin"])
+    assert guided("Which is largest?", reading, '{"wants": "files"}', script).result.answer == "v.bin"
+
+
+def test_backups_that_are_read_as_edited_can_be_deleted(guided, files, folder):
+    files({"old/1.bin": bytes(9), "old/2.bin": bytes(10)})
+    guided("One is enough", read_as(edits=["old/*.bin"]), '{"wants": "delete"}', Body("delete(files[0])"))
+    assert [path.name for path in (folder / "old").iterdir()] == ["2.bin"]
+
+
+def test_a_count_in_one_folder_leaves_out_the_folder_beside_it(guided, files):
+    files({"src/a.py": "x = 1\n" * 3, "src/b.py": "x = 2\n", "old/c.py": "x = 3\n"})
+    reading = read_as(answer="number", reads=["src/a.py", "src/b.py", "old/c.py"])
+    script = Body("print(sum(len(p.text.splitlines()) for p in files))")
+    assert guided("How often is x set in src?", reading, '{"command": "compute"}', script).result.answer == "4"
+
+
+def test_a_file_that_is_read_as_edited_may_be_the_one_that_gets_the_new_name(guided, files, folder):
+    files({"a.csv": "n\n1\n", "load.py": "open('a.csv')\n"})
+    edit = '{"command": "replace_everywhere", "old": "a.csv", "new": "b.csv"}'
+    replies = '{"wants": "move"}', edit, Body("rename(files[0], 'b.csv')")
+    guided("Call a.csv b.csv, in load.py too", read_as(edits=["a.csv", "load.py"]), *replies)
+    assert (folder / "b.csv").exists() and (folder / "load.py").read_text() == "open('b.csv')\n"

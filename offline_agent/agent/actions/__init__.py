@@ -15,4 +15,4 @@ def actions_for(context: Context, brief: Brief) -> list[Action]:
         importlib.import_module(f"{__name__}.{module.name}")
     fits = {kind: kind.fit(context, brief) for kind in ACTIONS}
     best = [kind for kind, fit in fits.items() if fit == max(fits.values())]
-    return [kind(context, brief) for kind in sorted(best, key=lambda kind: (kind.turn, kind.__name__))]
+    return sorted((kind(context, brief) for kind in best), key=lambda one: (one.turn, type(one).__name__))

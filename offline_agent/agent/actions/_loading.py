@@ -8,7 +8,7 @@ from collections.abc import Collection, Sequence
 from pathlib import PurePosixPath
 
 from offline_agent.agent import prompts
-from offline_agent.agent.survey import TABULAR, Source
+from offline_agent.agent.survey import Source
 
 _USUAL_NAMES = {
     "table": "df",
@@ -58,7 +58,7 @@ def lead(sources: Sequence[Source], made: Sequence[str], *, tolerant: bool) -> s
 
 def tables(sources: Sequence[Source]) -> dict[str, Part]:
     """Each table or sheet, under the name that a query uses for it."""
-    return _named(_parts([source for source in sources if source.loader in TABULAR]))
+    return _named(_parts([source for source in sources if source.has_rows]))
 
 
 def quoted(text: str) -> str:

@@ -63,6 +63,8 @@ def change(key: str, value: Any) -> str:
     if key == "case":
         both = {case: f"stem, ending = stem.{case}(), ending.{case}()" for case in ("lower", "upper")}
         return _known(both | {"title": "stem = stem.title()"}, value)
+    if key == "digits":
+        return f"stem = re.sub('[0-9]+', lambda number: number[0].zfill({value}), stem)"
     if key == "ending":
         return f"ending = {'.' + value.lstrip('.')!r}"
     if key == "name":

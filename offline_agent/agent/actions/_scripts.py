@@ -66,6 +66,5 @@ class Scripted(Action):
             return prompts.render("zero")
         if any(answer == column for source in self.brief.survey.sources for column in source.columns):
             return prompts.render("no_value")
-        if wanted == "number" and (not figures or answer.count("\n") > _FEW_LINES):
-            return prompts.render("not_one_figure")
-        return prompts.render("not_one_name") if wanted == "name" and answer.count("\n") > _FEW_LINES else ""
+        # The model often says "number" where a name is wanted, so only the length is held against an answer.
+        return prompts.render("not_one") if wanted in ("number", "name") and answer.count("\n") > _FEW_LINES else ""

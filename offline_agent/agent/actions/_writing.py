@@ -2,9 +2,10 @@
 
 import posixpath
 
-from offline_agent.agent import paths
+from offline_agent.agent import paths, prompts
 from offline_agent.agent.actions._base import Action
 from offline_agent.agent.context import Brief, Context
+from offline_agent.agent.edits.hunks import Hunk, unspoken, without
 from offline_agent.agent.edits.lines import View
 from offline_agent.agent.edits.neighbours import with_own_imports
 from offline_agent.agent.edits.splice import spliced
@@ -12,8 +13,9 @@ from offline_agent.agent.runtime.check import is_test_file
 from offline_agent.agent.survey import EDITABLE, Source
 from offline_agent.commands import Form, Offer, WriteFile
 from offline_agent.commands.forms import fence_for
+from offline_agent.runs.events import Noted
 
-_FILES_SHOWN = 6
+_FILES_SHOWN, _MOST_QUESTIONS, _VERDICT_TOKENS = 6, 4, 12
 _PROGRAMS = (".py", ".js", ".ts", ".sh")
 _LANGUAGES = {
     ".docx": "markdown",
@@ -33,6 +35,10 @@ class Functions(Form):
     name, body = "write_functions", "code"
     path: str
     code: str
+
+
+class Asked(Form):
+    asked: bool
 
 
 def editable(context: Context, brief: Brief) -> list[Source]:
@@ -66,7 +72,23 @@ class TextAction(Action):
 
     def write(self, command: WriteFile) -> str | None:
         """Gives the fault. A file that would stay as it is takes no step."""
-        if command.content.strip() == (self.context.text_of(command.path) or "\0").strip():
+        old = self.context.text_of(command.path)
+        if command.content.strip() == (old or "\0").strip():
             return None
+        if old and self.is_repeatable and self.context.job.uses("checks"):
+            command = command.model_copy(update={"content": self._as_asked(old, command.content)})
         step = self.step(command)
         return None if step.ok else step.output
+
+    def _as_asked(self, old: str, new: str) -> str:
+        """Done with the task, the model may go on to add or drop lines. Shown such a change alone, it disowns it."""
+        hunks = unspoken(old, new, f"{self.brief.task.text} {self.part.task}")
+        unasked = [hunk for hunk in hunks[:_MOST_QUESTIONS] if not self._is_asked(hunk)]
+        for hunk in unasked:
+            self.context.emit(Noted(text=prompts.render("left_out", hunk=hunk)))
+        return without(new, unasked)
+
+    def _is_asked(self, hunk: Hunk) -> bool:
+        messages = self.context.opening("asked", _VERDICT_TOKENS, task=self.part.task, hunk=hunk)
+        verdict = self.context.decider.ask("asked", messages, [Offer(Asked)], max_tokens=_VERDICT_TOKENS).decision
+        return verdict is None or verdict.asked

@@ -1,5 +1,7 @@
 """Changes to text and code, as typed edits: lines, one text for another everywhere, functions, or a move of code."""
 
+from dataclasses import replace
+from pathlib import PurePosixPath
 from typing import Any
 
 from offline_agent.agent import paths, prompts
@@ -7,9 +9,10 @@ from offline_agent.agent.actions._base import Attempt, Suitability
 from offline_agent.agent.actions._writing import Functions, TextAction, editable
 from offline_agent.agent.context import Brief, Context, Messages
 from offline_agent.agent.edits.lines import View
-from offline_agent.agent.edits.moves import definitions, moved
+from offline_agent.agent.edits.moves import definitions, imports_any, moved
 from offline_agent.agent.edits.neighbours import own_modules, with_own_imports
 from offline_agent.agent.edits.replacing import lines_with, namesakes
+from offline_agent.agent.edits.splice import functions, with_imports
 from offline_agent.agent.runtime.job import Ending
 from offline_agent.agent.survey import DATA, PROSE
 from offline_agent.agent.verify import harm
@@ -91,7 +94,7 @@ class TypedEdit(TextAction):
             pending.remove(pending[0] if isinstance(edit, NoChange) else edit.path)
             is_first = False
         fault = self.left_undone(start)
-        return Attempt(() if fault else messages, fault=fault)
+        return Attempt(() if fault else messages, fault=fault, wins_ties=isinstance(edit, EveryLine))
 
     def unchanged(self, attempts: int) -> Ending:
         """Each attempt named lines and gave them the text that they have, or found the old text gone and the new in."""
@@ -107,7 +110,7 @@ class TypedEdit(TextAction):
             if path not in views:
                 offers.append(self.whole_file(path))
                 continue
-            if labels := list(views[path].labels):
+            if (labels := list(views[path].labels)) and not self._is_about_a_function(path):
                 offers.append(Offer(Lines, {"path": {"const": path}, "edits": _edits_of(labels)}))
             if path.endswith(".py"):
                 offers.append(Offer(Functions, {"path": {"const": path}}, "python"))
@@ -122,12 +125,20 @@ class TypedEdit(TextAction):
             offers.append(Offer(MoveCode, {"names": listed, "to": {"enum": homes}}))
         return offers + [Offer(Replace, {"old": {"minLength": 1}})] * (not self.new)
 
+    def _is_about_a_function(self, path: str) -> bool:
+        """The model writes a function well as a whole, and badly line by line."""
+        named = paths.identifiers(f"{self.brief.task.text} {self.part.task}")
+        own = functions(self.context.text_of(path) or "") if path.endswith(".py") else []
+        return any(name.rpartition(".")[2].casefold() in named for name in own if name != PurePosixPath(path).stem)
+
     def _carry_out(self, edit: Edit, views: dict[str, View], messages: Messages) -> str | None:
         match edit:
             case Lines():
                 changes = [(one["line"], how, text) for one in edit.edits for how, text in one.items() if how != "line"]
                 text = views[edit.path].edited(changes)
                 self._already_so += text == self.context.text_of(edit.path)
+                if edit.path.endswith(".py"):
+                    text = with_own_imports(self.context, edit.path, with_imports(text))
                 fault = self.write(WriteFile(path=edit.path, content=text))
                 return f"{fault}\n{prompts.render('edit_left_a_use')}" if fault and "NameError" in fault else fault
             case EveryLine():
@@ -156,9 +167,9 @@ class TypedEdit(TextAction):
 
     def _replace(self, edit: Replace, messages: Messages) -> str | None:
         """The model sees the lines that match before they change, and may leave some out."""
-        files = [
-            p for p in paths.matching(self.part.edits, self.context.files()) if not paths.covers(self.part.keeps, p)
-        ]
+        edits = [*self.part.edits, *self._importers(edit)]
+        brief = replace(self.brief, part=self.part.model_copy(update={"edits": edits}))
+        files = [p for p in paths.matching(edits, self.context.files()) if not paths.covers(self.part.keeps, p)]
         texts = {path: text for path in files if (text := self.context.text_of(path)) is not None}
         spared = namesakes(edit.old, texts, self.context.files())
         found = [line for line in lines_with(edit.old, texts) if line not in spared]
@@ -171,8 +182,15 @@ class TypedEdit(TextAction):
         code = prompts.render("replace", old=edit.old, new=edit.new, within=within, spared=spared)
         # A test that calls a function must follow when that gets another name.
         renames = edit.old.isidentifier() and edit.new.isidentifier() and not self.brief.failure
-        step = self.step(Python(code=code), lambda done: harm(self.context, self.brief, done, may_reword_tests=renames))
+        step = self.step(Python(code=code), lambda done: harm(self.context, brief, done, may_reword_tests=renames))
         return None if step.ok else step.output
+
+    def _importers(self, edit: Replace) -> list[str]:
+        """The modules that would break if a function or class got another name without them."""
+        code = paths.matching(["*.py"], self.context.files()) if edit.new.isidentifier() else []
+        texts = {path: text for path in code if edit.old in (text := self.context.text_of(path) or "")}
+        homes = [path for path in paths.matching(self.part.edits, texts) if edit.old in definitions(texts[path])]
+        return [path for path, text in texts.items() if homes and imports_any(text, homes)]
 
     def _not_meant(self, found: list[str], messages: Messages) -> list[str]:
         """Each line stands right before its verdict. Asked for a list of exceptions, the model always finds one."""

@@ -1,8 +1,9 @@
 """An answer that is read off the passages which match the question, with the place that says so."""
 
-from offline_agent.agent import prompts
+from offline_agent.agent import paths, prompts
 from offline_agent.agent.actions._base import Action, Attempt, Suitability
-from offline_agent.agent.actions.script import DataScript, works_on_data
+from offline_agent.agent.actions.chore import Chore
+from offline_agent.agent.actions.script import DataScript, data_of, works_on_data
 from offline_agent.agent.context import Brief, Context, Messages
 from offline_agent.agent.facts import facts, unsupported, unsupported_number
 from offline_agent.agent.survey import SurveyedPassage
@@ -61,8 +62,9 @@ class Lookup(Action):
         if (finding := reply.decision) is None:
             return Attempt(fault=prompts.render("cut_off"))
         if isinstance(finding, Count):
-            script = DataScript(self.context, self.brief)
-            return script.play(script.opening(variant, ""), variant)
+            # A script on data opens each file by a name of its own, which suits only a few.
+            is_many = len(paths.matching(self.part.reads, self.context.files())) > 1 and not data_of(self.brief)
+            return (Chore if is_many else DataScript)(self.context, self.brief).stand_in(variant)
         if not (finding.answer or "").strip():
             return Attempt(answer=prompts.render("not_said"), gave_up=True)
         answer, messages = str(finding.answer).strip(), (*messages, Message("assistant", reply.text))

@@ -6,7 +6,6 @@ from offline_agent.agent.actions._base import Attempt, Suitability
 from offline_agent.agent.actions._scripts import Scripted
 from offline_agent.agent.actions.script import data_of, works_on_data
 from offline_agent.agent.context import Brief, Context, Messages
-from offline_agent.agent.survey import TABULAR
 from offline_agent.commands import Form, Offer
 from offline_agent.engine import Message
 
@@ -24,15 +23,15 @@ class Query(Scripted):
 
     def __init__(self, context: Context, brief: Brief) -> None:
         super().__init__(context, brief)
-        self._sources = data_of(brief)
+        self._sources = [one.model_copy(update={"about": one.as_table or one.about}) for one in data_of(brief)]
         self._about = {"tables": _loading.tables(self._sources), "output": next(iter(brief.part.makes), None)}
 
     @classmethod
     def fit(cls, context: Context, brief: Brief) -> Suitability:
-        part, loaders = brief.part, [source.loader for source in data_of(brief)]
+        part, sources = brief.part, data_of(brief)
         one_file = len(part.makes) == 1 and paths.is_one_file(part.makes[0])
         one_table = one_file and paths.suffix(part.makes[0]) in _RESULTS and part.answer == "none"
-        loadable = set(loaders) <= TABULAR or loaders == ["database"]
+        loadable = all(source.has_rows for source in sources) or [one.loader for one in sources] == ["database"]
         suits = works_on_data(brief) and loadable and not part.edits and (one_table or not part.makes)
         return Suitability.GENERAL if suits and context.job.uses("tables") else Suitability.NO
 

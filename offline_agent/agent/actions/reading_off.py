@@ -41,8 +41,10 @@ class ReadOff(Action):
             return Attempt(is_skipped=True)
         offer = Offer(Seen, {"seen": {"maxLength": 240}})
         seen = self.context.decider.ask("read_off", messages, [offer], max_tokens=self.tokens(_MAX_TOKENS)).decision
-        if not (answer := seen and (seen.answer or "").strip()):
+        if not (seen and (seen.seen or seen.answer)):
             return Attempt(is_skipped=True)
+        if not (answer := (seen.answer or "").strip()):
+            return Attempt(answer=prompts.render("table_does_not_say", seen=seen.seen), gave_up=True)
         # A small model cannot be trusted to count or add up, so such an answer only backs another.
         is_quoted = any(map(str.isalpha, answer)) and answer.casefold() in self._text.casefold()
         said = facts(answer, besides=self.brief.task.text) or frozenset([answer.lower()])

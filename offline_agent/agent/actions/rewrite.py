@@ -1,4 +1,4 @@
-"""Whole files in the model's own words: new ones, and short ones that typed edits did not get right."""
+"""Whole files in the model's own words: new ones, and short ones that are changed."""
 
 import re
 import shlex
@@ -10,14 +10,16 @@ from offline_agent.agent.actions._writing import TextAction, editable
 from offline_agent.agent.actions.script import works_on_data
 from offline_agent.agent.context import Brief, Context, Messages
 from offline_agent.agent.edits.copying import with_layout, with_old_imports, without_extras
+from offline_agent.agent.edits.moves import definitions
 from offline_agent.agent.edits.neighbours import with_own_imports
+from offline_agent.agent.edits.splice import spliced
 from offline_agent.agent.runtime.check import is_test_file
 from offline_agent.agent.survey import PROSE
 from offline_agent.commands import Python, Shell, WriteFile
 from offline_agent.engine import Message
 
 _NEW_TOKENS = 500
-_SHORT, _MOST_FILES = 2400, 3
+_SHORT, _VERY_SHORT, _MOST_FILES = 2400, 800, 3
 _PROGRAMS = (".py", ".sh", ".js", ".sql")
 _NOT_WRITTEN_OUT = (".xlsx", ".png", ".jpg", ".jpeg", ".gif", ".pptx")
 _TYPESET = {".docx": "word", ".pdf": "pdfs"}
@@ -28,6 +30,12 @@ _CRASH = re.compile(r"^(?:Type|Name|Attribute|UnboundLocal|Recursion)Error: .*",
 class Rewrite(TextAction):
     turn = 3
     _whole = ""
+
+    def __init__(self, context: Context, brief: Brief) -> None:
+        super().__init__(context, brief)
+        # The model copies a few lines more surely than it names them. A typed edit then gives the second opinion.
+        if self.is_repeatable and not brief.failure and 0 < sum(s.size for s in self.sources) <= _VERY_SHORT:
+            self.turn, self.most_results, self.is_compared = 0, 2, True
 
     @classmethod
     def fit(cls, context: Context, brief: Brief) -> Suitability:
@@ -93,6 +101,10 @@ class Rewrite(TextAction):
             content = content if title in old else content.removeprefix(title)
         content = with_layout(old, content) if old else content
         if path.endswith(".py"):
+            task = f"{self.brief.task.text} {self.part.task}"
+            left_out = {name.casefold() for name in {*definitions(old)} - {*definitions(content)}}
+            if left_out - {*paths.identifiers(task)} and (whole := spliced(old, content, task)).strip() != old.strip():
+                content = whole  # it has written only what changes
             content = with_old_imports(old, content if is_test_file(path) else without_extras(old, content))
             content = with_own_imports(self.context, path, content)
         return content

@@ -110,9 +110,14 @@ class FollowRules(Scripted):
 
 
 def _without_widening(rules: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """The model may say a rule again for all files, which would make its own condition pointless."""
-    widened = [rule | {"which": "all"} for rule in rules]
-    return [rule for at, rule in enumerate(rules) if rule not in widened[:at]]
+    """The model may say a rule again, or go on from some files to all, which would make its own condition pointless."""
+
+    def widens(rule: dict[str, Any], earlier: dict[str, Any]) -> bool:
+        is_other_deed = {rule["do"], earlier["do"]} == {"move", "rename"} and earlier["which"] != "all"
+        is_for_all = is_other_deed and rule["which"] == "all" and rule["files"] == earlier["files"]
+        return is_for_all or rule in (earlier, earlier | {"which": "all"})
+
+    return [rule for at, rule in enumerate(rules) if not any(widens(rule, earlier) for earlier in rules[:at])]
 
 
 def _entries(context: Context, brief: Brief) -> list[str]:
@@ -129,7 +134,14 @@ def _entries(context: Context, brief: Brief) -> list[str]:
 def _deeds(brief: Brief) -> dict[str, dict[str, Any]]:
     """Only what the contract promises, each with its further keys."""
     part, pair = brief.part, {"type": "array", "items": {"type": "string"}, "minItems": 2, "maxItems": 2}
-    edits = {"anyOf": [_object({"replace": pair}), _object({"case": _TEXT}), _object({"other": _TEXT})]}
+    edits = {
+        "anyOf": [
+            _object({"replace": pair}),
+            _object({"case": _TEXT}),
+            _object({"digits": {"enum": [2, 3, 4, 5, 6]}}),
+            _object({"other": _TEXT}),
+        ]
+    }
     # Free to go on after a new ending or name, the model adds a change that nobody asked for.
     how = {"anyOf": [_list(edits, 3), _list(_object({"ending": _TEXT}), 1), _list(_object({"name": _TEXT}), 1)]}
     deeds: dict[str, tuple[list[str], dict[str, Any]]] = {

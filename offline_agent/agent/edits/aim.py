@@ -1,7 +1,10 @@
 """Signs that an edit has hit the wrong line. They come from which lines share words with the task."""
 
+from collections import Counter
 from collections.abc import Collection
 from difflib import SequenceMatcher
+
+from offline_agent.agent.paths import identifiers
 
 _MOST_LINES = 2000
 
@@ -16,17 +19,12 @@ def missed_line(old: str, new: str, task: str) -> str:
     return next((line for line in kept if replaced <= _words(line) and _weight(_words(line) & spoken) > best), "")
 
 
-def stray_line(old: str, new: str, task: str) -> str:
-    """A line that is gone and has no word of the task, where other changes are to lines that the task names."""
-    spoken, left = _words(task), {line.strip() for line in new.split("\n")}
-    gone = [line for line in old.split("\n") if _words(line) and line.strip() not in left]
-    if not any(_words(line) & spoken for line in gone):
-        return ""
-    return next((line for line in gone if not _words(line) & spoken and not _words(line) & _added(old, new)), "")
-
-
-def _added(old: str, new: str) -> set[str]:
-    return _words(" ".join({*new.split("\n")} - {*old.split("\n")}))
+def closeness(old: str, new: str, task: str) -> int:
+    """Higher for an edit that adds or removes more of the task's words, in fewer lines."""
+    touched = ({*identifiers(old)} ^ {*identifiers(new)}) & {*identifiers(task)}
+    old_lines, new_lines = Counter(old.split("\n")), Counter(new.split("\n"))
+    lines = max((old_lines - new_lines).total(), (new_lines - old_lines).total())
+    return 2 * len(touched) - lines
 
 
 def _changes(old: str, new: str) -> tuple[list[tuple[str, str]], list[str]]:
@@ -41,7 +39,7 @@ def _changes(old: str, new: str) -> tuple[list[tuple[str, str]], list[str]]:
 
 
 def _words(text: str) -> set[str]:
-    return {*"".join(one if one.isalnum() else " " for one in text.casefold()).split()}
+    return {*identifiers(text.replace("_", " "))}
 
 
 def _weight(words: Collection[str]) -> int:

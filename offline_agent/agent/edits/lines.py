@@ -60,8 +60,7 @@ class View:
             old, text = self.lines[at], written.removeprefix(f"({at + 1}) ")
             if text[:1] == " " and text[1:2].strip() and _indent(old) != " ":
                 text = text[1:]  # many of the model's tokens begin with a space
-            if how == "new" and text.count("<") == text.count(">") + 1 and old.count("<") == old.count(">") > 0:
-                text += ">" * old.endswith(">")  # which the model drops before the string's closing mark
+            text = _with_its_brackets(old.strip(), text) if how == "new" else text
             following = "".join(self.lines[at + 1 : at + 2]).strip(" \t,")
             if how == "after" and following and text.strip(" ,") == following and rows != unchanged:
                 break  # done with the task, the model goes on to copy the file, and soon garbles it
@@ -74,6 +73,15 @@ class View:
                 rows[at] = [*rows[at], *new] if how == "after" else [*new, *rows[at]]
         text = "\n".join(line for row in rows for line in row)
         return _with_commas(text) if self.path.endswith(".json") else text
+
+
+def _with_its_brackets(old: str, new: str) -> str:
+    """The model drops a tag's < or > where it stands next to the quotation mark of a JSON string."""
+    if not old.count("<") == old.count(">") > 0:
+        return new
+    if old.startswith("<") and 0 <= new.find(">") < f"{new}<".find("<"):
+        new = f"{_indent(new)}<{new.lstrip()}"
+    return new + ">" * (old.endswith(">") and new.count("<") == new.count(">") + 1)
 
 
 def _indent(line: str) -> str:

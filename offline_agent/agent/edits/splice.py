@@ -87,7 +87,7 @@ def with_imports(source: str, lines: list[str] | None = None) -> str:
         at = node.end_lineno or at
     text = source.split("\n")
     gap = [""] * (at > 0 and not text[at - 1].startswith(("import ", "from ")))
-    return "\n".join([*text[:at], *gap, *imports, *["", ""] * (not at), *text[at:]])
+    return "\n".join([*text[:at], *gap, *imports, *["", ""] * bool(not at and text[0].strip()), *text[at:]])
 
 
 def _spans(source: str) -> dict[str, _Span]:

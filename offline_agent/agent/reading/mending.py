@@ -13,7 +13,7 @@ _WHOLES = ("lists", "moves", "copies", "deletes")
 
 
 def mended(part: Part, ground: Ground) -> Part:
-    for mend in (_inside, _in_place, _new_names, _inputs, _unlisted, _guesses, _edits, _bystanders, _keeps):
+    for mend in (_inside, _in_place, _new_names, _inputs, _unlisted, _elsewhere, _guesses, _edits, _bystanders, _keeps):
         lists = mend(part, ground)
         part = part.model_copy(update={key: list(dict.fromkeys(entries)) for key, entries in lists.items()})
     return part
@@ -105,6 +105,16 @@ def _unlisted(part: Part, ground: Ground) -> dict[str, list[str]]:
     return {"reads": [*part.reads, *(path for path in named if not paths.covers(listed, path))]}
 
 
+def _elsewhere(part: Part, ground: Ground) -> dict[str, list[str]]:
+    """Asked a question about one folder, the model also lists files from beside it."""
+    folders = [entry for entry in ground.spoken_of(ground.goal) if entry.endswith("/")]
+    inside = [entry for entry in part.reads if paths.covers(folders, entry)]
+    if part.has_effect or not inside:
+        return {}
+    beside = [entry for entry in part.reads if "/" in entry and entry not in inside and not ground.is_called(entry)]
+    return {"reads": [entry for entry in part.reads if entry not in beside]}
+
+
 def _guesses(part: Part, ground: Ground) -> dict[str, list[str]]:
     """Shown a few of many files, and only their names, the model lists those few. A script or a search picks better."""
 
@@ -129,7 +139,8 @@ def _guesses(part: Part, ground: Ground) -> dict[str, list[str]]:
 def _edits(part: Part, ground: Ground) -> dict[str, list[str]]:
     """A file that is not there yet is made, and one that is moved or deleted has no content to change."""
     new = [entry for entry in part.edits if entry in ground.unknown and part.inputs != [entry]]
-    edits, makes = [e for e in part.edits if e not in (*new, *part.moves, *part.deletes)], [*part.makes, *new]
+    edits = [e for e in part.edits if e not in (*new, *part.moves, *part.deletes) and not paths.covers(part.moves, e)]
+    makes = [*part.makes, *new]
     if new and all(paths.suffix(entry) in TABLES for entry in edits):
         # A table that is listed beside a new file is where that file's rows come from.
         spoken = [entry for entry in edits if entry in ground.spoken_of(part.task)]

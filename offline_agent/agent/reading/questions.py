@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from offline_agent.agent import paths
+from offline_agent.agent import paths, prompts
+from offline_agent.agent.actions.tools.pictures import PICTURES
 from offline_agent.agent.context import Context
 from offline_agent.agent.contract import Part
 from offline_agent.agent.reading.ground import Ground
@@ -34,6 +35,18 @@ def reconsidered(context: Context, ground: Ground, parts: Sequence[Part], *, is_
         return [only.model_copy(update={"answer": "summary"})]
     if is_alone and _may_only_read(only, ground) and wants("source", only.task, "new file", "both"):
         return [only.model_copy(update={"edits": [], "reads": only.inputs})]
+    if (
+        is_alone
+        and _may_be_a_stand_in(only, ground)
+        and not wants("reach", ground.goal, "file", "send", "print", "download")
+    ):
+        return [Part(task=only.task, answer="none", impossible=prompts.render("the_outside"))]
+    if is_alone and _may_be_about_files(only, ground) and wants("subject", ground.goal, "files", "content"):
+        return [only.model_copy(update={"lists": only.reads, "reads": []})]
+    if is_alone and _edits_no_text(context, only, ground) and wants("loss", ground.goal, "delete", "keep"):
+        return [Part(task=ground.goal, answer=only.answer, deletes=only.edits)]
+    if is_alone and (old := _may_get_a_name(only, ground)) and wants("deed", ground.goal, "move", "make"):
+        return [only.model_copy(update={"renames": old})]
     if _may_delete_unasked(parts) and wants("loss", ground.goal, "keep", "delete"):
         spared = [(part, part.model_copy(update={"deletes": []})) for part in parts]
         parts = [new for old, new in spared if not old.deletes or new.has_effect or new.renames]
@@ -69,6 +82,34 @@ def _may_only_read(part: Part, ground: Ground) -> bool:
     """The model lists the table or document that a new file is made from as edited."""
     is_data = all(paths.suffix(entry) in (*NOTES, *TABLES) and entry not in ground.unknown for entry in part.edits)
     return bool(part.edits) and is_data and any(map(paths.has_known_ending, part.makes)) and not part.wholes
+
+
+def _may_be_a_stand_in(part: Part, ground: Ground) -> bool:
+    """Asked to send or print something, the model makes a file instead, under a name that the goal does not give."""
+    has_more = ground.unknown or part.edits or part.wholes or part.renames or part.calls
+    return not has_more and any(map(paths.is_one_file, part.makes))
+
+
+def _may_be_about_files(part: Part, ground: Ground) -> bool:
+    """For a question, it reads files of several sorts, and the goal speaks of none of them."""
+    read = paths.matching(part.reads, ground.files)
+    is_mixed = len({*map(paths.suffix, read)} - {*NOTES}) > 1
+    return is_mixed and not (part.has_effect or part.lists or any(map(ground.is_called, read)))
+
+
+def _edits_no_text(context: Context, part: Part, ground: Ground) -> bool:
+    """It would change the inside of several files that no action can, such as backups or songs."""
+    edited = paths.matching(part.edits, ground.files)
+    if len(edited) < 2 or part.wholes or part.renames or part.makes:
+        return False
+    return paths.suffix(edited[0]) not in (".xlsm", *NOTES, *TABLES, *PICTURES) and context.text_of(edited[0]) is None
+
+
+def _may_get_a_name(part: Part, ground: Ground) -> list[str]:
+    """One of several edited files, if the goal gives a new name with its ending and no key has that name."""
+    endings = {paths.suffix(name) for name in ground.unknown if name not in (*part.makes, *part.inputs)}
+    old = [entry for entry in part.edits if entry in ground.named and paths.suffix(entry) in endings]
+    return old if len(old) == 1 < len(part.edits) and not (part.wholes or part.renames) else []
 
 
 def _may_delete_unasked(parts: Sequence[Part]) -> bool:

@@ -82,7 +82,7 @@ def _rerun(context: Context, brief: Brief, action: Scripted, code: str) -> Candi
     start, files = steps.head, steps.checkpoint
     trial = action.run(code)
     sound = not (trial.fault or trial.doubt or (brief.check and not brief.check.run().ok))
-    candidate = Candidate.of(steps, files, trial, action) if sound else None
+    candidate = Candidate.of(files, trial, action) if sound else None
     steps.move(start, "for an independent attempt")
     return candidate
 

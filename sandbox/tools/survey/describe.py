@@ -27,6 +27,7 @@ class Description:
     loader: str = ""  # how a script should open it
     encoding: str = "utf-8"
     lines: str = ""  # of a log, a few as they stand
+    as_table: str = ""  # of JSON with a single list of records, what a query sees
     matches: list[int] = field(default_factory=list)  # of a text, the lines that match the task, best first
     size: int = 0  # in characters. Of a table, an estimate.
     columns: list[str] = field(default_factory=list)
@@ -85,7 +86,8 @@ def _table(paths: list[str], words: Words, asks: bool, label: str) -> Descriptio
     parts, described = [], []
     for sheet, frame in frames.items():
         title = f"sheet {shown(sheet)}, " if sheet and sheet != tables.ALL_SHEETS else ""
-        about, own = _rows(frame, words)
+        # Told of blanks in a table that it is to copy or change, the model drops their rows unasked.
+        about, own = _rows(frame, words, "NULL" * asks)
         parts.append(title + about)
         described += own
     return Description(
@@ -102,9 +104,9 @@ def _table(paths: list[str], words: Words, asks: bool, label: str) -> Descriptio
     )
 
 
-def _rows(frame: Any, words: Words) -> tuple[str, list[Field]]:
+def _rows(frame: Any, words: Words, blank: str = "") -> tuple[str, list[Field]]:
     columns = {str(name): frame[name].astype(object).where(frame[name].notna(), None).tolist() for name in frame}
-    described = fields(columns, words, "")  # Told of blanks, the model drops their rows unasked.
+    described = fields(columns, words, blank)
     return f"{len(frame)} rows, with the columns\n{told(described)}", described
 
 
@@ -140,7 +142,21 @@ def _json(paths: list[str], words: Words) -> Description:
     keys = list(leaves)[:MOST_FIELDS]
     lines = [f"- {where}: {field_of(where, leaves[where], words, 'None').told}" for where in keys]
     size = f"a list of {len(value)}" if isinstance(value, list) else "an object"
-    return Description(f"{size}, with\n" + "\n".join(lines), loader, encoding)
+    outline = f"{size}, with\n" + "\n".join(lines)
+    lists = {where.partition("[i]")[0] for where in leaves if "[i]" in where}
+    is_flat = len(lists) == 1 and not any("[j][" in where or "[key]" in where for where in leaves)
+    as_table = _as_table(paths, words) if is_flat and loader != "json_files" else ""
+    return Description(outline, loader, encoding, as_table=as_table)
+
+
+def _as_table(paths: list[str], words: Words) -> str:
+    import tables
+
+    try:
+        frame = tables.read_tables(paths[:_FILES_READ])
+    except tables.TableError:
+        return ""
+    return _rows(frame.map(lambda cell: str(cell) if isinstance(cell, list) else cell), words)[0]
 
 
 def _gather(value: Any, where: str, leaves: dict[str, list[Any]]) -> None:

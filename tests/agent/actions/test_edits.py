@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.scripted import Body, accepts, read_as
+from tests.scripted import CUT_OFF, Body, accepts, read_as
 
 INI = "; ports\r\n[web]\r\nport = 80\r\ntimeout = 30\r\n\r\n[db]\r\nport = 80\r\n"
 CALC = "def add(a, b):\n    return a + b\n"
@@ -22,26 +22,34 @@ def replace(old, new):
     return json.dumps({"command": "replace_everywhere", "old": old, "new": new})
 
 
-def test_one_line_changes_and_every_other_byte_stays(guided, files, folder):
+def asserts(*each):
+    return json.dumps({"asserts": each})
+
+
+@pytest.fixture
+def typed(guided):
+    """For a very short file, the first attempt writes it whole. Here that one fails, and the typed edit is kept."""
+    return lambda goal, reading, *replies: guided(goal, reading, CUT_OFF, *replies, effort="low")
+
+
+def test_one_line_changes_and_every_other_byte_stays(typed, files, folder):
     files({"app.ini": INI})
-    ran = guided(
-        "db on 81", read_as(edits=["app.ini"]), lines("app.ini", {"line": "(7) port = 80", "new": "port = 81"})
-    )
+    ran = typed("db on 81", read_as(edits=["app.ini"]), lines("app.ini", {"line": "(7) port = 80", "new": "port = 81"}))
     assert (folder / "app.ini").read_bytes().decode() == INI.removesuffix("80\r\n") + "81\r\n"
-    assert not accepts(ran.model.requests[0].grammar, lines("app.ini", {"line": "port = 80", "new": ""}))
+    assert not accepts(ran.model.requests[1].grammar, lines("app.ini", {"line": "port = 80", "new": ""}))
 
 
 def test_a_setting_that_has_its_value_is_already_so(guided, files):
     files({"app.ini": INI})
     same = lines("app.ini", {"line": "timeout = 30", "new": "timeout = 30"})
-    result = guided("timeout 30", read_as(edits=["app.ini"]), same, Body(INI.replace("\r", "")), same).result
+    result = guided("timeout 30", read_as(edits=["app.ini"]), *[Body(INI.replace("\r", "")), same] * 2).result
     assert (result.status, result.changes) == ("done", []) and "already" in result.answer
 
 
-def test_a_replacement_lists_its_matches_and_the_model_narrows_them(guided, files, folder):
+def test_a_replacement_lists_its_matches_and_the_model_narrows_them(typed, files, folder):
     files({"a.md": "# A draft\nThe draft is late.\n"})
     verdicts = '{"lines": {"1. # A draft": "change", "2. The draft is late.": "keep"}}'
-    guided("The title is final", read_as(edits=["a.md"]), replace("draft", "final"), verdicts)
+    typed("The title is final", read_as(edits=["a.md"]), replace("draft", "final"), verdicts)
     assert (folder / "a.md").read_text() == "# A final\nThe draft is late.\n"
 
 
@@ -53,9 +61,30 @@ def test_a_function_is_renamed_but_not_its_namesake_in_a_library(guided, files, 
     assert (folder / "a.py").read_text() == "import os\ndef fetch():\n    return os.environ.get('X')\nfetch()\n"
 
 
-def test_a_file_that_the_contract_keeps_is_not_replaced_in(guided, files, folder):
+def test_a_module_that_imports_a_renamed_class_follows(guided, files, folder):
+    files({"a.py": "class Usr:\n    pass\n", "b.py": "from a import Usr\n"})
+    verdicts = '{"lines": {"1. class Usr:": "change", "2. from a import Usr": "change"}}'
+    guided("Usr is User", read_as(edits=["a.py"]), replace("Usr", "User"), verdicts)
+    assert (folder / "b.py").read_text() == "from a import User\n"
+
+
+def test_a_function_that_the_task_names_is_written_whole(guided, files):
+    files({"calc.py": CALC})
+    whole = functions("calc.py", "def add(a, b):\n    return b + a")
+    ran = guided("Swap the terms in add", read_as(edits=["calc.py"]), whole, asserts("add(1, 2) == 3"))
+    assert ran.result.status == "done"
+    assert not accepts(ran.model.requests[0].grammar, lines("calc.py", {"line": "return a + b", "new": "pass"}))
+
+
+def test_a_tag_keeps_the_brackets_that_the_model_drops(typed, files, folder):
+    files({"a.html": "<p>old</p>\n"})
+    typed("new", read_as(edits=["a.html"]), lines("a.html", {"line": "<p>old</p>", "new": "p>new</p"}))
+    assert (folder / "a.html").read_text() == "<p>new</p>\n"
+
+
+def test_a_file_that_the_contract_keeps_is_not_replaced_in(typed, files, folder):
     files({"a.ini": "host = old\n", "b.ini": "host = old\n"})
-    guided("new host, hands off b.ini", read_as(edits=["*.ini"], keeps=["b.ini"]), replace("old", "new"))
+    typed("new host, hands off b.ini", read_as(edits=["*.ini"], keeps=["b.ini"]), replace("old", "new"))
     assert [(folder / name).read_text() for name in ("a.ini", "b.ini")] == ["host = new\n", "host = old\n"]
 
 
@@ -103,15 +132,16 @@ def test_a_new_script_that_crashes_is_not_handed_over(guided, folder):
 def test_an_edit_that_writes_over_another_function_gives_way_to_one_that_keeps_it(guided, files, folder):
     files({"calc.py": CALC})
     over = lines("calc.py", {"line": "def add(a, b):", "new": "def plus(a, b):"})
-    guided("I need plus", read_as(edits=["calc.py"]), over, Body(CALC + "\n\ndef plus(a, b):\n    return add(a, b)\n"))
+    only_new = Body("def plus(a, b):\n    return add(a, b)\n")
+    guided("I need plus", read_as(edits=["calc.py"]), over, only_new, asserts("plus(1, 2) == 3"))
     assert (folder / "calc.py").read_text().startswith(CALC) and "def plus" in (folder / "calc.py").read_text()
 
 
-def test_an_edit_that_gives_a_json_key_twice_is_thrown_away(guided, files, folder):
+def test_an_edit_that_gives_a_json_key_twice_is_thrown_away(typed, files, folder):
     files({"a.json": '{\n  "version": 1\n}\n'})
     twice, once = (lines("a.json", {"line": '"version": 1', how: '"version": 2'}) for how in ("after", "new"))
-    ran = guided("Version 2", read_as(edits=["a.json"]), twice, once)
-    assert "2 times" in ran.model.requests[1].messages[-1].text
+    ran = typed("Version 2", read_as(edits=["a.json"]), twice, once)
+    assert "2 times" in ran.model.requests[2].messages[-1].text
     assert (folder / "a.json").read_text() == '{\n  "version": 2\n}\n'
 
 
@@ -121,32 +151,74 @@ def test_a_stray_space_before_a_new_line_is_no_indentation(guided, files, folder
     assert (folder / "a.py").read_text() == "x = 2\n"
 
 
-def test_edits_end_where_the_model_begins_to_copy_the_file(guided, files, folder):
+def test_edits_end_where_the_model_begins_to_copy_the_file(typed, files, folder):
     files({"a.ini": "a = 1\nb = 2\nc = 3\n"})
     edits = {"line": "a = 1", "new": "a = 9"}, {"line": "b = 2", "after": "c = 3"}, {"line": "c = 3", "new": ""}
-    guided("a is 9", read_as(edits=["a.ini"], deletes=["a.ini"]), lines("a.ini", *edits))
+    typed("a is 9", read_as(edits=["a.ini"], deletes=["a.ini"]), lines("a.ini", *edits))
     assert (folder / "a.ini").read_text() == "a = 9\nb = 2\nc = 3\n"
 
 
-def test_all_lines_are_sorted_exactly_in_the_files_own_encoding(guided, files, folder):
+def test_all_lines_are_sorted_exactly_in_the_files_own_encoding(typed, files, folder):
     files({"words.txt": "pear\r\nÄpfel und Birnen für später\r\n\r\nKiwi\r\npear\r\n".encode("utf-16")})
     edit = {"command": "all_lines", "path": "words.txt", "steps": ["drop empty", "drop with: FÜR", "drop duplicates"]}
-    guided("Tidy it", read_as(edits=["words.txt"]), json.dumps(edit, ensure_ascii=False))
+    typed("Tidy it", read_as(edits=["words.txt"]), json.dumps(edit, ensure_ascii=False))
     assert (folder / "words.txt").read_bytes() == "pear\r\nKiwi\r\n".encode("utf-16")
 
 
-@pytest.mark.parametrize(
-    "edits",
-    [
-        [{"line": "Founded in 2023", "new": "Founded in 2024"}],
-        [{"line": "Copyright 2023", "new": "Copyright 2024"}, {"line": "Oak Studio", "new": ""}],
-    ],
-)
-def test_an_edit_of_a_line_that_the_task_is_not_about_gets_another_attempt(guided, files, folder, edits):
-    page, task = "Oak Studio\nFounded in 2023\nCopyright {}\n", "Move the copyright from 2023 to 2024"
-    files({"a.txt": page.format(2023)})
-    guided(task, read_as(task=task, edits=["a.txt"]), lines("a.txt", *edits), Body(page.format(2024)))
-    assert (folder / "a.txt").read_text() == page.format(2024)
+def test_an_edit_of_a_line_that_the_task_is_not_about_gets_another_attempt(guided, files, folder):
+    page, task = "Oak Studio\nFounded in {}\nCopyright {}\n", "Move the copyright from 2023 to 2024"
+    files({"a.txt": page.format(2023, 2023)})
+    right = lines("a.txt", {"line": "Copyright 2023", "new": "Copyright 2024"})
+    guided(task, read_as(task=task, edits=["a.txt"]), Body(page.format(2024, 2023)), right, CUT_OFF, right)
+    assert (folder / "a.txt").read_text() == page.format(2023, 2024)
+
+
+@pytest.mark.parametrize(("asked", "more"), [("false", ""), ("true", "port: 1\n")])
+def test_a_change_with_no_word_of_the_task_stays_only_if_the_model_owns_it(guided, files, folder, asked, more):
+    files({"a.yml": "image: db:14\nsize: 2\n"})
+    whole, verdict = Body("image: db:16\nport: 1\nsize: 2"), f'{{"asked": {asked}}}'
+    ran = guided("db to 16", read_as(edits=["a.yml"]), whole, verdict, effort="low")
+    assert "Added: port: 1" in ran.told(1) and "db:16" not in ran.told(1)
+    assert (folder / "a.yml").read_text() == f"image: db:16\n{more}size: 2\n"
+
+
+@pytest.mark.parametrize("is_first", [True, False])
+def test_of_two_edits_the_one_that_does_all_and_no_more_is_kept(guided, files, folder, is_first):
+    files({"a.ini": "x = 1\ny = 1\nz = 1\n"})
+    both = {"line": "x = 1", "new": "x = 5"}, {"line": "y = 1", "new": "y = 6"}
+    whole = Body("x = 5\ny = 6\nz = 1" if is_first else "x = 5\ny = 1\nz = 1")
+    one_more = [{"line": "z = 1", "new": "z = 6"}] * is_first
+    guided("x 5, y 6", read_as(edits=["a.ini"]), whole, lines("a.ini", *both, *one_more))
+    assert (folder / "a.ini").read_text() == "x = 5\ny = 6\nz = 1\n"
+
+
+def test_yaml_that_no_longer_parses_is_thrown_away(guided, files, folder):
+    files({"a.yml": "size: !Ref one\n"})
+    ran = guided("two", read_as(edits=["a.yml"]), Body("size: [two"), Body("size: !Ref two"), effort="low")
+    assert "a.yml is not valid" in ran.told(1) and (folder / "a.yml").read_text() == "size: !Ref two\n"
+
+
+def test_a_function_that_misses_the_users_example_is_mended(guided, files, folder):
+    files({"calc.py": CALC})
+    wrong, right = (functions("calc.py", f"def twice(a):\n    return a {sign} 2") for sign in "+*")
+    ran = guided("Add twice: 5 gives 10", read_as(edits=["calc.py"]), wrong, asserts("twice(5) == 10"), right)
+    assert "a + 2" not in ran.told(1) and "twice(5) gives 7, and must give 10" in ran.told(2)
+    assert "a * 2" in (folder / "calc.py").read_text() and ran.result.evidence == "none"
+
+
+def test_an_example_that_the_model_made_up_only_raises_a_doubt(guided, files, folder):
+    files({"calc.py": CALC})
+    code = "def twice(a):\n    return a * 2"
+    replies = functions("calc.py", code), asserts("twice(5) == 11", "twice(open('x')) == 1"), Body(code)
+    ran = guided("Add twice", read_as(edits=["calc.py"]), *replies)
+    assert (folder / "calc.py").read_text() == f"{CALC}\n\n{code}\n"
+    assert any("should probably give 11" in getattr(event, "text", "") for event in ran.history.events)
+
+
+def test_an_edited_line_brings_the_import_that_it_needs(guided, files, folder):
+    files({"a.py": "print(1)\n"})
+    guided("Log it", read_as(edits=["a.py"]), lines("a.py", {"line": "print(1)", "new": "logging.info(1)"}))
+    assert (folder / "a.py").read_text() == "import logging\n\n\nlogging.info(1)\n"
 
 
 @pytest.mark.parametrize(

@@ -40,6 +40,14 @@ def rule(do, which="all", files=("in/",), **more):
             [rule("move", "name has: TAX", to="."), rule("move", to="rest")],
             ["My Tax 2021-03-04.TXT", "rest/b 2022-05-06.md", "rest/copy of b.md"],
         ),
+        (
+            [rule("move", "name has: TAX", to="."), rule("rename", how=[{"case": "upper"}])],
+            ["My Tax 2021-03-04.TXT", "in/b 2022-05-06.md", "in/sub/copy of b.md"],
+        ),
+        (
+            [rule("rename", how=[{"digits": 3}])],
+            ["in/My Tax 2021-003-004.TXT", "in/b 2022-005-006.md", "in/sub/copy of b.md"],
+        ),
     ],
 )
 def test_rules_move_and_rename_exactly(guided, files, folder, given, after):
@@ -124,3 +132,11 @@ def test_a_name_that_nobody_gave_is_left_to_a_script(guided, files, folder):
     made_up = rules(rule("rename", how=[{"name": "rename to {name}"}]))
     guided("Up one", read_as(moves=["in/"]), made_up, Body("move(files[0], '.')"))
     assert tree(folder) == ["a.txt"]
+
+
+def test_a_chore_that_leaves_out_a_file_which_the_goal_gives_goes_on_to_a_script(guided, files, folder):
+    files(FILES)
+    script = Body("for p in files:\n    move(p, 'out')\nopen('out/list.csv', 'w').write('name\\nb\\n')")
+    reading = read_as(moves=["in/"], makes=["out/"])
+    guided("All to out, with out/list.csv", reading, rules(rule("move", to="out")), script)
+    assert "out/list.csv" in tree(folder)
