@@ -148,9 +148,9 @@ class Attempts:
         found, effort, job = self._found, self._effort, self._context.job
         if self._context.meter.share_left < _RESERVE or any(one.is_agreed(found, effort.votes) for one in found):
             return True
-        if found[1:] and all(one.shares_a_doubt_with(found[0]) for one in found):
-            return True
         sure = [one for one in found if not one.trial.doubt]
+        if not sure and any(found[-1].shares_a_doubt_with(one) for one in found[:-1]):
+            return True
         insists, first = action.is_repeatable and (job.require_evidence or job.effort == "high"), self._actions[0]
         compares = action.is_compared or first.is_compared or insists
         results = effort.results if insists else min(effort.results, first.most_results)
@@ -172,7 +172,8 @@ class Attempts:
         if library := next(filter(None, map(_MISSING_LIBRARY.search, faults)), None):
             return Ending("failed", prompts.render("no_library", name=library[1] or library[2]))
         if all(prompts.gist(fault) == prompts.render("nothing_changed") for fault in faults):
-            return self._actions[0].unchanged(len(faults))
+            endings = [action.unchanged(len(faults)) for action in self._actions]
+            return max(endings, key=lambda ending: ending.status == "done")
         cause, times = Counter(prompts.gist(fault, 2) for fault in reversed(faults)).most_common(1)[0]
         return Ending("failed", prompts.render("no_attempt_worked", cause=cause, times=times))
 

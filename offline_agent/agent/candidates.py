@@ -72,7 +72,7 @@ class Candidate:
     def shares_a_doubt_with(self, other: "Candidate") -> bool:
         """Changes that come out alike again, so that a doubt about them will not go away."""
         is_alike = self.files == other.files or self.trial.doubt == other.trial.doubt
-        return bool(self.trial.doubt) and not self.trial.answer and is_alike
+        return is_alike and not self.trial.answer
 
     def _agrees(self, other: "Candidate") -> bool:
         ours, theirs = self.trial.facts, other.trial.facts

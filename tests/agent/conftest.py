@@ -8,7 +8,7 @@ from offline_agent.runs.log import History
 from offline_agent.runs.result import Result
 from offline_agent.runs.store import RunStore
 from offline_agent.sandbox import SandboxSpec
-from tests.scripted import ScriptedModel
+from tests.scripted import CUT_OFF, ScriptedModel
 
 
 @dataclass
@@ -51,3 +51,14 @@ def run(folder, any_sandbox):
 @pytest.fixture
 def guided(run):
     return partial(run, loop="guided")
+
+
+@pytest.fixture
+def typed(guided):
+    """For a very short file, the first attempt writes it whole. Here that one fails, and the typed edit is kept."""
+
+    def typed(goal, *replies):
+        first = next(at for at, reply in enumerate(replies) if str(reply).startswith('{"command"'))
+        return guided(goal, *replies[:first], CUT_OFF, *replies[first:], effort="low")
+
+    return typed

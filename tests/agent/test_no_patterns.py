@@ -49,10 +49,10 @@ fix = '{"path": "calc.py", "function": "one", "mistake": "m"}\\n```python\\ndef 
 scripts = [
     [read_as(reads=["t.csv"], answer="number"), Body("SELECT SUM(n) FROM t"), Body("print(df.n.sum())")],
     [read_as(moves=["*.txt"], makes=["old/"]), Body("move(files[0], 'old')")],
-    [read_as(edits=["app.ini"]), line],
+    [read_as(edits=["app.ini"]), Body("port = 2"), line],
     [read_as(edits=["calc.py"]), fix],
     [read_as(reads=["notes.txt"], answer="text"), '{"quote": "The code is 7", "answer": "7"}'],
-    [read_as(makes=["new.md"]), Body("Hello")],
+    [read_as(makes=["new.md"]), '{"wants": "file"}', Body("Hello")],
     [read_as(), '{"command": "finish", "answer": "ok"}'],
 ]
 for replies in scripts:

@@ -135,18 +135,18 @@ def test_when_two_readings_delete_different_files_the_user_is_asked(guided, file
     assert "1. Delete all.\n2. Delete sub." in asked[0] and [path.name for path in folder.rglob("*.log")] == ["a.log"]
 
 
-def test_a_reading_that_keeps_all_that_it_deletes_is_asked_for_again(guided, files, folder):
+def test_a_reading_that_keeps_all_that_it_deletes_is_asked_for_again(typed, files, folder):
     files({"notes/a.txt": "call 555\n"})
     odd, edit = read_as(deletes=["notes/*.txt"], keeps=["notes/"]), read_as(edits=["notes/*.txt"])
-    ran = guided("555 is 777 in the notes", odd, edit, '{"command": "replace_everywhere", "old": "555", "new": "777"}')
+    ran = typed("555 is 777 in the notes", odd, edit, '{"command": "replace_everywhere", "old": "555", "new": "777"}')
     assert "both keeps and deletes" in ran.model.readings[1].messages[-1].text
     assert (folder / "notes/a.txt").read_text() == "call 777\n"
 
 
-def test_a_reading_that_deletes_and_drops_a_figure_is_asked_for_again(guided, files, folder):
+def test_a_reading_that_deletes_and_drops_a_figure_is_asked_for_again(typed, files, folder):
     files({"notes/a.txt": "call 555\n"})
     odd, edit = read_as(task="Remove 555.", deletes=["notes/*.txt"]), read_as(edits=["notes/*.txt"])
-    ran = guided("555 is dead, use 777", odd, edit, '{"command": "replace_everywhere", "old": "555", "new": "777"}')
+    ran = typed("555 is dead, use 777", odd, edit, '{"command": "replace_everywhere", "old": "555", "new": "777"}')
     assert "leaves out 777" in ran.model.readings[1].messages[-1].text
     assert (folder / "notes/a.txt").read_text() == "call 777\n"
 
@@ -164,11 +164,11 @@ def test_the_examples_suit_the_files_in_the_folder(guided, files, name, example)
     assert any(example in request for request, _ in ran.model.readings[0].messages[0].examples)
 
 
-def test_a_restatement_that_loses_a_figure_gives_way_to_the_goal(guided, files):
+def test_a_restatement_that_loses_a_figure_gives_way_to_the_goal(typed, files):
     files({"notes/a.txt": "call 555\n"})
     lossy = read_as(task="Remove 555.", edits=["notes/a.txt"], keeps=["notes/"], makes=["Number"])
     goal = "555 is dead in the notes, use 777"
-    ran = guided(goal, lossy, '{"command": "replace_everywhere", "old": "555", "new": "777"}')
+    ran = typed(goal, lossy, '{"command": "replace_everywhere", "old": "555", "new": "777"}')
     assert (ran.result.status, ran.result.understood) == ("done", goal)
 
 
@@ -210,11 +210,11 @@ def test_a_change_that_also_wants_a_figure_is_not_taken_for_a_question(guided, f
     assert result.answer == "2" and (folder / "t.csv").read_text() == "shop,n\nA,1\nB,2\n"
 
 
-def test_two_edits_to_one_file_are_one_job(guided, files, folder):
+def test_two_edits_to_one_file_are_one_job(typed, files, folder):
     files({"a.ini": "port = 1\nhost = a\n"})
     parts = read_as({"task": "Set the port.", "edits": ["a.ini"]}, {"task": "Set the host.", "edits": ["a.ini"]})
     edits = '[{"line": "port = 1", "new": "port = 2"}, {"line": "host = a", "new": "host = b"}]'
-    ran = guided("Another port and host", parts, f'{{"command": "edit_lines", "path": "a.ini", "edits": {edits}}}')
+    ran = typed("Another port and host", parts, f'{{"command": "edit_lines", "path": "a.ini", "edits": {edits}}}')
     assert ran.result.understood == "Set the port. Set the host."
     assert (folder / "a.ini").read_text() == "port = 2\nhost = b\n"
 
@@ -246,10 +246,10 @@ def test_a_chart_that_names_no_source_is_drawn_from_the_folders_table(guided, fi
     assert (folder / "n.png").read_bytes().startswith(b"\x89PNG")
 
 
-def test_a_goal_about_one_ending_edits_no_file_of_another(guided, files, folder):
+def test_a_goal_about_one_ending_edits_no_file_of_another(typed, files, folder):
     files({"a.ini": "wait = 30\n", "notes.md": "wait = 30\n"})
     reply = '{"command": "replace_everywhere", "old": "30", "new": "60"}'
-    result = guided("Wait 60 in the ini files", read_as(task="Wait 60.", edits=["a.ini", "notes.md"]), reply).result
+    result = typed("Wait 60 in the ini files", read_as(task="Wait 60.", edits=["a.ini", "notes.md"]), reply).result
     assert [change.path for change in result.changes] == ["a.ini"]
 
 
@@ -292,10 +292,10 @@ def test_a_file_that_is_called_without_its_ending_is_listed_and_not_widened_to_i
     assert [change.path for change in ran.result.changes] == ["old_prices.csv"]
 
 
-def test_a_rename_may_be_about_the_words_inside(guided, files, folder):
+def test_a_rename_may_be_about_the_words_inside(typed, files, folder):
     files({"terms.txt": "Maple Works pays.\n"})
     edit = '{"command": "replace_everywhere", "old": "Maple Works", "new": "Oak"}'
-    guided("Maple Works is Oak now, see terms.txt", read_as(renames=["terms.txt"]), '{"wants": "inside"}', edit)
+    typed("Maple Works is Oak now, see terms.txt", read_as(renames=["terms.txt"]), '{"wants": "inside"}', edit)
     assert (folder / "terms.txt").read_text() == "Oak pays.\n"
 
 

@@ -61,7 +61,7 @@ Edit = Lines | EveryLine | Replace | MoveCode | Functions | WriteFile | NoChange
 
 class TypedEdit(TextAction):
     turn, repairs = 1, 2
-    _already_so = 0
+    _played = _already_so = 0
 
     @classmethod
     def fit(cls, context: Context, brief: Brief) -> Suitability:
@@ -77,7 +77,7 @@ class TypedEdit(TextAction):
     def play(self, messages: Messages, variant: int) -> Attempt:
         """One edit at a time, until each file of the contract has had its turn."""
         start, views = self.context.steps.checkpoint, self.views()
-        pending, is_first = [*self.new, *views], True
+        pending, is_first, self._played = [*self.new, *views], True, self._played + 1
         while pending:
             if not is_first:
                 messages = (*messages, Message("user", prompts.render("edit_next", path=pending[0])))
@@ -98,7 +98,8 @@ class TypedEdit(TextAction):
 
     def unchanged(self, attempts: int) -> Ending:
         """Each attempt named lines and gave them the text that they have, or found the old text gone and the new in."""
-        return Ending("done", "") if self._already_so > 1 and not self.brief.failure else super().unchanged(attempts)
+        is_so = attempts > 1 and self._already_so >= self._played > 0
+        return Ending("done", "") if is_so and not self.brief.failure else super().unchanged(attempts)
 
     def _is_mended(self) -> bool:
         check = self.brief.check

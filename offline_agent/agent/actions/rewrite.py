@@ -102,8 +102,8 @@ class Rewrite(TextAction):
         content = with_layout(old, content) if old else content
         if path.endswith(".py"):
             task = f"{self.brief.task.text} {self.part.task}"
-            left_out = {name.casefold() for name in {*definitions(old)} - {*definitions(content)}}
-            if left_out - {*paths.identifiers(task)} and (whole := spliced(old, content, task)).strip() != old.strip():
+            left_out = {*definitions(old)} - {*definitions(content)} - {*paths.tokens(task)}
+            if left_out and (whole := spliced(old, content, task)).strip() != old.strip():
                 content = whole  # it has written only what changes
             content = with_old_imports(old, content if is_test_file(path) else without_extras(old, content))
             content = with_own_imports(self.context, path, content)

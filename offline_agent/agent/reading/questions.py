@@ -11,6 +11,7 @@ from offline_agent.agent.reading.mending import NOTES, TABLES
 from offline_agent.commands import Form, Offer
 
 _MAX_TOKENS = 20
+_OUTSIDE = ("send", "print", "download")
 
 
 class Intent(Form):
@@ -18,12 +19,15 @@ class Intent(Form):
 
 
 def reconsidered(context: Context, ground: Ground, parts: Sequence[Part], *, is_failing: bool) -> list[Part]:
-    def wants(question: str, text: str, *choices: str) -> bool:
-        """Whether the model takes the first of the choices."""
+    def choice(question: str, text: str, *choices: str) -> str:
         messages = context.opening("wish", _MAX_TOKENS, system=question, goal=text)
         offer = Offer(Intent, {"wants": {"enum": choices}})
         intent = context.decider.ask(question, messages, [offer], max_tokens=_MAX_TOKENS).decision
-        return intent is not None and intent.wants == choices[0]
+        return intent.wants if intent else ""
+
+    def wants(question: str, text: str, *choices: str) -> bool:
+        """Whether the model takes the first of the choices."""
+        return choice(question, text, *choices) == choices[0]
 
     is_alone = len(parts) == 1 and not (is_failing or context.job.earlier)
     if is_alone and _may_only_ask(only := parts[0]) and wants("wish", ground.goal, "tell", "change"):
@@ -35,11 +39,7 @@ def reconsidered(context: Context, ground: Ground, parts: Sequence[Part], *, is_
         return [only.model_copy(update={"answer": "summary"})]
     if is_alone and _may_only_read(only, ground) and wants("source", only.task, "new file", "both"):
         return [only.model_copy(update={"edits": [], "reads": only.inputs})]
-    if (
-        is_alone
-        and _may_be_a_stand_in(only, ground)
-        and not wants("reach", ground.goal, "file", "send", "print", "download")
-    ):
+    if is_alone and _may_be_a_stand_in(only, ground) and choice("reach", ground.goal, "file", *_OUTSIDE) in _OUTSIDE:
         return [Part(task=only.task, answer="none", impossible=prompts.render("the_outside"))]
     if is_alone and _may_be_about_files(only, ground) and wants("subject", ground.goal, "files", "content"):
         return [only.model_copy(update={"lists": only.reads, "reads": []})]

@@ -26,12 +26,6 @@ def asserts(*each):
     return json.dumps({"asserts": each})
 
 
-@pytest.fixture
-def typed(guided):
-    """For a very short file, the first attempt writes it whole. Here that one fails, and the typed edit is kept."""
-    return lambda goal, reading, *replies: guided(goal, reading, CUT_OFF, *replies, effort="low")
-
-
 def test_one_line_changes_and_every_other_byte_stays(typed, files, folder):
     files({"app.ini": INI})
     ran = typed("db on 81", read_as(edits=["app.ini"]), lines("app.ini", {"line": "(7) port = 80", "new": "port = 81"}))
