@@ -352,3 +352,8 @@ def test_a_file_that_is_read_as_edited_may_be_the_one_that_gets_the_new_name(gui
     replies = '{"wants": "move"}', edit, Body("rename(files[0], 'b.csv')")
     guided("Call a.csv b.csv, in load.py too", read_as(edits=["a.csv", "load.py"]), *replies)
     assert (folder / "b.csv").exists() and (folder / "load.py").read_text() == "open('b.csv')\n"
+
+
+def test_a_restatement_that_loses_a_quotation_gives_way_to_the_goal(guided):
+    goal = 'Put "Hello, World" in hi.md'
+    assert guided(goal, read_as(task="Greet.", makes=["hi.md"]), Body("Hello, World")).result.understood == goal

@@ -26,6 +26,8 @@ class Count(Form):
 
 
 class Lookup(Action):
+    _computing: Action | None = None  # once the model has said that no passage can answer
+
     def __init__(self, context: Context, brief: Brief) -> None:
         super().__init__(context, brief)
         memory = context.memory
@@ -48,6 +50,8 @@ class Lookup(Action):
         return self.context.opening("lookup", _MAX_TOKENS, brief=self.brief, passages=passages)
 
     def play(self, messages: Messages, variant: int) -> Attempt:
+        if self._computing:
+            return self._computing.stand_in(variant)
         if not self._passages:
             return Attempt(answer=prompts.render("not_said"), gave_up=True, is_final=True)
         quotable = "\n".join(_flat(text) for _, text in self._passages)
@@ -64,7 +68,8 @@ class Lookup(Action):
         if isinstance(finding, Count):
             # A script on data opens each file by a name of its own, which suits only a few.
             is_many = len(paths.matching(self.part.reads, self.context.files())) > 1 and not data_of(self.brief)
-            return (Chore if is_many else DataScript)(self.context, self.brief).stand_in(variant)
+            self._computing = (Chore if is_many else DataScript)(self.context, self.brief)
+            return self._computing.stand_in(variant)
         if not (finding.answer or "").strip():
             return Attempt(answer=prompts.render("not_said"), gave_up=True)
         answer, messages = str(finding.answer).strip(), (*messages, Message("assistant", reply.text))

@@ -91,8 +91,8 @@ class _Reading:
     def _settled(self, contract: Contract) -> Contract:
         parts = reconsidered(self._context, self._ground, contract.parts, is_failing=bool(self._failing))
         parts = [mended(part, self._ground) for part in parts]
-        if len(parts) == 1 and self._figures_left_out(contract):
-            # Shown a restatement that has lost a figure, the model follows it and not the user.
+        if len(parts) == 1 and self._values_left_out(contract):
+            # Shown a restatement that has lost a value, the model follows it and not the user.
             parts = [parts[0].model_copy(update={"task": self._goal})]
         return contract.model_copy(update={"parts": parts})
 
@@ -125,10 +125,13 @@ class _Reading:
         if len(contract.parts) == 1 and not contract.parts[0].deletes:
             return []
         names = [*(path.rpartition("/")[2] for path in self._ground.named), *self._ground.unknown]
-        return list(dict.fromkeys([*_missing(names, contract), *self._figures_left_out(contract)]))
+        return list(dict.fromkeys([*_missing(names, contract), *self._values_left_out(contract)]))
 
-    def _figures_left_out(self, contract: Contract) -> list[str]:
-        return _missing([word for word in paths.tokens(self._goal) if len(word) > 1 and word[0].isdigit()], contract)
+    def _values_left_out(self, contract: Contract) -> list[str]:
+        """The goal's figures, and what it has in quotation marks."""
+        figures = [word for word in paths.tokens(self._goal) if len(word) > 1 and word[0].isdigit()]
+        quoted = [text for text in self._goal.split('"')[1:-1:2] if text.isprintable() and "\\" not in text]
+        return _missing([*figures, *quoted], contract)
 
 
 def _missing(words: Sequence[str], contract: Contract) -> list[str]:
