@@ -46,7 +46,7 @@ class Examples:
             self._written[function.name] = self._write(path, old, function)
         if not (examples := self._written[function.name]):
             return trial
-        code = prompts.render("try_examples", path=path, name=function.name, examples=examples)
+        code = prompts.render("call_function", path=path, name=function.name, examples=examples)
         seen = self._context.steps.aside(Python(code=code))
         try:
             gave = json.loads(seen.text)
