@@ -27,7 +27,7 @@ def test_a_split_bundle_installs_and_a_newer_one_keeps_runs_and_models(make, ins
     shared = tmp_path / "shared"
     first = install(bundle, "--models", shared)
     assert first.returncode == 0, first.stderr
-    assert "The bubblewrap sandbox is ready" in first.stderr
+    assert "The bubblewrap sandbox is ready" in first.stderr and "mine is not prepared." in first.stderr
     assert [path.name for path in shared.glob("sandbox/*/lib/*/site-packages/*.py")] == ["tool.py"]
 
     shutil.rmtree(bundle)

@@ -51,6 +51,8 @@ def own_wheel(folder, version):
     files |= {
         "offline_agent/_data/sandbox/requirements.txt": TOOL,
         "offline_agent/_data/sandbox/tools/empty": "",
+        # These models cannot be run. .ci/air-gap has a real one prepared.
+        "offline_agent/agent/preparing.py": "def prepare(name, say): return f'{name} is not prepared.'",
         "borrowed.pth": sysconfig.get_path("purelib"),
         "report.py": f"from offline_agent.catalog import resolve\ndef main(): print({version!r}, resolve('mine').path)",
         f"offline_agent-{version}.dist-info/entry_points.txt": "[console_scripts]\noffline-agent = report:main\n",
