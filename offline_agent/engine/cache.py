@@ -5,6 +5,7 @@ whole. The sequence unused for longest makes room. A model that cannot rewind ha
 """
 
 from bisect import bisect_left
+from collections import deque
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
@@ -12,7 +13,7 @@ from offline_agent.engine.native import MAX_ROWS, Llama, Logits, Piece
 from offline_agent.engine.prefixes import Prefixes
 from offline_agent.engine.worker import Tick
 
-_WORTH_KEEPING = 12  # tokens of a fixed prefix
+_WORTH_KEEPING, _WORTH_DROPPING = 12, 512  # tokens of a fixed prefix
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,7 @@ class Cache:
         """`shared` lies beside the models, so that what `setup` has evaluated serves every home and every user."""
         self._llama, self._prefixes, self._shared = llama, prefixes, shared
         self._held: dict[int, list[int]] = {sequence: [] for sequence in range(llama.sequences)}  # the latest last
+        self._on_disk: deque[list[int]] = deque(maxlen=llama.sequences)
 
     def known(self, tokens: list[int]) -> int:
         """How many of these need no evaluating."""
@@ -41,6 +43,19 @@ class Cache:
     def clear(self, keeping: list[int]) -> None:
         for sequence in self._held:
             self._cut(sequence, self._usable(sequence, keeping))
+
+    def make_way(self, prompt: list[int]) -> None:
+        """Without flash attention, each token pays for all that the cache holds, whether it attends to it or not.
+
+        So what this prompt does not need is dropped, if most of it is a long prefix that the disk can give back.
+        """
+        saved = lost = 0
+        for held in self._held.values():
+            needed = common(held, prompt)
+            safe = max([needed, *(common(held, prefix) for prefix in self._on_disk)])
+            saved, lost = max(saved, safe - needed), max(lost, len(held) - safe)
+        if saved >= max(_WORTH_DROPPING, 2 * lost) and not self._llama.fit.flash_attention:
+            self.clear(prompt)
 
     def restore(self, prefix: list[int], prompt: list[int]) -> None:
         """Take a fixed prefix from the disk, if it is there and the prompt needs it."""
@@ -51,6 +66,7 @@ class Cache:
                 if not self._make_room(needed=()):
                     return
             self._held[sequence] += prefix
+            self._on_disk.append(prefix)
 
     def keep(self, prefix: list[int], prompt: list[int], tick: Tick, *, shared: bool = False) -> None:
         """Evaluate a fixed prefix by itself, if the prompt needs it, and save it for later runs."""
@@ -58,8 +74,8 @@ class Cache:
             sequence = self._claim(prefix, busy=())
             self._feed(sequence, prefix, tick, busy=(), leave=0)
             state = self._llama.save(sequence)
-            if not (shared and self._shared and self._shared.write(prefix, state)):
-                self._prefixes.write(prefix, state)
+            if (shared and self._shared and self._shared.write(prefix, state)) or self._prefixes.write(prefix, state):
+                self._on_disk.append(prefix)
 
     def logits(self, asks: Sequence[Ask], tick: Tick) -> list[list[Logits]]:
         """In one batch, once any long stretch of new tokens is in. They are valid until the next call."""

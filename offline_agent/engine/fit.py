@@ -24,6 +24,7 @@ _OVERHEAD = 230 * MIB
 _BYTES_PER_BATCH_TOKEN = 200 * KIB
 _CACHE_SHARE: dict[CacheType, float] = {"f16": 1, "q8_0": 34 / 64}
 _CPU_BATCH, _SMALL_BATCH, _GPU_BATCH = 128, 32, 512
+_LONG_CONTEXT = 8192
 _GPU_MARGIN = GIB  # its compute buffers, and the screen
 
 
@@ -38,6 +39,11 @@ class Fit:
     mmap: bool
     repack: bool  # whether the weights are laid out anew for this processor, which takes seconds
     memory: int  # of the computer's own, as estimated
+
+    @property
+    def flash_attention(self) -> bool:
+        """On a processor it slows the small batches of a reply. An 8-bit cache needs it, and a long one its thrift."""
+        return bool(self.gpu_layers) or self.cache_type != "f16" or self.context > _LONG_CONTEXT
 
 
 def memory_needed(

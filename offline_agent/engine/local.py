@@ -36,7 +36,7 @@ class Loaded:
         except BaseException:
             self.llama.close()
             raise
-        identity = [file.fingerprint, BUILD, fit.cache_type, self.llama.fit.gpu_layers]
+        identity = [file.fingerprint, BUILD, fit.cache_type, self.llama.fit.gpu_layers, self.llama.fit.flash_attention]
         shared = Prefixes(models_dir() / "prefixes", identity, _SHARED_SIZE, mode=0o755)
         self.cache = Cache(self.llama, Prefixes(prefixes, identity), shared) if prefixes else Cache(self.llama)
 
@@ -91,6 +91,7 @@ class LocalModel(Model):
         if self._pace:
             self._pace.restart()
         fixed = first.prompt[: common(self.loaded.prompts.tokens(requests[0].messages[:1]), first.prompt[:-1])]
+        cache.make_way(first.prompt[:-1])
         cache.restore(fixed, first.prompt[:-1])
         cached = [cache.known(first.prompt[:-1])]
         cached += [max(cache.known(reply.prompt[:-1]), common(first.prompt, reply.prompt)) for reply in replies[1:]]

@@ -80,6 +80,8 @@ class Llama:
         running.n_batch = running.n_ubatch = fit.batch + MAX_ROWS
         running.n_outputs_max = MAX_ROWS
         running.n_threads = running.n_threads_batch = fit.threads
+        if not fit.flash_attention:
+            running.flash_attn_type = api.LLAMA_FLASH_ATTN_TYPE_DISABLED
         if fit.cache_type == "q8_0":
             running.type_k = running.type_v = api.GGML_TYPE_Q8_0
         self._context: Any = api.llama_init_from_model(self._model, running)

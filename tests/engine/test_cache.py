@@ -94,6 +94,17 @@ def test_old_prompts_make_room_for_a_system_message_from_the_disk():
         assert ask(model, "Ho", system=system, max_tokens=1).cached_tokens > 400
 
 
+@pytest.mark.parametrize(("words", "stays"), [(1, False), (400, True)])
+def test_a_long_system_message_makes_way_unless_much_would_be_read_again(words, stays):
+    system, text = Message("system", "Be brief. " * 200), "red " * words
+    with load_model(SMALL, replace(SETTINGS, context=2048, gpu_layers=0)) as model:
+        first = ask(model, text, system=system, max_tokens=1)
+        ask(model, "Something else.", max_tokens=1)
+        assert (model.loaded.cache.known(model.loaded.prompts.tokens([system])) > 600) == stays
+        again = ask(model, text + "?", system=system, max_tokens=1)
+        assert first.cached_tokens == 0 and again.cached_tokens > 600
+
+
 def test_a_system_message_with_nothing_of_the_users_serves_another_home(tmp_path, monkeypatch):
     monkeypatch.setattr("offline_agent.engine.local.models_dir", lambda: tmp_path)
     request = Request((replace(LONG_SYSTEM, shared=True), Message("user", "Hi")), "start: /[a-z]/", 1)
