@@ -155,7 +155,7 @@ def _reads_as_preamble(row: Row, below: list[Row]) -> bool:
 def is_header(row: Row, below: list[Row]) -> bool:
     contrasts = contrasting(row, below)
     if contrasts:
-        return sum(contrasts) >= len(contrasts) / 2 or _is_periods(row, below)
+        return sum(contrasts) >= len(contrasts) / 2 or _is_periods(row, below) or _is_series(row, below)
     # All text: a name does not come back as a value of its own column.
     return not any(
         cell is not None and sum(cell_at(other, column) == cell for other in below) > 1
@@ -173,6 +173,14 @@ def _is_periods(row: Row, below: list[Row]) -> bool:
         differ = len(set(values)) == len(values)
         return differ and not _are_years(row, below) and (len(values) > 1 or values[0] % 50 > 0)
     return len(values) > 2 and kind_of_cell(row[0]) != "number" and all(b == a + 1 for a, b in pairwise(values))
+
+
+def _is_series(row: Row, below: list[Row]) -> bool:
+    """`sample,10 min,20 min` is a header, if the numbers under it have no such unit."""
+    places = [column for column, cell in enumerate(row) if kind_of_cell(cell) == "number"]
+    under = [cell for other in below for column in places if kind_of_cell(cell := cell_at(other, column)) == "number"]
+    has_unit = [any(map(str.isalpha, str(cell))) for cell in (*(row[column] for column in places), *under)]
+    return len(places) > 1 and all(has_unit[: len(places)]) and not any(has_unit[len(places) :])
 
 
 def _are_years(row: Row, below: list[Row]) -> bool:

@@ -101,6 +101,8 @@ def test_one_table_however_it_is_saved_reads_alike_and_writes_back_untouched(sav
         ("Ann,3\nBob,4\n", ["column1", "column2"], 2),
         ("a@example.com\nb@example.com\n", ["column1"], 2),
         ("rent,2000\nfood,300\n", ["column1", "column2"], 2),
+        ("sample,10 min,20 min\nA,0.5,0.9\nB,0.4,0.7\n", ["sample", "10 min", "20 min"], 2),
+        ("A,10 kg,20 kg\nB,4 kg,7 kg\n", ["column1", "column2", "column3"], 2),
         ("region,2022,2023\nNorth,5,6\n", ["region", "2022", "2023"], 1),
         ("price\n1,5\n2,25\n", ["price"], 2),
         ("full name\nSmith, Ann\nDoe, Jo\n", ["full name"], 2),
