@@ -6,6 +6,7 @@ from offline_agent.agent import prompts
 from offline_agent.agent.actions._base import Attempt, Suitability
 from offline_agent.agent.actions._writing import TextAction, editable
 from offline_agent.agent.context import Brief, Context, Messages
+from offline_agent.agent.edits.docstrings import restored, short_heads
 from offline_agent.agent.edits.lines import View
 from offline_agent.agent.edits.splice import functions, without_bodies
 from offline_agent.agent.runtime.check import is_test_file
@@ -68,7 +69,8 @@ class Fix(TextAction):
         if reply.decision is None:
             return Attempt(fault=prompts.render("cut_off"))
         messages = (*messages, Message("assistant", reply.text))
-        if fault := self.write(self.splice(reply.decision.path, reply.decision.code)):
+        path = reply.decision.path
+        if fault := self.write(self.splice(path, restored(self.context.text_of(path) or "", reply.decision.code))):
             return Attempt(messages, fault=fault)
         fault = self.left_undone(start)
         return Attempt(() if fault else messages, fault=fault)
@@ -77,14 +79,14 @@ class Fix(TextAction):
         found = _functions(self.context, self.brief)
         # Later attempts look further than the functions that the failure names.
         suspects = [one for one in found if _is_suspect(self.brief, one[1]) and not variant] or found
+        leads = {path: short_heads(self.context.text_of(path) or "") for path in dict(suspects)}
+        groups: dict[tuple[str, str], list[str]] = {}
+        for path, name in suspects:
+            groups.setdefault((path, leads[path].get(name, "")), []).append(name)
+        mistake = {"maxLength": 240}
         return [
-            Offer(
-                Diagnosis,
-                {"path": {"const": path}, "function": {"enum": names}, "mistake": {"maxLength": 240}},
-                "python",
-            )
-            for path in dict.fromkeys(path for path, _ in suspects)
-            if (names := [name for its_path, name in suspects if its_path == path])
+            Offer(Diagnosis, {"path": {"const": path}, "function": {"enum": names}, "mistake": mistake}, "python", lead)
+            for (path, lead), names in groups.items()
         ]
 
 
@@ -115,4 +117,6 @@ class Afresh(Fix):
         )
 
     def offers(self, variant: int) -> list[Offer[Diagnosis | NewBody]]:
-        return [Offer(NewBody, {"path": {"const": self._target[0]}}, "python")]
+        path, name = self._target
+        lead = short_heads(self.context.text_of(path) or "").get(name, "")
+        return [Offer(NewBody, {"path": {"const": path}}, "python", lead)]

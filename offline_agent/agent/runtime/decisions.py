@@ -92,7 +92,7 @@ class Decider:
         from offline_agent.engine.referee import Referee  # a recipe without a model starts faster without it
 
         *earlier, last = (replace(one, examples=plain_json.examples(one.examples, offers)) for one in request.messages)
-        told = prompts.render("as_json", text=last.text, lead=next((one.lead for one in offers if one.lead), ""))
+        told = prompts.render("as_json", text=last.text, lead=offers[0].lead if len(offers) == 1 else "")
         asked = replace(
             request, messages=(*earlier, Message("user", told)), schema=json.dumps(plain_json.schema(offers))
         )

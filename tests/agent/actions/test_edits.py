@@ -89,6 +89,18 @@ def test_the_check_chooses_among_fixes(guided, files, folder):
     assert (folder / "calc.py").read_bytes() == b"def add(a, b):\r\n    return a + b\r\n\r\n\r\nX = 1\r\n"
 
 
+@pytest.mark.parametrize("is_afresh", [False, True])
+def test_a_fix_does_not_copy_a_long_docstring_and_the_file_keeps_it(guided, files, folder, is_afresh):
+    story = "Adds two numbers, as one does at school.\r\n\r\n    Either of them may be negative.\r\n    "
+    code = f"def add(a, b):\r\n    '''{story}'''\r\n    return a %s b\r\n"
+    files({"calc.py": code % "-", "test_calc.py": TEST})
+    short = FIX.replace("):\n", '):\n    """..."""\n')
+    replies = [short % "-", Body("    return a + b")] if is_afresh else [short % "+"]
+    ran = guided("red again", read_as(edits=["calc.py"]), *replies, check="pytest -q")
+    assert (folder / "calc.py").read_bytes().decode() == code % "+"
+    assert not accepts(ran.model.requests[0].grammar, FIX % "+")
+
+
 def test_a_function_that_the_model_only_copies_is_written_again_unseen(guided, files):
     files({"calc.py": CALC.replace("+", "-"), "test_calc.py": TEST})
     ran = guided("fix it", read_as(edits=["calc.py"]), FIX % "-", Body(CALC))
