@@ -1,7 +1,7 @@
 """This checkout beside another, each started as a user starts it: `releases --against FOLDER`.
 
 Each task is one new process for each side, with the model file in the page cache. The sides take turns at going first.
-Both need their own `setup` beforehand. The held-out tasks are used, so that neither side was tuned on them.
+Both need their own `setup` beforehand. Held-out tasks are used, so that neither side was tuned on them.
 """
 
 import json
@@ -19,6 +19,7 @@ from pathlib import Path
 from offline_agent import evals
 from offline_agent.catalog import ModelFile
 from offline_agent.engine import EngineSettings
+from offline_agent.evals.suites import part_of
 from offline_agent.runs.result import Result
 from offline_agent.sandbox import SandboxSpec
 
@@ -68,10 +69,12 @@ def main(given: Namespace, file: ModelFile, settings: EngineSettings) -> None:
     with tempfile.TemporaryDirectory() as name:
         ours = Side(Path(__file__).parents[2], Path(name, "ours"), options)
         theirs = Side(given.against.resolve(), Path(name, "theirs"), options)
-        results, tasks = evals.Results(Path(name, "results")), evals.sample(evals.load_suite("held-out"), given.sample)
+        results = evals.Results(Path(name, "results"))
+        tasks = evals.sample(part_of(evals.load_suite(given.suite), "held-out"), given.sample)
         for number, task in enumerate(tasks, 1):
             for side in (ours, theirs) if number % 2 else (theirs, ours):
-                contender = evals.Contender("side", lambda side=side: side.solve, {"home": side.home})
+                same = {"settings": {"home": side.home}, "wording": given.wording}
+                contender = evals.Contender("side", lambda side=side: side.solve, **same)
                 report = evals.run_suite([task], [contender], results, SandboxSpec(kind=given.sandbox))
                 side.trials += report.trials["side"]
             print(f"{number} of {len(tasks)}: {ours.whole[-1]:.0f} s beside {theirs.whole[-1]:.0f} s", flush=True)
