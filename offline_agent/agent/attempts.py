@@ -160,7 +160,8 @@ class Attempts:
         """More of the same will not help. A failing check is the exception: it says the same of every wrong fix."""
         causes = Counter(prompts.gist(fault) for fault in self._faults)
         lacking = sum(bool(_MISSING_LIBRARY.search(fault) or _is_absent(self._brief, fault)) for fault in self._faults)
-        return lacking > 1 or (max(causes.values()) >= _SAME_FAULT and not self._brief.failure)
+        is_rambling = causes[prompts.render("cut_off")] > 1  # each such reply takes as long as a whole task
+        return lacking > 1 or ((is_rambling or max(causes.values()) >= _SAME_FAULT) and not self._brief.failure)
 
     def _absent_column(self) -> str:
         return next(filter(None, (_is_absent(self._brief, fault) for fault in self._faults)), "")

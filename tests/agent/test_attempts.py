@@ -3,7 +3,7 @@ import pytest
 from offline_agent.agent import Budget, Person
 from offline_agent.runs.events import Proposed
 from tests.agent.sales import ASKED, SALES, SQL_SUM, SUM, TOTAL
-from tests.scripted import Body, read_as
+from tests.scripted import CUT_OFF, Body, read_as
 
 NORTH = "Save the North rows of sales.csv as north.csv", read_as(reads=["sales.csv"], makes=["north.csv"])
 SAVE_NORTH = "df[df.shop == 'North'].to_csv('north.csv', index=False)"
@@ -37,6 +37,11 @@ def test_the_first_result_can_be_taken_before_another_attempt_confirms_it(guided
     assert "north.csv" in person.proposed.changes and "North" in (folder / "north.csv").read_text()
 
 
+def test_two_replies_that_run_on_end_the_search(guided):
+    result = guided(*NORTH, CUT_OFF, CUT_OFF).result
+    assert result.status == "failed" and "too long" in result.answer
+
+
 def test_the_majority_wins(guided):
     result = guided(TOTAL, ASKED, Body("SELECT MAX(amount) FROM sales"), SUM, SQL_SUM).result
     assert (result.answer, result.evidence) == ("1003.75", "agreed")
@@ -53,6 +58,23 @@ def test_a_name_that_is_read_off_the_table_decides_between_a_query_and_a_script(
     ways = Body("SELECT 'East'"), Body("print('West')"), '{"seen": "South has 2,25.", "answer": "South"}'
     result = guided("Which shop sold least?", asked, *ways).result
     assert (result.answer, result.evidence) == ("South", "none")
+
+
+def test_two_attempts_that_give_back_the_questions_own_value_are_no_evidence(guided):
+    asked = read_as(reads=["sales.csv"], answer="name")
+    query = Body("SELECT DISTINCT shop FROM sales WHERE shop = 'North'")
+    script, off = Body("print(df.shop[df.shop == 'North'].iloc[0])"), '{"seen": "Then South.", "answer": "South"}'
+    later = Body("SELECT DISTINCT shop FROM sales WHERE shop != 'North'")
+    ran = guided("Which shop follows north?", asked, query, script, off, later, Body("print(df.shop.max())"))
+    assert ran.result.answer == "South" and "It only gave back North" in ran.told(-1)
+
+
+def test_one_of_the_questions_two_values_can_be_the_answer(guided):
+    asked = read_as(reads=["sales.csv"], answer="name")
+    query = Body("SELECT shop FROM sales WHERE shop IN ('North', 'South') ORDER BY amount LIMIT 1")
+    script = Body("print(df[df.shop.isin(['North', 'South'])].sort_values('amount').shop.iloc[0])")
+    result = guided("Which sold less, North or South?", asked, query, script).result
+    assert (result.answer, result.evidence) == ("North", "agreed")
 
 
 def test_a_figure_that_is_read_off_the_table_only_backs_a_computed_one(guided):

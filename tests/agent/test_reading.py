@@ -357,3 +357,11 @@ def test_a_file_that_is_read_as_edited_may_be_the_one_that_gets_the_new_name(gui
 def test_a_restatement_that_loses_a_quotation_gives_way_to_the_goal(guided):
     goal = 'Put "Hello, World" in hi.md'
     assert guided(goal, read_as(task="Greet.", makes=["hi.md"]), Body("Hello, World")).result.understood == goal
+
+
+@pytest.mark.parametrize(("goal", "is_kept"), [("Lose the logs", False), ("Lose the logs of audit", True)])
+def test_a_deletion_that_is_restated_with_a_folder_of_its_own_gives_way_to_the_goal(guided, files, goal, is_kept):
+    files({"a.log": "a", "audit/b.log": "b"})
+    restated = "Delete the logs in audit/"
+    ran = guided(goal, read_as(task=restated, deletes=["*.log"]), DELETE)
+    assert ran.result.understood == (restated if is_kept else goal)

@@ -15,6 +15,7 @@ from offline_agent.engine import Message
 
 MAX_TOKENS = 300
 _LONG_ANSWER, _FEW_LINES = 1500, 3
+_LITERAL = re.compile(r"""['"](\w[^'"\\]*)(?=\\?['"])""")
 
 
 class Scripted(Action):
@@ -51,13 +52,21 @@ class Scripted(Action):
         output, task = step.output.strip().replace(" 00:00:00", ""), self.brief.task.text
         said = facts(output, besides=f"{task} {code}")
         answer = re.sub(r"\d+\.\d{9,}", lambda long: f"{float(long[0]):.12g}", output)
-        return Attempt(answer=answer, facts=said or frozenset([answer.lower()]), code=code, doubt=self._doubt(answer))
+        doubt = prompts.render("echo", answer=answer) if self._echoes(answer, code) else self._doubt(answer)
+        return Attempt(answer=answer, facts=said or frozenset([answer.lower()]), code=code, doubt=doubt)
 
     def inspect(self, effect: Effect) -> str | None:
         is_long = len(effect.output or "") > _LONG_ANSWER and self.part.answer in ("number", "name")
         if is_long and self.context.job.uses("checks"):
             return prompts.render("too_much_output")
         return harm(self.context, self.brief, effect) or shortfall(self.context, self.brief, effect)
+
+    def _echoes(self, answer: str, code: str) -> bool:
+        """Whether it printed the one value that it was told to look for. Of two, one may well be the answer."""
+        sources, task = self.brief.survey.sources, self.brief.task.text.casefold()
+        names = {name.casefold() for source in sources for name in (*source.columns, *source.paths)}
+        sought = {text for text in _LITERAL.findall(code.casefold()) if text in task and any(map(str.isalpha, text))}
+        return sought - names == {answer.casefold()}
 
     def _doubt(self, answer: str) -> str:
         """Whether it is the sort of answer that the contract wants."""

@@ -46,6 +46,13 @@ class Chore(Scripted):
         listing = f"files = matching({', '.join(arguments)})\n" * bool(arguments)
         return self.write_script(messages, variant, lead + listing)
 
+    def run(self, code: str, messages: Messages = ()) -> Attempt:
+        trial = super().run(code, messages)
+        is_idle = prompts.gist(trial.fault or "") == prompts.render("nothing_changed")
+        if is_idle and ".is_dir()" in code and "all_folders(" not in code:
+            return Attempt(messages, fault=prompts.render("no_folders_among_files"))
+        return trial
+
     def completed(self, code: str) -> str:
         """A script that asks what its files say gets the answers first, since no model runs in the sandbox."""
         if self.part.moves_a_module:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from offline_agent.agent import paths, prompts
 from offline_agent.agent.context import Context, Subtask
-from offline_agent.agent.contract import Contract
+from offline_agent.agent.contract import Contract, Part
 from offline_agent.agent.outside import on_offer
 from offline_agent.agent.reading.grammar import offer
 from offline_agent.agent.reading.ground import Ground
@@ -91,10 +91,16 @@ class _Reading:
     def _settled(self, contract: Contract) -> Contract:
         parts = reconsidered(self._context, self._ground, contract.parts, is_failing=bool(self._failing))
         parts = [mended(part, self._ground) for part in parts]
-        if len(parts) == 1 and self._values_left_out(contract):
-            # Shown a restatement that has lost a value, the model follows it and not the user.
+        if len(parts) == 1 and (self._values_left_out(contract) or self._adds_a_place(parts[0])):
+            # Shown a restatement that has lost a value or gained a folder, the model follows it and not the user.
             parts = [parts[0].model_copy(update={"task": self._goal})]
         return contract.model_copy(update={"parts": parts})
+
+    def _adds_a_place(self, part: Part) -> bool:
+        """Whether a deletion is restated with a folder that neither the goal nor the part's own files have."""
+        given = [*self._ground.spoken_of(self._goal), *part.inputs]
+        folders = [one for one in self._ground.spoken_of(part.task) if one.endswith("/") and one in part.task]
+        return bool(part.deletes) and any(not any(one in entry for entry in given) for one in folders)
 
     def _doomed(self, contract: Contract) -> set[str]:
         return {path for part in contract.parts for path in self._ground.doomed(part.deletes, part.keeps)}

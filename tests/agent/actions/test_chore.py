@@ -66,3 +66,12 @@ def test_a_script_that_picks_nothing_is_no_success(guided, files):
     files({"a.tmp": ""})
     result = guided("clean", read_as(deletes=["*.tmp"]), *[Body("x = 1")] * 3).result
     assert result.status == "failed" and "anything to change" in result.answer
+
+
+def test_a_script_that_seeks_folders_among_the_files_is_told_where_they_are(guided, files, folder):
+    files({"full/a.txt": "a"})
+    (folder / "spare").mkdir()
+    script = "for p in {}:\n    if p.is_dir() and p.is_empty:\n        delete(p)"
+    scripts = (Body(script.format(one)) for one in ("files", "files", "all_folders()"))
+    ran = guided("Drop what is unused", read_as(deletes=["*"]), *scripts)
+    assert "all_folders()" in ran.told(-1) and [path.name for path in folder.iterdir()] == ["full"]
