@@ -13,13 +13,14 @@ from offline_agent.agent.candidates import Candidate
 from offline_agent.agent.context import Brief, Context
 from offline_agent.agent.examples import Examples
 from offline_agent.agent.runtime.job import Ending, ResultTaken, StopRun
-from offline_agent.agent.verify import compared, off_target, twins, unmade, vanished
+from offline_agent.agent.verify import compared, off_target, twins, unmade, unmoved, vanished
 from offline_agent.engine import Message
 from offline_agent.runs.events import Noted, Proposed
 
 # Below this share of a budget, a result in hand is worth more than evidence for it.
 _RESERVE = 0.3
 _SAME_FAULT, _LINES_PROPOSED = 3, 24
+_SIGNS = (vanished, off_target, twins, unmade, unmoved)
 _MISSING_LIBRARY = re.compile(r"No module named '(\w+)|Missing optional dependency '(\w+)")
 _MISSING_COLUMN = re.compile(r"KeyError: \W*(?:Column not found: )?([\w ]+)|no such column: (?:\w+\.)?([\w ]+)")
 
@@ -140,7 +141,7 @@ class Attempts:
             return replace(trial, doubt=prompts.render("check_fails", line=tests.line, output=seen.text))
         if self._context.job.uses("checks") and not trial.doubt:
             given = self._context, self._brief, self._files_at_start
-            doubt = next(filter(None, (sign(*given) for sign in (vanished, off_target, twins, unmade))), "")
+            doubt = next(filter(None, (sign(*given) for sign in _SIGNS)), "")
             return replace(trial, doubt=doubt) if doubt else self._examples.tried(trial)
         return trial
 

@@ -1,6 +1,6 @@
 """An edit of a text as separate changes, so that one of them can be taken back."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
@@ -25,11 +25,9 @@ def unspoken(old: str, new: str, task: str) -> list[Hunk]:
     words = [(hunk, {*identifiers(" ".join([*hunk.old, *hunk.new]))}) for hunk in _hunks(before, after)]
     if not any(own & spoken for _, own in words):
         return []
-    moved = {line.strip() for hunk, _ in words for line in hunk.old} & {
-        line.strip() for h, _ in words for line in h.new
-    }
+    moved = _bare(line for hunk, _ in words for line in hunk.old) & _bare(line for h, _ in words for line in h.new)
     strangers = [hunk for hunk, own in words if own and not own & spoken]
-    return [hunk for hunk in strangers if not {line.strip() for line in (*hunk.old, *hunk.new)} <= moved]
+    return [hunk for hunk in strangers if not _bare([*hunk.old, *hunk.new]) <= moved]
 
 
 def without(new: str, hunks: Collection[Hunk]) -> str:
@@ -37,6 +35,11 @@ def without(new: str, hunks: Collection[Hunk]) -> str:
     for hunk in sorted(hunks, key=lambda hunk: (hunk.at, len(hunk.new)), reverse=True):
         lines[hunk.at : hunk.at + len(hunk.new)] = hunk.old
     return "\n".join(lines)
+
+
+def _bare(lines: Iterable[str]) -> set[str]:
+    """An item of a list gains or loses its comma when the one after it comes or goes."""
+    return {line.strip().removesuffix(",") for line in lines}
 
 
 def _hunks(before: Sequence[str], after: Sequence[str]) -> Iterator[Hunk]:

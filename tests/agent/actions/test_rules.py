@@ -72,6 +72,13 @@ def test_a_deletion_gets_a_second_opinion_and_the_one_that_loses_less_is_kept(
     assert (tree(folder), ran.result.evidence) == (["a/x.jpg", "b/x.jpg"], evidence)
 
 
+def test_rules_that_leave_one_sort_of_file_behind_lose_to_a_script_that_moves_it(guided, files, folder):
+    files({"a.jpg": "1", "b.wav": "2"})
+    half = rules(rule("move", "text has: wav", ["*.wav"], to="out"), rule("move", files=["*.jpg"], to="out"))
+    guided("Both sorts to out", read_as(moves=["*.jpg", "*.wav"]), half, Body("for p in files:\n    move(p, 'out')"))
+    assert tree(folder) == ["out/a.jpg", "out/b.wav"]
+
+
 def test_a_folder_goes_after_its_files_have_left(guided, files, folder):
     files(FILES)
     reply = rules({"do": "remove folder", "folder": "in/"}, rule("move", to="out"))

@@ -9,6 +9,11 @@ def test_lines_that_only_move_or_lie_in_a_named_block_are_not_suspect():
     assert unspoken(old, "a\nb\nport: 81\n", "Use port 81, and drop the jobs") == []
 
 
+def test_a_comma_that_comes_or_goes_with_the_next_item_is_not_suspect():
+    one, two = '{\n  "test": "jest"\n}', '{\n  "test": "jest",\n  "lint": "eslint"\n}'
+    assert unspoken(one, two, "Add lint") == unspoken(two, one, "Drop lint") == []
+
+
 def test_nothing_is_suspect_where_no_change_has_a_word_of_the_task():
     assert unspoken("teh cat\nok\nteh dog", "the cat\nok\nthe dog", "Fix the typos") == []
 
