@@ -1,13 +1,14 @@
 import argparse
 from pathlib import Path
 
-from benchmarks.speed import decoding, releases, rivals, whole_run
+from benchmarks.speed import decoding, limits, releases, rivals, whole_run
 from offline_agent import catalog
 from offline_agent.engine import EngineSettings
 from offline_agent.engine.fit import fit
 
 PARTS = {
     "decoding": decoding.main,
+    "limits": limits.main,
     "rivals": rivals.main,
     "releases": releases.main,
     "overhead": whole_run.overhead,
