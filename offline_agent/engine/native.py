@@ -131,5 +131,5 @@ class Llama:
         return bytes(buffer)
 
     def restore(self, empty: int, state: bytes) -> bool:
-        buffer = (ctypes.c_uint8 * len(state)).from_buffer_copy(state)
-        return bool(api.llama_state_seq_set_data(self._context, buffer, len(buffer), empty))
+        buffer: Any = ctypes.cast(ctypes.c_char_p(state), ctypes.POINTER(ctypes.c_uint8))  # a copy can take 130 MiB
+        return bool(api.llama_state_seq_set_data(self._context, buffer, len(state), empty))
