@@ -42,6 +42,20 @@ def test_two_replies_that_run_on_end_the_search(guided):
     assert result.status == "failed" and "too long" in result.answer
 
 
+def test_a_script_that_needs_the_network_ends_the_run_before_a_value_is_made_up(guided):
+    fetch = Body("import urllib.error\nraise urllib.error.URLError('no route')")
+    result = guided("Add the amount in dollars", read_as(edits=["sales.csv"]), fetch).result
+    assert (result.status, result.changes) == ("failed", []) and "internet" in result.answer
+
+
+def test_the_mean_of_an_id_does_not_stand_in_for_a_column_that_is_missing(guided, files):
+    files({"staff.csv": "id,name\n1,Ann\n2,Bob\n"})
+    asked, query = read_as(reads=["staff.csv"], answer="number"), Body('SELECT AVG("id") FROM staff')
+    result = guided("Mean age?", asked, query).result
+    assert result.status == "failed" and "name the column" in result.answer
+    assert guided("Mean id?", asked, query, effort="low").result.answer == "1.5"
+
+
 def test_the_majority_wins(guided):
     result = guided(TOTAL, ASKED, Body("SELECT MAX(amount) FROM sales"), SUM, SQL_SUM).result
     assert (result.answer, result.evidence) == ("1003.75", "agreed")

@@ -365,3 +365,10 @@ def test_a_deletion_that_is_restated_with_a_folder_of_its_own_gives_way_to_the_g
     restated = "Delete the logs in audit/"
     ran = guided(goal, read_as(task=restated, deletes=["*.log"]), DELETE)
     assert ran.result.understood == (restated if is_kept else goal)
+
+
+def test_files_that_are_edited_are_not_also_deleted_under_another_entry(guided, files, folder):
+    files({"app/a.ini": "debug = on\n", "notes.txt": "x"})
+    both = read_as(edits=["app/*.ini"], deletes=["*.ini"])
+    ran = guided("No debug, please", both, Body("debug = off"), effort="low")
+    assert ran.result.status == "done" and (folder / "app/a.ini").read_text() == "debug = off\n"

@@ -60,7 +60,9 @@ def _marked(entry: str) -> str:
 
 def _inside(part: Part, ground: Ground) -> dict[str, list[str]]:
     """Files that are both edited and deleted are to lose something inside them."""
-    return {"deletes": [entry for entry in part.deletes if entry not in part.edits]}
+    edited = {*paths.matching(part.edits, ground.files)}
+    same = [entry for entry in part.deletes if edited and {*paths.matching([entry], ground.files)} == edited]
+    return {"deletes": [entry for entry in part.deletes if entry not in (*part.edits, *same)]}
 
 
 def _in_place(part: Part, ground: Ground) -> dict[str, list[str]]:
