@@ -72,9 +72,10 @@ class Scripted(Action):
 
     def _echoes(self, answer: str, code: str) -> bool:
         """Whether it printed the one value that it was told to look for. Of two, one may well be the answer."""
-        sources, task = self.brief.survey.sources, self.brief.task.text.casefold()
+        sources, spoken = self.brief.survey.sources, paths.words_of(self.brief.task.text)
         names = {name.casefold() for source in sources for name in (*source.columns, *source.paths)}
-        sought = {text for text in _LITERAL.findall(code.casefold()) if text in task and any(map(str.isalpha, text))}
+        texts = (text for text in _LITERAL.findall(code.casefold()) if any(map(str.isalpha, text)))
+        sought = {text for text in texts if paths.words_of(text) <= spoken}
         return sought - names == {answer.casefold()}
 
     def _doubt(self, answer: str) -> str:
