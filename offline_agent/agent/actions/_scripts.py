@@ -46,7 +46,7 @@ class Scripted(Action):
 
     def run(self, code: str, messages: Messages = ()) -> Attempt:
         spoken = paths.words_of(f"{self.brief.task.text} {self.part.task}")
-        if (found := _MEAN_OF_IDS.search(code)) and not {(name := found[1] or found[2]).lower(), "ids"} & spoken:
+        if (found := _MEAN_OF_IDS.search(code)) and (name := found[1] or found[2]).lower() not in spoken:
             # It stands in for a column that is missing. Asked again, the model takes the next one.
             return Attempt(answer=prompts.render("mean_of_ids", name=name), gave_up=True, is_final=True)
         step = self.step(Python(code=code), self.inspect)
