@@ -13,7 +13,6 @@ from dataclasses import replace
 
 import llama_cpp as api
 import numpy as np
-import torch
 
 from offline_agent.catalog import ModelFile
 from offline_agent.engine import EngineSettings
@@ -56,6 +55,8 @@ def _bandwidth(size: int, threads: int) -> float:
 
 def _arithmetic(threads: int) -> tuple[float, float]:
     """Operations a second, on float32 and on int8."""
+    import torch  # here, so that the other parts do not have it in the memory that they measure
+
     torch.set_num_threads(threads)
     floats, integers = np.ones((_SIDE, _SIDE), dtype=np.float32), torch.ones(_SIDE, _SIDE, dtype=torch.int8)
     operations = 2 * _SIDE**3

@@ -106,11 +106,12 @@ def unmade(context: Context, brief: Brief, start: str) -> str:
 
 
 def unmoved(context: Context, brief: Brief, start: str) -> str:
-    """A doubt, if several sorts of file were to move, and all of one sort have stayed."""
+    """A doubt, if files with some ending were to move, and all of them have stayed."""
+    if not (sorts := [entry for entry in brief.part.moves if "*." in entry]):
+        return ""
     changes = context.steps.workspace.changes(context.steps.checkpoint, start)
     gone, new = ({one.path for one in changes if one.change == how} for how in ("deleted", "added"))
     stayed = [path for path in context.files() if path not in new and not paths.covers(brief.part.keeps, path)]
-    sorts = [entry for entry in brief.part.moves if "*." in entry]
     idle = [entry for entry in sorts if paths.matching([entry], stayed) and not paths.matching([entry], gone)]
     return prompts.render("not_moved", entries=idle) if idle else ""
 

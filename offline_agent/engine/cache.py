@@ -49,12 +49,14 @@ class Cache:
 
         So what this prompt does not need is dropped, if most of it is a long prefix that the disk can give back.
         """
+        if self._llama.fit.flash_attention:
+            return
         saved = lost = 0
         for held in self._held.values():
             needed = common(held, prompt)
             safe = max([needed, *(common(held, prefix) for prefix in self._on_disk)])
             saved, lost = max(saved, safe - needed), max(lost, len(held) - safe)
-        if saved >= max(_WORTH_DROPPING, 2 * lost) and not self._llama.fit.flash_attention:
+        if saved >= max(_WORTH_DROPPING, 2 * lost):
             self.clear(prompt)
 
     def restore(self, prefix: list[int], prompt: list[int]) -> None:
