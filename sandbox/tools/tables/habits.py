@@ -36,6 +36,7 @@ def allow_old_pandas() -> None:
     for kind in (pd.DataFrame, pd.Series):
         kind.iteritems = kind.items
     pd.DataFrame.applymap, pd.DataFrame.append = pd.DataFrame.map, _append
+    strings.__iter__ = lambda self: (self.get(at) for at in range(int(self.len().max())))
     pd.Series.str = property(lambda series: strings(_as_text(series)))
 
 

@@ -13,6 +13,7 @@ CASES = {
     "df.name.str.split(' ', 1, expand=True)[1].tolist()": ["de Roy", "Lind", "Oak"],
     r"df.name.str.replace(r'\s+', '_').tolist()": ["Ana_de_Roy", "Bo_Lind", "Cy_Oak"],
     "pd.Series(['a[1]', 'b1']).str.replace('[1]', '').tolist()": ["a", "b1"],
+    "[list(half) for half in df.name.str.split(' ', 1).str]": [["Ana", "Bo", "Cy"], ["de Roy", "Lind", "Oak"]],
     "list(df.drop('day', 1))": ["name", "team", "points"],
     "df.groupby('team').sum().to_dict()": {"points": {"red": 30}},
     "df.groupby('team', as_index=False)[['name']].sum().name.tolist()": ["Ana de RoyBo Lind"],
