@@ -16,6 +16,13 @@ _LANGUAGES = {"python": "python", "shell": "bash"}
 CUT_OFF = object()
 # Where a script has no rules for a chore, the model finds that none fits.
 _NO_RULE = '{"rules": [{"files": [], "which": "it needs a script", "do": "delete"}]}'
+# Where a script has no answer to one of these second looks at a reading, the model stands by that reading.
+_STANDING_BY = {
+    "wish": '{"wants": "change"}',
+    "side": '{"wants": "file"}',
+    "reach": '{"wants": "file"}',
+    "place": '{"folder": null}',
+}
 
 
 class _Bytes:
@@ -69,6 +76,11 @@ def _only_makes(part):
     return part.keys() - {"task", "answer", "lists", "keeps"} == {"makes"}
 
 
+def _usual_answer(request):
+    asked = (name for name in _STANDING_BY if request.messages[0].text == prompts.system(name, examples=False).text)
+    return _STANDING_BY.get(next(asked, ""))
+
+
 def read_as(*parts, language="English", **only_part):
     return Reading(parts or (only_part,), language)
 
@@ -97,10 +109,12 @@ class ScriptedModel(Model):
                 return Completion(self._text(read_as(task=goal), request.grammar), True, goal, 0, 0, 0, 0.0)
         elif request.messages[0].text == prompts.system("rules", examples=False).text:
             self.rulings.append(request)
-            if not (self.replies and str(self.replies[0]).startswith('{"rules"')):
+            if not self._is_next('{"rules"'):
                 return Completion(_NO_RULE, True, request.messages[1].text, 0, 0, 0, 0.0)
-        elif '\\"seen\\"' in request.grammar and not (self.replies and str(self.replies[0]).startswith('{"seen"')):
+        elif '\\"seen\\"' in request.grammar and not self._is_next('{"seen"'):
             return Completion('{"seen": "", "answer": null}', True, request.messages[1].text, 0, 0, 0, 0.0)
+        elif (usual := _usual_answer(request)) and not self._is_next(usual.partition(":")[0]):
+            return Completion(usual, True, request.messages[1].text, 0, 0, 0, 0.0)
         else:
             self.requests.append(request)
         assert self.replies, f"the script has run out at:\n{request.messages[-1].text}"
@@ -111,6 +125,9 @@ class ScriptedModel(Model):
         finished = reply is not CUT_OFF and generated <= request.max_tokens
         prompt = "\n".join(message.text for message in request.messages)
         return Completion(text, finished, prompt, len(prompt) // 3, 0, min(generated, request.max_tokens), 0.0)
+
+    def _is_next(self, start):
+        return bool(self.replies) and str(self.replies[0]).startswith(start)
 
     def _text(self, reply, grammar):
         if reply is CUT_OFF:

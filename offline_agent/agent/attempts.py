@@ -13,14 +13,14 @@ from offline_agent.agent.candidates import Candidate
 from offline_agent.agent.context import Brief, Context
 from offline_agent.agent.examples import Examples
 from offline_agent.agent.runtime.job import Ending, ResultTaken, StopRun
-from offline_agent.agent.verify import compared, off_target, twins, unmade, unmoved, vanished
+from offline_agent.agent.verify import compared, off_target, twins, unedited, unmade, unmoved, vanished
 from offline_agent.engine import Message
 from offline_agent.runs.events import Noted, Proposed
 
 # Below this share of a budget, a result in hand is worth more than evidence for it.
 _RESERVE = 0.3
 _SAME_FAULT, _LINES_PROPOSED = 3, 24
-_SIGNS = (vanished, off_target, twins, unmade, unmoved)
+_SIGNS = (vanished, off_target, twins, unmade, unmoved, unedited)
 _MISSING_LIBRARY = re.compile(r"No module named '(\w+)|Missing optional dependency '(\w+)")
 _MISSING_COLUMN = re.compile(r"KeyError: \W*(?:Column not found: )?([\w ]+)|no such column: (?:\w+\.)?([\w ]+)")
 
@@ -30,10 +30,10 @@ class Effort:
     attempts: int
     results: int  # enough of these and it stops looking for agreement
     votes: int  # this many with the same effect end the search
-    checks: int  # the most attempts after the first sound result, apart from doubtful ones
+    checks: int  # the most attempts after the first sound result, apart from doubtful ones. Twice that in a tie
 
 
-EFFORTS = {"low": Effort(2, 1, 2, 0), "normal": Effort(6, 4, 2, 2), "high": Effort(10, 6, 3, 9)}
+EFFORTS = {"low": Effort(2, 1, 2, 0), "normal": Effort(6, 5, 2, 2), "high": Effort(10, 6, 3, 9)}
 
 
 class Attempts:
@@ -102,11 +102,19 @@ class Attempts:
             else:
                 found.append(Candidate.of(self._files_at_start, trial, action))
                 found += [one for one in witnesses if one not in found and found[-1].backers([one])]
-            if (self._is_enough(action) if found else self._is_stuck()) or 0 < self._effort.checks <= checks:
+            if (self._is_enough(action) if found else self._is_stuck()) or 0 < self._most_checks() <= checks:
                 break
             if not (self._proposed or trial.fault or trial.doubt or trial.gave_up):
                 self._propose(trial)
         return None
+
+    def _most_checks(self) -> int:
+        """More while sound results differ, and nothing decides between them."""
+        sure = [one for one in self._found if not one.trial.doubt]
+        is_tied = len({one.step for one in sure}) > 1 and not any(
+            one.trial.wins_ties or len(one.backers(sure)) > 1 for one in sure
+        )
+        return self._effort.checks * (1 + is_tied)
 
     def _propose(self, trial: Attempt) -> None:
         context, steps, shown = self._context, self._steps, []
@@ -165,7 +173,11 @@ class Attempts:
         return lacking > 1 or ((is_rambling or max(causes.values()) >= _SAME_FAULT) and not self._brief.failure)
 
     def _absent_column(self) -> str:
-        return next(filter(None, (_is_absent(self._brief, fault) for fault in self._faults)), "")
+        """One that the question names, or that several attempts have needed to work the answer out."""
+        if asked := next(filter(None, (_is_absent(self._brief, fault) for fault in self._faults)), ""):
+            return asked
+        needed = Counter(filter(None, (_lacking(self._brief, fault) for fault in self._faults)))
+        return next((name for name, times in needed.items() if times > 1), "")
 
     def _without_result(self) -> Ending:
         faults = self._faults
@@ -181,10 +193,15 @@ class Attempts:
 
 
 def _is_absent(brief: Brief, fault: str) -> str:
-    """The column that a script looked for in vain, if a question is about it and no file has anything like it."""
+    """A column that is lacking, if the question names it."""
+    name, asked = _lacking(brief, fault), f" {' '.join(paths.tokens(brief.part.task.lower()))} "
+    return name if f" {name} " in asked else ""
+
+
+def _lacking(brief: Brief, fault: str) -> str:
+    """The column that a script looked for in vain to answer a question, if no file has anything like it."""
     if brief.part.has_effect or not (wanted := _MISSING_COLUMN.search(fault)):
         return ""
     name = (wanted[1] or wanted[2]).replace("_", " ").strip().lower()
     known = " ".join(source.about for source in brief.survey.sources).replace("_", " ").lower()
-    asked = f" {' '.join(paths.tokens(brief.part.task.lower()))} "
-    return name if f" {name} " in asked and not re.search(rf"\b{name}", known) else ""
+    return "" if re.search(rf"\b{name}", known) else name

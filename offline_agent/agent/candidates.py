@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from offline_agent.agent import paths
 from offline_agent.agent.actions import Action, Attempt
+from offline_agent.agent.actions._scripts import literals
 from offline_agent.agent.edits.aim import closeness
 from offline_agent.agent.runtime.steps import Stepper
 from offline_agent.agent.survey import EDITABLE
@@ -55,9 +56,11 @@ class Candidate:
         votes = sum(map(self._agrees, found))
         return (
             not self.trial.doubt,
+            self._is_of_the_sort(),
             len(self.backers(found)),
             self.trial.wins_ties,
             votes,
+            self._values_used(),
             -self.lost,
             self.closeness,
         )
@@ -73,6 +76,22 @@ class Candidate:
         """Changes that come out alike again, so that a doubt about them will not go away."""
         is_alike = self.files == other.files or self.trial.doubt == other.trial.doubt
         return is_alike and not self.trial.answer
+
+    def _is_of_the_sort(self) -> bool:
+        """A figure is seldom a name, and a truth value is neither. All attempts may agree on one, so it is no doubt."""
+        wanted, answer = self.action.brief.part.answer, self.trial.answer
+        if answer in ("True", "False"):
+            return wanted not in ("name", "number")
+        return wanted != "name" or any(map(str.isalpha, answer))
+
+    def _values_used(self) -> int:
+        """How many of the task's words and figures its script looks for. A wrong one has often dropped a condition."""
+        brief, code = self.action.brief, self.trial.code
+        task = f"{brief.task.text} {brief.part.task}"
+        # A query stands in its script as one text, which begins with SELECT and is no value.
+        values = [text for text in literals(brief, code) if not text.startswith(("select ", "with "))]
+        words = {word for word in paths.identifiers(" ".join(values)) if len(word) > _FEW}
+        return len((words | {*filter(str.isdigit, paths.identifiers(code))}) & {*paths.identifiers(task)})
 
     def _agrees(self, other: "Candidate") -> bool:
         ours, theirs = self.trial.facts, other.trial.facts

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from offline_agent.agent import prompts
+from offline_agent.agent import paths, prompts
 from offline_agent.agent.contract import Part
 from offline_agent.agent.remembering.recall import RunMemory
 from offline_agent.agent.runtime.check import Check
@@ -59,8 +59,7 @@ class Brief:
     @property
     def is_restated(self) -> bool:
         """Whether the model's words for the task add something to the user's."""
-        is_plain_question = not self.part.has_effect and self.task.language == "English" and not self.background
-        return not is_plain_question and self.part.task.rstrip(".").lower() != self.task.text.rstrip(".").lower()
+        return paths.identifiers(self.part.task) != paths.identifiers(self.task.text)
 
 
 @dataclass(frozen=True)

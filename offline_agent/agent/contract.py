@@ -1,6 +1,7 @@
 """What the model understood a goal to ask. All later checks hold facts against this, and none against the goal."""
 # ruff: noqa: RUF012 (pydantic copies a default list)
 
+from posixpath import splitext
 from typing import Literal
 
 from pydantic import Field
@@ -9,10 +10,12 @@ from offline_agent.commands import Form
 
 Answer = Literal["none", "number", "name", "list", "text", "summary"]
 FILE_KEYS = ("reads", "lists", "edits", "renames", "moves", "copies", "deletes", "keeps")
+ENTRIES_IN_A_LIST = 4
+ARCHIVES = (".zip", ".tar", ".tgz", ".gz")
 
 
 class Part(Form):
-    """One job. Its files are given as paths, as folders (`photos/`), or by their ending (`photos/*.jpg`)."""
+    """One job. Its files are paths, or go by folder (`photos/`), by ending (`photos/*.jpg`) or by name (`*/a.txt`)."""
 
     task: str = Field(min_length=1)  # restated first, so that the other choices can lean on it
     answer: Answer  # what the user wants to be told
@@ -75,7 +78,9 @@ class Part(Form):
         if not (self.edits and (self.moves or self.copies or self.deletes)):
             return [self]
         folders = [entry for entry in self.makes if entry.endswith("/")]
-        files = [entry for entry in self.makes if entry not in folders]
+        # A new name with the ending of the one file that moves is that file's.
+        endings = {splitext(entry)[1] for entry in self.moves if len(self.moves) == 1 and "*" not in entry}
+        files = [entry for entry in self.makes if entry not in folders and splitext(entry)[1] not in endings]
         whole = self.model_copy(update={"edits": [], "reads": [], "makes": folders, "undo": False})
         if self.moves_a_module and all(entry.endswith(".py") for entry in self.edits):
             return [whole]  # its imports follow by themselves

@@ -3,6 +3,7 @@
 import mimetypes
 import posixpath
 import unicodedata
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from itertools import groupby
 
@@ -56,6 +57,13 @@ def spelled_out(goal: str, files: Iterable[str]) -> list[str]:
     return whole + [path for path in near if (name := posixpath.basename(path)) not in taken and has(name)]
 
 
+def namesakes(goal: str, files: Sequence[str]) -> dict[str, int]:
+    """For each name in the goal that files in several subfolders have, its entry `*/name` and their number."""
+    words = words_of(goal)
+    inside = Counter(name for folder, name in map(posixpath.split, files) if folder and folded(name) in words)
+    return {f"*/{name}": count + (name in files) for name, count in inside.items() if count > 1}
+
+
 def unknown_names(goal: str, files: Sequence[str]) -> list[str]:
     """The file names in the goal that no file has: results to be made, or mistakes."""
     names = [token.removeprefix("./") for token in tokens(goal) if has_known_ending(token)]
@@ -81,7 +89,9 @@ def covers(entries: Iterable[str], path: str) -> bool:
         if is_one_file(entry):
             if folded(path) == folded(entry):
                 return True
-        elif f"{folded(path)}/".startswith(folded(folder)) and (not star or path.lower().endswith(ending.lower())):
+        elif f"{folded(path)}/".startswith(folded(folder)) and (
+            not star or f"/{path}".lower().endswith(ending.lower())
+        ):
             return True
     return False
 
@@ -104,7 +114,8 @@ def gathered(entries: list[str], files: Sequence[str]) -> list[str]:
     if len(entries) < 2 or any(map(is_one_file, entries)):
         return entries
     top = posixpath.commonpath([entry.partition("*")[0].lstrip("/") for entry in entries])
-    return [f"{top}/"] if top and matching([f"{top}/"], files) == matching(entries, files) else entries
+    whole = [f"{top}/" if top else "*"]
+    return whole if (top or len(entries) > 2) and matching(whole, files) == matching(entries, files) else entries
 
 
 def as_people_count(path: str) -> list[str]:

@@ -24,7 +24,7 @@ from offline_agent.workspace import Change, OutsideWorkspace, Workspace
 
 _NO_VALUE = re.compile(
     r"\b(?:nan|NaN|NaT|None|inf)\s*$|(?:^|[:=] ?)(?:\[\]|\{\}|set\(\))\s*$"
-    r"|Empty DataFrame|Series\(\[\]|<NA>|<[\w.]+ object|<bound method"
+    r"|Empty DataFrame|Series\(\[\]|<NA>|<[\w.]+ object|<(?:bound|built-in) method"
 )
 _INSPECTED = 4 * MIB
 _MOST_FILES = 200
@@ -106,14 +106,25 @@ def unmade(context: Context, brief: Brief, start: str) -> str:
 
 
 def unmoved(context: Context, brief: Brief, start: str) -> str:
-    """A doubt, if files with some ending were to move, and all of them have stayed."""
-    if not (sorts := [entry for entry in brief.part.moves if "*." in entry]):
+    """A doubt, if all files of a sort have stayed that was to move, or that the user named and that was to go."""
+    part, words = brief.part, paths.words_of(brief.task.text)
+    doomed = [entry for entry in part.deletes if paths.is_spoken_of(entry, words)]
+    if not (sorts := [entry for entry in [*part.moves, *doomed] if "*." in entry or "*/" in entry]):
         return ""
     changes = context.steps.workspace.changes(context.steps.checkpoint, start)
     gone, new = ({one.path for one in changes if one.change == how} for how in ("deleted", "added"))
-    stayed = [path for path in context.files() if path not in new and not paths.covers(brief.part.keeps, path)]
+    stayed = [path for path in context.files() if path not in new and not paths.covers(part.keeps, path)]
     idle = [entry for entry in sorts if paths.matching([entry], stayed) and not paths.matching([entry], gone)]
-    return prompts.render("not_moved", entries=idle) if idle else ""
+    return prompts.render("not_deleted" if idle[0] in doomed else "not_moved", entries=idle) if idle else ""
+
+
+def unedited(context: Context, brief: Brief, start: str) -> str:
+    """A doubt, if a table was to change beside a new file, and only the new file is there."""
+    tables = [source.path for source in brief.survey.of({"table"}) if source.path in brief.part.edits]
+    if not (tables and brief.part.makes):
+        return ""
+    changed = {change.path for change in context.steps.workspace.changes(context.steps.checkpoint, start)}
+    return "" if changed & {*tables} else prompts.render("not_changed", path=tables[0])
 
 
 def texts_changed(context: Context, start: str, is_wanted: Callable[[str], bool]) -> dict[str, tuple[str, str]]:

@@ -1,9 +1,17 @@
 """Exact work on the lines of text files. A file keeps its encoding and its line ends."""
 
+import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from decoding import Decoded, decode
+
+_PATTERNS = {
+    "email addresses": r"(?<![\w.%+-])\w[\w.%+'-]{0,63}@[\w-]+(?:\.[\w-]+)+",
+    # A bracket belongs to the address only as one of a pair.
+    "web addresses": r"""\b(?:https?://|www\.)(?:[^\s<>"()\[\]]|\([^\s()]*\))+(?<![.,;:!?'*`])""",
+    "IP addresses": r"(?<![\w.])(?:\d{1,3}\.){3}\d{1,3}(?!\.?\d)",
+}
 
 
 def tidy(path: str, steps: Sequence[str]) -> None:
@@ -29,6 +37,13 @@ def collect(paths: Sequence[str], target: str, containing: str) -> None:
     """In any case, unless the text has a capital: `TODO` does not find `Todorov`."""
     fold = str.casefold if containing == containing.casefold() else str
     _save(target, [line for path in paths for line in _lines(_read(path)[0]) if containing in fold(line)], paths[0])
+
+
+def extract_all(paths: Sequence[str], target: str, what: str, each_once: bool = False, sort: bool = False) -> None:
+    """One to a line. `what` is `email addresses`, `web addresses` or `IP addresses`."""
+    found = [one for path in paths for one in re.findall(_PATTERNS[what], _read(path)[0].exact)]
+    found = list(dict.fromkeys(found)) if each_once else found
+    _save(target, sorted(found, key=str.casefold) if sort else found, paths[0])
 
 
 def _read(path: str) -> tuple[Decoded, str]:

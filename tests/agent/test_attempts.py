@@ -183,3 +183,28 @@ def test_a_table_that_does_not_say_is_told_when_no_attempt_found_anything(guided
     nothing = Body("SELECT 0"), Body("print(0.0)"), '{"seen": "There are no dates.", "answer": null}'
     result = guided(TOTAL, ASKED, *nothing, Body("SELECT 1 - 1"), Body("print(1 - 1)")).result
     assert (result.status, result.answer) == ("failed", "The table does not seem to say. There are no dates.")
+
+
+def test_a_query_is_shown_the_restatement_beside_the_users_words(guided):
+    ran = guided("no idea what we took", ASKED, SQL_SUM, SUM)
+    assert "The user says: no idea what we took\nTask: Sum the amount." in ran.told(0)
+
+
+def test_a_tie_gets_more_attempts_and_then_goes_to_the_one_that_uses_the_users_values(guided, files):
+    files({"sales.csv": "shop,amount\n" + "North,1\nSouth,2\n" * 200})
+    ways = [Body(f"SELECT {how}(amount) FROM sales") for how in ("SUM", "MAX")]
+    right = Body("SELECT SUM(amount) FROM sales WHERE shop = 'South'")
+    result = guided("What did South take?", ASKED, ways[0], Body("print(3)"), ways[1], Body("print(4)"), right).result
+    assert (result.answer, result.evidence) == ("400", "none")
+
+
+def test_a_name_beats_a_figure_where_a_name_is_wanted(guided):
+    asked = read_as(reads=["sales.csv"], answer="name")
+    ran = guided("Who?", asked, Body("SELECT 9"), Body("print('East')"), Body("SELECT 8 + 1"))
+    assert ran.result.answer == "East"
+
+
+def test_a_column_that_several_attempts_need_is_not_made_up_for_by_another(guided):
+    needing, other = Body("SELECT SUM(amount - cost) FROM sales"), Body("print(df.amount.sum())")
+    result = guided("What is the profit?", ASKED, needing, needing, other, needing, other).result
+    assert result.status == "failed" and 'no column for "cost"' in result.answer

@@ -1,4 +1,6 @@
+import sqlite3
 import zipfile
+from contextlib import closing
 
 import pytest
 
@@ -229,7 +231,8 @@ def test_files_whose_names_come_from_the_data_are_promised_by_their_ending(guide
 def test_files_that_would_be_made_over_those_that_are_read_may_be_a_move(guided, files, folder):
     files({"in/a.txt": "a"})
     reading = read_as(makes=["in/*.txt"], reads=["in/*.txt"])
-    guided("Put x before each name", reading, '{"wants": "move"}', Body("rename(files[0], 'xa.txt')"))
+    answers = (f'{{"wants": "{answer}"}}' for answer in ("change", "file", "move"))
+    guided("Put x before each name", reading, *answers, Body("rename(files[0], 'xa.txt')"))
     assert [path.name for path in (folder / "in").iterdir()] == ["xa.txt"]
 
 
@@ -272,8 +275,99 @@ def test_a_part_that_says_a_piece_of_the_first_again_is_joined_to_it(guided, fil
 def test_a_table_that_is_listed_as_edited_beside_a_new_file_is_only_read(guided, files, folder):
     files({"t.csv": "shop,n\nA,1\nB,2\n"})
     reading, query = read_as(edits=["t.csv", "big.csv"]), Body("SELECT * FROM t WHERE n > 1")
-    result = guided("Those over 1 to big.csv", reading, query, effort="low").result
+    result = guided("Those over 1 to big.csv", reading, '{"wants": "new file"}', query, effort="low").result
     assert [change.path for change in result.changes] == ["big.csv"]
+
+
+@pytest.mark.parametrize(
+    ("reading", "answer"), [({"edits": ["t.csv", "big.csv"]}, "both"), ({"moves": ["t.csv", "big.csv"]}, "inside")]
+)
+def test_rows_that_move_to_a_new_table_leave_the_old_one(guided, files, folder, reading, answer):
+    files({"t.csv": "shop,n\nA,1\nB,2\n"})
+    half = "df[df.n > 1].to_csv('big.csv', index=False)"
+    scripts = Body(half), Body(half + "\ndf[df.n <= 1].to_csv('t.csv', index=False)")
+    ran = guided("Move those over 1 from t.csv to big.csv", read_as(**reading), f'{{"wants": "{answer}"}}', *scripts)
+    assert "t.csv was to change too" in ran.told(-1)
+    assert [(folder / name).read_text() for name in ("t.csv", "big.csv")] == ["shop,n\nA,1\n", "shop,n\nB,2\n"]
+
+
+def test_a_database_that_moves_to_a_text_format_is_converted_and_stays(guided, folder):
+    with closing(sqlite3.connect(folder / "t.db")) as database:
+        database.executescript("CREATE TABLE t (n); INSERT INTO t VALUES (7)")
+    ran = guided("Move t.db to t.csv", read_as(moves=["t.db", "t.csv"]), Body("SELECT * FROM t"), effort="low")
+    assert [change.path for change in ran.result.changes] == ["t.csv"]
+    assert (folder / "t.csv").read_text().split() == ["n", "7"]
+
+
+def test_settings_files_are_not_deleted_for_what_is_to_go_inside_them(typed, files, folder):
+    files({"a.cfg": "cache = on\nport = 1\n"})
+    edit = '{"command": "edit_lines", "path": "a.cfg", "edits": [{"remove": "cache = on"}]}'
+    typed("No more caching anywhere", read_as(deletes=["*.cfg"]), '{"wants": "inside"}', edit)
+    assert (folder / "a.cfg").read_text() == "port = 1\n"
+
+
+def test_the_endings_inside_a_folder_do_not_reach_outside_it(guided, files):
+    files({"tmp/a.part": "x", "tmp/b.cache": "x", "mine.cache": "x"})
+    result = guided("Empty tmp", read_as(deletes=["*.part", "*.cache"]), DELETE, effort="low").result
+    assert [change.path for change in result.changes] == ["tmp/a.part", "tmp/b.cache"]
+
+
+def test_a_full_list_of_guessed_files_stands_for_all_and_gets_no_sequel(guided, files):
+    files({"a.txt": "", "b.md": "x", "c.csv": "x", "d.ini": "x", "e/f.log": "", "e/g.png": "x"})
+    reading = read_as({"deletes": ["a.txt", "b.md", "c.csv", "d.ini"]}, {"task": "Delete it.", "deletes": ["e/g.png"]})
+    rules = '{"rules": [{"do": "delete", "which": "empty", "files": ["*"]}]}'
+    result = guided("Those with nothing inside can go", reading, rules, effort="low").result
+    assert [change.path for change in result.changes] == ["a.txt", "e/f.log"]
+
+
+def test_all_files_of_one_name_go_and_none_that_only_ends_so(guided, files):
+    doomed = ["Thumbs.db", "a/Thumbs.db", "b/thumbs.db", "c/Thumbs.db"]
+    files(dict.fromkeys([*doomed, "a/MyThumbs.db", "b/data.db"], b"\0"))
+    rules = '{"rules": [{"do": "delete", "which": "all", "files": ["*/Thumbs.db"]}]}'
+    result = guided("Delete every Thumbs.db", read_as(deletes=["*/Thumbs.db"]), rules, effort="low").result
+    assert sorted(change.path for change in result.changes) == doomed
+
+
+@pytest.mark.parametrize(("word", "deleted"), [("staging", 0), ("Server", 1)])
+def test_nothing_is_deleted_in_another_folder_than_the_user_named(guided, files, word, deleted):
+    files({"servers/a.log": "x"})
+    replies = read_as(deletes=["servers/*.log"]), f'{{"folder": "{word}"}}', DELETE
+    result = guided(f"Clear the logs in {word}", *replies, effort="low").result
+    assert len(result.changes) == deleted and ("There is no staging" in result.answer) == (not deleted)
+
+
+def test_a_file_that_is_to_be_sent_is_not_moved_instead(guided, files):
+    files({"a.txt": "x"})
+    result = guided("Get a.txt to her", read_as(moves=["a.txt"]), '{"wants": "send"}').result
+    assert (result.status, result.changes) == ("failed", [])
+
+
+def test_a_new_name_that_no_key_has_is_queried(guided, files, folder):
+    files({"songs/a.wav": bytes(range(99)), "songs/b.mp3": bytes(range(98))})
+    first = read_as(task="List them in all.txt.", answer="list", lists=["songs/"])
+    script = Body("open('all.txt', 'w').write(' '.join(p.name for p in files))")
+    ran = guided("Their names in all.txt", first, read_as(makes=["all.txt"], reads=["songs/"]), script, effort="low")
+    assert "No key has all.txt" in ran.model.readings[1].messages[-1].text
+    assert (folder / "all.txt").read_text() == "a.wav b.mp3"
+
+
+def test_a_question_that_is_restated_with_another_file_keeps_the_users_words(guided, files):
+    files({"oven.txt": "It lasts 3 years.", "kettle.txt": "It lasts 7 years."})
+    reading = read_as(task="How long does the oven last?", answer="text", reads=["oven.txt"])
+    ran = guided("no idea about the kettle's years", reading, '{"quote": "It lasts 7 years.", "answer": "7"}')
+    assert ran.told(0).endswith("Question: no idea about the kettle's years")
+    assert "compute" not in ran.model.requests[0].grammar
+
+
+def test_a_file_is_renamed_after_the_link_to_it_is_edited(typed, files, folder):
+    files({"index.md": "See old.md\n", "old.md": "Rules\n"})
+    edit = '{"command": "edit_lines", "path": "index.md", "edits": [{"line": "See old.md", "new": "See new.md"}]}'
+    reading = read_as(renames=["old.md", "new.md"], edits=["index.md"])
+    typed("Call old.md new.md, in index.md too", reading, edit, Body("rename(files[0], 'new.md')"))
+    assert {path.name: path.read_text() for path in folder.iterdir()} == {
+        "index.md": "See new.md\n",
+        "new.md": "Rules\n",
+    }
 
 
 @pytest.mark.parametrize(("heading", "header"), [("month", "shop,n,month"), ("shop,n", "shop,n")])

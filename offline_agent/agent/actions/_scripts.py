@@ -5,7 +5,7 @@ import re
 
 from offline_agent.agent import paths, prompts
 from offline_agent.agent.actions._base import Action, Attempt
-from offline_agent.agent.context import Messages
+from offline_agent.agent.context import Brief, Messages
 from offline_agent.agent.edits.lint import missing_imports, parsed
 from offline_agent.agent.facts import facts, numbers
 from offline_agent.agent.runtime.steps import Effect
@@ -15,9 +15,15 @@ from offline_agent.engine import Message
 
 MAX_TOKENS = 300
 _LONG_ANSWER, _FEW_LINES = 1500, 3
-_LITERAL = re.compile(r"""['"](\w[^'"\\]*)(?=\\?['"])""")
+_LITERAL = re.compile(r"""['"]%?(\w[^'"\\]*)(?=\\?['"])""")
 _UNREACHED = re.compile(r"URLError: <urlopen|gaierror|No such file or directory: 'https?:/")
 _MEAN_OF_IDS = re.compile(r"""(?i)\bavg\(\W{0,2}((?:\w+_)?id)\W{0,2}\)|\[['"]((?:\w+_)?id)['"]\]\.mean\(""")
+
+
+def literals(brief: Brief, code: str) -> set[str]:
+    """The texts in a script or query that are no name of a column or file."""
+    names = {name.casefold() for source in brief.survey.sources for name in (*source.columns, *source.paths)}
+    return {*_LITERAL.findall(code.casefold())} - names - {name.casefold() for name in brief.part.makes}
 
 
 class Scripted(Action):
@@ -61,7 +67,7 @@ class Scripted(Action):
         output, task = step.output.strip().replace(" 00:00:00", ""), self.brief.task.text
         said = facts(output, besides=f"{task} {code}")
         answer = re.sub(r"\d+\.\d{9,}", lambda long: f"{float(long[0]):.12g}", output)
-        doubt = prompts.render("echo", answer=answer) if self._echoes(answer, code) else self._doubt(answer)
+        doubt = prompts.render("echo", answer=answer) if self._echoes(answer, code) else self._doubt(answer, code)
         return Attempt(answer=answer, facts=said or frozenset([answer.lower()]), code=code, doubt=doubt)
 
     def inspect(self, effect: Effect) -> str | None:
@@ -72,17 +78,18 @@ class Scripted(Action):
 
     def _echoes(self, answer: str, code: str) -> bool:
         """Whether it printed the one value that it was told to look for. Of two, one may well be the answer."""
-        sources, spoken = self.brief.survey.sources, paths.words_of(self.brief.task.text)
-        names = {name.casefold() for source in sources for name in (*source.columns, *source.paths)}
-        texts = (text for text in _LITERAL.findall(code.casefold()) if any(map(str.isalpha, text)))
-        sought = {text for text in texts if paths.words_of(text) <= spoken}
-        return sought - names == {answer.casefold()}
+        spoken, said = ({*paths.identifiers(text)} for text in (self.brief.task.text, answer))
+        texts = (text for text in literals(self.brief, code) if any(map(str.isalpha, text)))
+        sought = {words for words in map(frozenset, map(paths.identifiers, texts)) if words <= spoken}
+        return len(sought) == 1 and min(sought) <= said <= spoken
 
-    def _doubt(self, answer: str) -> str:
+    def _doubt(self, answer: str, code: str) -> str:
         """Whether it is the sort of answer that the contract wants."""
         wanted, figures = self.part.answer, numbers(answer)
         if figures == {"0.00"} and wanted == "number":
             return prompts.render("zero")
+        if figures == {"100.00"} and figures <= numbers(code):
+            return prompts.render("hundred")
         if any(answer == column for source in self.brief.survey.sources for column in source.columns):
             return prompts.render("no_value")
         # The model often says "number" where a name is wanted, so only the length is held against an answer.

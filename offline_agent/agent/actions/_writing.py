@@ -5,7 +5,7 @@ import posixpath
 from offline_agent.agent import paths, prompts
 from offline_agent.agent.actions._base import Action
 from offline_agent.agent.context import Brief, Context
-from offline_agent.agent.edits.hunks import Hunk, unspoken, without
+from offline_agent.agent.edits.hunks import Hunk, in_other_functions, unspoken, without
 from offline_agent.agent.edits.lines import View
 from offline_agent.agent.edits.neighbours import with_own_imports
 from offline_agent.agent.edits.splice import spliced
@@ -39,6 +39,10 @@ class Functions(Form):
 
 class Asked(Form):
     asked: bool
+
+
+class About(Form):
+    about: str
 
 
 def editable(context: Context, brief: Brief) -> list[Source]:
@@ -75,20 +79,28 @@ class TextAction(Action):
         old = self.context.text_of(command.path)
         if command.content.strip() == (old or "\0").strip():
             return None
-        if old and self.is_repeatable and self.context.job.uses("checks"):
-            command = command.model_copy(update={"content": self._as_asked(old, command.content)})
+        if old and self.context.job.uses("checks"):
+            command = command.model_copy(update={"content": self._as_asked(command.path, old, command.content)})
         step = self.step(command)
         return None if step.ok else step.output
 
-    def _as_asked(self, old: str, new: str) -> str:
+    def _as_asked(self, path: str, old: str, new: str) -> str:
         """Done with the task, the model may go on to add or drop lines. Shown such a change alone, it disowns it."""
-        hunks = unspoken(old, new, f"{self.brief.task.text} {self.part.task}")
+        task = f"{self.brief.task.text} {self.part.task}"
+        hunks = unspoken(old, new, task) if self.is_repeatable else []
+        if path.endswith(".py") and not self.brief.failure:
+            hunks = in_other_functions(old, new, task)
         unasked = [hunk for hunk in hunks[:_MOST_QUESTIONS] if not self._is_asked(hunk)]
         for hunk in unasked:
             self.context.emit(Noted(text=prompts.render("left_out", hunk=hunk)))
         return without(new, unasked)
 
     def _is_asked(self, hunk: Hunk) -> bool:
+        if hunk.sections:
+            messages = self.context.opening("sections", _VERDICT_TOKENS, task=self.part.task, sections=hunk.sections)
+            offer = Offer(About, {"about": {"enum": [*hunk.sections, "all"]}})
+            said = self.context.decider.ask("sections", messages, [offer], max_tokens=_VERDICT_TOKENS).decision
+            return said is None or said.about != hunk.sections[0]
         messages = self.context.opening("asked", _VERDICT_TOKENS, task=self.part.task, hunk=hunk)
         verdict = self.context.decider.ask("asked", messages, [Offer(Asked)], max_tokens=_VERDICT_TOKENS).decision
         return verdict is None or verdict.asked

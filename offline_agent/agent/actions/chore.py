@@ -9,12 +9,10 @@ from offline_agent.agent.actions._base import Attempt, Suitability
 from offline_agent.agent.actions._scripts import MAX_TOKENS, Scripted
 from offline_agent.agent.actions._values import Asked, values_of
 from offline_agent.agent.context import Brief, Context, Messages
-from offline_agent.agent.contract import Part
+from offline_agent.agent.contract import ARCHIVES, Part
 from offline_agent.agent.edits.lint import parsed
 from offline_agent.agent.runtime.job import Ending
 from offline_agent.agent.survey import TABULAR
-
-_ARCHIVES = (".zip", ".tar", ".tgz", ".gz")
 
 
 class Chore(Scripted):
@@ -30,7 +28,7 @@ class Chore(Scripted):
     @classmethod
     def fit(cls, context: Context, brief: Brief) -> Suitability:
         part, kinds = brief.part, {source.kind for source in brief.survey.sources}
-        packs = any(paths.suffix(entry) in _ARCHIVES for entry in part.makes)  # also an archive for each file
+        packs = any(paths.suffix(entry) in ARCHIVES for entry in part.makes)  # also an archive for each file
         only_folders = bool(part.makes) and not any(map(paths.is_one_file, part.makes))
         if (part.wholes and not part.edits) or packs or (only_folders and (not part.inputs or "archive" in kinds)):
             return Suitability.MADE_FOR_IT
@@ -73,7 +71,7 @@ class Chore(Scripted):
 
 
 def archives_of(part: Part) -> list[str]:
-    return [entry for entry in part.makes if paths.suffix(entry) in _ARCHIVES and paths.is_one_file(entry)]
+    return [entry for entry in part.makes if paths.suffix(entry) in ARCHIVES and paths.is_one_file(entry)]
 
 
 def _questions(code: str) -> Asked:

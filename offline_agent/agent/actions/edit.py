@@ -135,7 +135,8 @@ class TypedEdit(TextAction):
     def _carry_out(self, edit: Edit, views: dict[str, View], messages: Messages) -> str | None:
         match edit:
             case Lines():
-                changes = [(one["line"], how, text) for one in edit.edits for how, text in one.items() if how != "line"]
+                edits = [{"line": one["remove"], "new": ""} if "remove" in one else one for one in edit.edits]
+                changes = [(one["line"], how, text) for one in edits for how, text in one.items() if how != "line"]
                 text = views[edit.path].edited(changes)
                 self._already_so += text == self.context.text_of(edit.path)
                 if edit.path.endswith(".py"):
@@ -213,4 +214,5 @@ def _edits_of(labels: list[str]) -> dict[str, Any]:
         {"properties": line | {how: {"type": "string"}}, "required": ["line", how], "additionalProperties": False}
         for how in ("new", "after", "before")
     ]
+    ways.append({"properties": {"remove": line["line"]}, "required": ["remove"], "additionalProperties": False})
     return {"items": {"type": "object", "anyOf": ways}, "minItems": 1, "maxItems": _MOST_EDITS}

@@ -6,7 +6,7 @@ from offline_agent.agent.actions.chore import Chore
 from offline_agent.agent.actions.script import DataScript, data_of, works_on_data
 from offline_agent.agent.context import Brief, Context, Messages
 from offline_agent.agent.facts import facts, unsupported, unsupported_number
-from offline_agent.agent.survey import SurveyedPassage
+from offline_agent.agent.survey import PROSE, SurveyedPassage
 from offline_agent.commands import Form, Offer
 from offline_agent.engine import Message
 
@@ -56,10 +56,7 @@ class Lookup(Action):
             return Attempt(answer=prompts.render("not_said"), gave_up=True, is_final=True)
         quotable = "\n".join(_flat(text) for _, text in self._passages)
         offers: list[Offer[QuotedAnswer | Count]] = [Offer(QuotedAnswer, quoting=("quote", quotable))]
-        is_prose = all(source.loader in ("", "document") for source in self.brief.survey.sources)
-        if any(source.loader for source in self.brief.survey.sources) and (
-            self.part.answer == "number" or not is_prose
-        ):
+        if self._may_compute():
             offers.append(Offer(Count))
         most = self.tokens(_MAX_TOKENS)
         reply = self.context.decider.ask("lookup", messages, offers, max_tokens=most, sample=variant // 2)
@@ -81,6 +78,13 @@ class Lookup(Action):
         # The harness cites, since a model would invent a source.
         source = max(self._passages, key=lambda one: (len(said & facts(one[1], "")), finding.quote in _flat(one[1])))[0]
         return Attempt(messages, answer=prompts.render("cited", answer=answer, source=source), facts=said)
+
+    def _may_compute(self) -> bool:
+        """No script finds a text or a name in prose, though the model would try one."""
+        sources, wanted = self.brief.survey.sources, self.part.answer
+        are_documents = all(source.loader in ("", "document") for source in sources)
+        is_told = are_documents or (wanted in ("text", "name") and all(source.kind in PROSE for source in sources))
+        return any(source.loader for source in sources) and (wanted == "number" or not is_told)
 
 
 def _citation(passage: SurveyedPassage) -> str:

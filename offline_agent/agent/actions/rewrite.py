@@ -51,7 +51,9 @@ class Rewrite(TextAction):
         if all(entry.endswith(_PROGRAMS) for entry in part.makes):
             return Suitability.MADE_FOR_IT  # the program is wanted, and not what it would print
         is_binary = any(paths.suffix(entry) in _NOT_WRITTEN_OUT for entry in part.makes)
-        return Suitability.NO if works_on_data(brief) or is_binary else Suitability.GENERAL
+        # Of songs or films, only the names can be wanted, and a script leaves none out.
+        is_blind = {source.kind for source in brief.survey.sources} == {"other"}
+        return Suitability.NO if works_on_data(brief) or is_binary or is_blind else Suitability.GENERAL
 
     def opening(self, variant: int, lesson: str) -> Messages:
         read = [source for source in self.brief.survey.sources if source not in self.sources][:_MOST_FILES]

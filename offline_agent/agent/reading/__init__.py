@@ -9,14 +9,13 @@ from offline_agent.agent.contract import Contract, Part
 from offline_agent.agent.outside import on_offer
 from offline_agent.agent.reading.grammar import offer
 from offline_agent.agent.reading.ground import Ground
-from offline_agent.agent.reading.mending import TABLES, joined, mended
+from offline_agent.agent.reading.mending import CODE, TABLES, joined, mended
 from offline_agent.agent.reading.questions import reconsidered
 from offline_agent.agent.survey import overview
 from offline_agent.engine import Message
 from offline_agent.runs.events import Understood
 
 _SPARE_TOKENS, _MOST_FAULTS = 200, 2
-_CODE = ".py .js .ts .go .rs .java .c .cpp .sh .sql .yaml .yml .toml .ini .cfg .conf .env".split()  # noqa: SIM905
 _DATA = ".csv .tsv .xlsx .xlsm .xls .ods .json .jsonl .db .sqlite .sqlite3 .log .zip".split()  # noqa: SIM905
 
 
@@ -43,6 +42,7 @@ class _Reading:
         commands = on_offer(context.job.commands, task.text)
         told = " ".join([task.text, *done, *(turn.goal for turn in context.job.earlier[-1:])])
         lines = overview(context, told, paths.spelled_out(told, files))
+        lines += [f"{entry} (all {count} of that name)" for entry, count in paths.namesakes(task.text, files).items()]
         indexed = context.memory.documents(recalled) if context.memory else []
         self._ground = ground = Ground(task.text, files, indexed, lines)
         values = {
@@ -68,9 +68,13 @@ class _Reading:
             )
             if reply.decision is None:
                 break
-            contract = reply.decision.model_copy(update={"parts": joined(reply.decision.parts)})
+            contract = reply.decision.model_copy(update={"parts": joined(reply.decision.parts, self._ground)})
             if not (fault := self._fault(contract)):
                 return self._settled(contract)
+            if [bool(part.deletes) for part in contract.parts] == [True]:
+                settled = self._settled(contract)
+                if settled.parts[0].edits and settled.text == self._goal:
+                    return settled  # it turns out to be about their inside, and is worked from the user's own words
             first = first or contract
             if fault in faults or len(faults) == _MOST_FAULTS:
                 break
@@ -91,13 +95,15 @@ class _Reading:
     def _settled(self, contract: Contract) -> Contract:
         parts = reconsidered(self._context, self._ground, contract.parts, is_failing=bool(self._failing))
         parts = [mended(part, self._ground) for part in parts]
-        if len(parts) == 1 and (self._values_left_out(contract) or self._adds_a_place(parts[0])):
-            # Shown a restatement that has lost a value or gained a folder, the model follows it and not the user.
+        if len(parts) == 1 and (self._values_left_out(contract) or self._strays(parts[0])):
+            # Shown a restatement that has lost a value or gained a place, the model follows it and not the user.
             parts = [parts[0].model_copy(update={"task": self._goal})]
         return contract.model_copy(update={"parts": parts})
 
-    def _adds_a_place(self, part: Part) -> bool:
-        """Whether a deletion is restated with a folder that neither the goal nor the part's own files have."""
+    def _strays(self, part: Part) -> bool:
+        """A question is restated with another file, or a deletion with a folder that neither goal nor part has."""
+        if not part.has_effect:
+            return self._ground.swaps_a_name(part.task)
         given = [*self._ground.spoken_of(self._goal), *part.inputs]
         folders = [one for one in self._ground.spoken_of(part.task) if one.endswith("/") and one in part.task]
         return bool(part.deletes) and any(not any(one in entry for entry in given) for one in folders)
@@ -114,6 +120,8 @@ class _Reading:
             return prompts.render("reading_empty_folders", folders=contract.parts[0].makes)
         if new := self._edited_from_nothing(contract):
             return prompts.render("reading_no_such_file", name=new)
+        if name := self._without_a_key(contract):
+            return prompts.render("reading_no_key", name=name)
         left_out = self._left_out(contract)
         return prompts.render("reading_left_out", left_out=left_out) if left_out else ""
 
@@ -122,6 +130,13 @@ class _Reading:
         endings = set(map(paths.suffix, self._ground.files))
         alone = [part.edits[0] for part in contract.parts if len(part.inputs) == len(part.edits) == 1]
         return next((name for name in alone if endings and paths.suffix(name) in set(TABLES) - endings), "")
+
+    def _without_a_key(self, contract: Contract) -> str:
+        """A file name that is new to the folder, in what is read as a mere question about other files."""
+        if any(part.has_effect or part.renames or not part.inputs for part in contract.parts):
+            return ""
+        listed = [entry for part in contract.parts for entry in part.inputs]
+        return next((name for name in self._ground.unknown if name in contract.text and name not in listed), "")
 
     def _left_out(self, contract: Contract) -> list[str]:
         """Each of several parts is worked from its restatement alone, so between them they must have every figure.
@@ -147,7 +162,7 @@ def _missing(words: Sequence[str], contract: Contract) -> list[str]:
 
 def _examples_for(files: Sequence[str]) -> str:
     """Those about code if a third of the files are code or settings, and likewise for data."""
-    for name, endings in (("reading_code", _CODE), ("reading_data", _DATA)):
+    for name, endings in (("reading_code", CODE), ("reading_data", _DATA)):
         if 3 * sum(paths.suffix(path) in endings for path in files) >= len(files) > 0:
             return name
     return "reading"

@@ -5,12 +5,12 @@ from typing import Any
 
 from offline_agent.agent import paths
 from offline_agent.agent.context import Context
-from offline_agent.agent.contract import FILE_KEYS, Contract, Part
+from offline_agent.agent.contract import ENTRIES_IN_A_LIST, FILE_KEYS, Contract, Part
 from offline_agent.agent.reading.ground import Ground
 from offline_agent.agent.runtime.check import Check
 from offline_agent.commands import Offer
 
-_ENTRIES_IN_GRAMMAR, _ENTRIES_IN_A_LIST = 400, 4
+_ENTRIES_IN_GRAMMAR = 400
 _DEEDS = "impossible undo remembers follows calls edits renames moves copies deletes makes".split()  # noqa: SIM905
 
 
@@ -20,7 +20,15 @@ def offer(context: Context, ground: Ground, commands: Sequence[str], failing: Ch
     shown = [path for path in files if any(line.startswith(path) for line in ground.lines)]
     groups = sorted(paths.entries_for(files), key=lambda entry: entry.count("/"))
     empty = [f"{name}/" for name in context.top_folders()]
-    first = [*named, *unknown, *ground.indexed, *shown, *groups[:_ENTRIES_IN_GRAMMAR], *empty]
+    first = [
+        *named,
+        *unknown,
+        *paths.namesakes(ground.goal, files),
+        *ground.indexed,
+        *shown,
+        *groups[:_ENTRIES_IN_GRAMMAR],
+        *empty,
+    ]
     entries = [entry for entry in dict.fromkeys([*first, *files[:_ENTRIES_IN_GRAMMAR]]) if entry.isprintable()]
     keys = dict(Part.model_json_schema()["properties"])
     longest = max(1, len(files) + len(unknown) + len(ground.indexed) + len(empty))  # or it repeats one
@@ -69,8 +77,8 @@ def _part(keys: Mapping[str, Any]) -> dict[str, Any]:
     return {"anyOf": [*questions, *orders, bare | {"additionalProperties": False}]}
 
 
-def _list_of(item: Mapping[str, Any], longest: int = _ENTRIES_IN_A_LIST) -> dict[str, Any]:
-    return {"type": "array", "items": item, "minItems": 1, "maxItems": min(longest, _ENTRIES_IN_A_LIST)}
+def _list_of(item: Mapping[str, Any], longest: int = ENTRIES_IN_A_LIST) -> dict[str, Any]:
+    return {"type": "array", "items": item, "minItems": 1, "maxItems": min(longest, ENTRIES_IN_A_LIST)}
 
 
 def _new_name(given: Sequence[str]) -> str:

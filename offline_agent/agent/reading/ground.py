@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import PurePosixPath
 
 from offline_agent.agent import paths
@@ -25,7 +25,12 @@ class Ground:
 
     def is_called(self, path: str) -> bool:
         """Whether the goal has this file's name, with its ending or as people say it: `the shopping list`."""
-        return path in self.named or _spaced(PurePosixPath(path).stem) in _spaced(self.goal)
+        return path in self.named or _has_name(self.goal, path)
+
+    def swaps_a_name(self, restated: str) -> bool:
+        """Whether it has lost the name of one file, and gained that of another."""
+        given, now = ({path for path in self.files if _has_name(text, path)} for text in (self.goal, restated))
+        return bool(given - now and now - given)
 
     def is_quoted(self, path: str) -> bool:
         """Whether the goal has a phrase of this file, or the name of one of its columns."""
@@ -44,5 +49,10 @@ class Ground:
         return {path for path in paths.matching(deletes, self.files) if not paths.covers(keeps, path)}
 
 
+def _has_name(text: str, path: str) -> bool:
+    return _spaced(PurePosixPath(path).stem) in _spaced(text)
+
+
+@lru_cache(maxsize=8)
 def _spaced(text: str) -> str:
-    return f" {' '.join(paths.tokens(paths.folded(text).replace('_', ' ').replace('-', ' ')))} "
+    return f" {' '.join(paths.identifiers(paths.folded(text).replace('_', ' ')))} "

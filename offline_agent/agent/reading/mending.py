@@ -1,31 +1,49 @@
 """Putting right, in a Contract, what the facts settle. Each function mends one slip that a small model makes."""
 
+import posixpath
 from collections.abc import Sequence
 
 from offline_agent.agent import paths
-from offline_agent.agent.contract import FILE_KEYS, Part
+from offline_agent.agent.contract import ARCHIVES, ENTRIES_IN_A_LIST, FILE_KEYS, Part
 from offline_agent.agent.reading.ground import Ground
 
 NOTES = (".txt", ".md", ".pdf", ".docx", ".eml")
+CODE = ".py .js .ts .go .rs .java .c .cpp .sh .sql .yaml .yml .toml .ini .cfg .conf .env".split()  # noqa: SIM905
 _WITHOUT_ENDING = ("Makefile", "Dockerfile", "LICENSE", "README")
 _CHARTS, TABLES = (".png", ".svg"), (".csv", ".tsv", ".xlsx", ".xls", ".ods")
+_BINARY_DATA, _TEXT_DATA = (".db", ".sqlite", ".sqlite3", ".xlsx", ".xls", ".ods"), (".csv", ".tsv", ".json")
 _WHOLES = ("lists", "moves", "copies", "deletes")
 
 
 def mended(part: Part, ground: Ground) -> Part:
-    for mend in (_inside, _in_place, _new_names, _inputs, _unlisted, _elsewhere, _guesses, _edits, _bystanders, _keeps):
+    files = (
+        _inside,
+        _in_place,
+        _converted,
+        _new_names,
+        _inputs,
+        _unlisted,
+        _elsewhere,
+        _overflowing,
+        _guesses,
+        _emptied,
+        _packed,
+    )
+    for mend in (*files, _edits, _bystanders, _keeps):
         lists = mend(part, ground)
         part = part.model_copy(update={key: list(dict.fromkeys(entries)) for key, entries in lists.items()})
     return part
 
 
-def joined(parts: Sequence[Part]) -> list[Part]:
+def joined(parts: Sequence[Part], ground: Ground) -> list[Part]:
     """The model tends to give the steps of one job as parts, and each would then be worked without the others."""
     jobs: list[Part] = []
     for given in parts:
         part = given.model_copy(update={"makes": [*map(_marked, given.makes)]})
         if part.has_effect and part.remembers.isidentifier() and part.remembers.isascii():
             part = part.model_copy(update={"remembers": ""})  # one word is no fact
+        if jobs and _only_goes_on_listing(jobs[-1], part, ground):
+            continue
         if jobs and _is_one_job(first := jobs[-1], part):
             lists = {key: [*getattr(first, key), *getattr(part, key)] for key in (*FILE_KEYS, "makes")}
             lists["reads"] = [entry for entry in lists["reads"] if entry not in first.makes]
@@ -35,6 +53,23 @@ def joined(parts: Sequence[Part]) -> list[Part]:
         else:
             jobs.append(part)
     return jobs
+
+
+def _only_goes_on_listing(first: Part, second: Part, ground: Ground) -> bool:
+    """A list of guessed files was full, so the model has made a part for the next ones."""
+    lists = [(getattr(first, key), getattr(second, key)) for key in ("renames", *_WHOLES)]
+    return any(_is_full(old, ground) and new and _guessed(new, ground) == new for old, new in lists)
+
+
+def _guessed(entries: Sequence[str], ground: Ground) -> list[str]:
+    return [entry for entry in entries if entry in ground.files and entry not in ground.named]
+
+
+def _is_full(entries: Sequence[str], ground: Ground) -> bool:
+    """The model would have gone on listing files of several sorts."""
+    guessed = _guessed(entries, ground)
+    is_picked = all(map(ground.is_called, guessed))
+    return len(guessed) >= ENTRIES_IN_A_LIST and len({*map(paths.suffix, guessed)}) > 1 and not is_picked
 
 
 def _is_one_job(first: Part, second: Part) -> bool:
@@ -70,6 +105,17 @@ def _in_place(part: Part, ground: Ground) -> dict[str, list[str]]:
     same = [entry for entry in part.makes if entry in part.reads and entry in ground.files]
     reads, makes = ([entry for entry in entries if entry not in same] for entries in (part.reads, part.makes))
     return {"edits": [*part.edits, *same], "reads": reads, "makes": makes}
+
+
+def _converted(part: Part, ground: Ground) -> dict[str, list[str]]:
+    """Data that "moves" to a new text table is only read, unless it is such a table and the user has named it."""
+    old, new = ([e for e in [*part.moves, *part.copies] if (e in ground.unknown) == how] for how in (False, True))
+    new = new or [entry for entry in part.makes if entry in ground.unknown]
+    if len(old) != 1 or len(new) != 1 or paths.suffix(new[0]) not in _TEXT_DATA:
+        return {}
+    ending = paths.suffix(old[0])
+    is_read = ending in _BINARY_DATA or (ending in _TEXT_DATA and not ground.is_called(old[0]))
+    return {"moves": [], "copies": [], "reads": [*old, *part.reads], "makes": [*new, *part.makes]} if is_read else {}
 
 
 def _new_names(part: Part, ground: Ground) -> dict[str, list[str]]:
@@ -138,12 +184,42 @@ def _guesses(part: Part, ground: Ground) -> dict[str, list[str]]:
     return lists | {"lists": [entry for entry in lists["lists"] if not paths.covers(part.reads, entry)]}
 
 
+def _overflowing(part: Part, ground: Ground) -> dict[str, list[str]]:
+    """A full list of guesses means their folder. One of files to read, beside files that are handled whole, is idle."""
+    tops = {
+        key: posixpath.commonpath(_guessed(getattr(part, key), ground))
+        for key in _WHOLES
+        if _is_full(getattr(part, key), ground)
+    }
+    lists = {key: [f"{top}/" if top else "*"] for key, top in tops.items()}
+    return lists | {"reads": []} if part.wholes and _is_full(part.reads, ground) else lists
+
+
+def _emptied(part: Part, ground: Ground) -> dict[str, list[str]]:
+    """For a folder that the goal speaks of, the model lists the endings inside it, which also match files outside."""
+    words = paths.words_of(ground.goal)
+    unspoken = [entry for entry in part.deletes if entry.startswith("*.") and not paths.is_spoken_of(entry, words)]
+    folders = [entry for entry in ground.spoken_of(ground.goal) if entry.endswith("/") and entry not in part.keeps]
+    if len(unspoken) < 2 or len(folders) != 1 or part.moves:
+        return {}
+    inside = paths.matching(folders, ground.files)
+    return {"deletes": folders} if paths.matching(part.deletes, inside) == inside else {}
+
+
+def _packed(part: Part, ground: Ground) -> dict[str, list[str]]:
+    """All the files of a folder that the goal speaks of, listed for an archive, are that folder."""
+    read = paths.matching(part.reads, ground.files)
+    folders = [entry for entry in ground.spoken_of(ground.goal) if entry.endswith("/")]
+    whole = [folder for folder in folders if paths.matching([folder], ground.files) == read]
+    return {"reads": whole[:1]} if whole and any(paths.suffix(entry) in ARCHIVES for entry in part.makes) else {}
+
+
 def _edits(part: Part, ground: Ground) -> dict[str, list[str]]:
     """A file that is not there yet is made, and one that is moved or deleted has no content to change."""
     new = [entry for entry in part.edits if entry in ground.unknown and part.inputs != [entry]]
     edits = [e for e in part.edits if e not in (*new, *part.moves, *part.deletes) and not paths.covers(part.moves, e)]
     makes = [*part.makes, *new]
-    if new and all(paths.suffix(entry) in TABLES for entry in edits):
+    if new and all(paths.suffix(entry) in (*TABLES, *_BINARY_DATA) for entry in edits):
         # A table that is listed beside a new file is where that file's rows come from.
         spoken = [entry for entry in edits if entry in ground.spoken_of(part.task)]
         return {"edits": [], "makes": makes, "reads": [*part.reads, *(spoken or edits)]}

@@ -1,16 +1,21 @@
-"""A second look at a Contract that shows a sign of misreading. Asked one thing, a small model does better."""
+"""A second look at a Contract that shows a sign of misreading. Asked one thing, a small model does better.
+
+Each look is a function. It gives the part anew if the sign is there and the model's answer bears it out.
+"""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from offline_agent.agent import paths, prompts
 from offline_agent.agent.actions.tools.pictures import PICTURES
 from offline_agent.agent.context import Context
 from offline_agent.agent.contract import Part
 from offline_agent.agent.reading.ground import Ground
-from offline_agent.agent.reading.mending import NOTES, TABLES
+from offline_agent.agent.reading.mending import CODE, NOTES, TABLES
 from offline_agent.commands import Form, Offer
 
-_MAX_TOKENS = 20
+_MAX_TOKENS, _MIXED = 20, 3
+_WRITTEN = (*CODE, *NOTES, *TABLES)
 _OUTSIDE = ("send", "print", "download")
 
 
@@ -18,111 +23,186 @@ class Intent(Form):
     wants: str
 
 
-def reconsidered(context: Context, ground: Ground, parts: Sequence[Part], *, is_failing: bool) -> list[Part]:
-    def choice(question: str, text: str, *choices: str) -> str:
-        messages = context.opening("wish", _MAX_TOKENS, system=question, goal=text)
+class Place(Form):
+    folder: str | None
+
+
+@dataclass(frozen=True)
+class _Asking:
+    context: Context
+    ground: Ground
+
+    def choice(self, question: str, choices: Sequence[str], text: str = "") -> str:
+        """About this text, or else about the goal."""
+        messages = self.context.opening("wish", _MAX_TOKENS, system=question, goal=text or self.ground.goal)
         offer = Offer(Intent, {"wants": {"enum": choices}})
-        intent = context.decider.ask(question, messages, [offer], max_tokens=_MAX_TOKENS).decision
+        intent = self.context.decider.ask(question, messages, [offer], max_tokens=_MAX_TOKENS).decision
         return intent.wants if intent else ""
 
-    def wants(question: str, text: str, *choices: str) -> bool:
-        """Whether the model takes the first of the choices."""
-        return choice(question, text, *choices) == choices[0]
-
-    is_alone = len(parts) == 1 and not (is_failing or context.job.earlier)
-    if is_alone and _may_only_ask(only := parts[0]) and wants("wish", ground.goal, "tell", "change"):
-        asked = {"reads": only.inputs, "answer": "text" if only.answer == "none" else only.answer}
-        return [only.model_copy(update={"edits": [], "keeps": [], **asked})]
-    if is_alone and _may_be_inside(only, ground) and wants("side", ground.goal, "inside", "file"):
-        return [Part(task=ground.goal, answer="none", edits=[*only.renames, *only.deletes][:1])]
-    if is_alone and _may_be_a_summary(only, ground) and wants("scope", only.task, "whole", "fact"):
-        return [only.model_copy(update={"answer": "summary"})]
-    if is_alone and _may_only_read(only, ground) and wants("source", only.task, "new file", "both"):
-        return [only.model_copy(update={"edits": [], "reads": only.inputs})]
-    if is_alone and _may_be_a_stand_in(only, ground) and choice("reach", ground.goal, "file", *_OUTSIDE) in _OUTSIDE:
-        return [Part(task=only.task, answer="none", impossible=prompts.render("the_outside"))]
-    if is_alone and _may_be_about_files(only, ground) and wants("subject", ground.goal, "files", "content"):
-        return [only.model_copy(update={"lists": only.reads, "reads": []})]
-    if is_alone and _edits_no_text(context, only, ground) and wants("loss", ground.goal, "delete", "keep"):
-        return [Part(task=ground.goal, answer=only.answer, deletes=only.edits)]
-    if is_alone and (old := _may_get_a_name(only, ground)) and wants("deed", ground.goal, "move", "make"):
-        return [only.model_copy(update={"renames": old})]
-    if _may_delete_unasked(parts) and wants("loss", ground.goal, "keep", "delete"):
-        spared = [(part, part.model_copy(update={"deletes": []})) for part in parts]
-        parts = [new for old, new in spared if not old.deletes or new.has_effect or new.renames]
-    return [
-        part.model_copy(update={"moves": part.reads, "makes": [], "reads": []})
-        if _may_be_a_move(part, ground) and wants("deed", part.task, "move", "make")
-        else part
-        for part in parts
-    ]
+    def wants(self, question: str, first: str, other: str, text: str = "") -> bool:
+        """Whether the model takes the first of the two."""
+        return self.choice(question, (first, other), text) == first
 
 
-def _may_only_ask(part: Part) -> bool:
-    """For a question, the model may list the file that it reads as edited."""
-    if not part.edits or part.wholes or part.renames or part.makes:
-        return False
-    return part.answer in ("number", "name", "list") or set(part.edits) <= set(part.reads)
+def reconsidered(context: Context, ground: Ground, parts: Sequence[Part], *, is_failing: bool) -> list[Part]:
+    ask = _Asking(context, ground)
+    # These others go by the goal alone, which may lean on a failing check or an earlier turn.
+    others = _question, _summary, _sources, _outside, _about_files, _junk, _new_name, _other_folder
+    for look in [_inside, *others * (not (is_failing or context.job.earlier))] * (len(parts) == 1):
+        if anew := look(parts[0], ask):
+            return [anew]
+    return [_move(part, ask) or part for part in _without_unasked_deletions(parts, ask)]
 
 
-def _may_be_inside(part: Part, ground: Ground) -> bool:
-    """One file is to be renamed or deleted, no new name is given, and the goal has words that stand inside it."""
-    whole = [*part.renames, *part.deletes]
-    return len(whole) == 1 and ground.is_quoted(whole[0]) and not (part.edits or part.moves or ground.unknown)
+def _question(part: Part, ask: _Asking) -> Part | None:
+    """For a question, the model may list the file that it reads as edited, or make up a change to some document."""
+    ground, written = ask.ground, [*part.edits, *part.makes]
+    if not (written and part.inputs) or part.wholes or part.renames or (part.makes and ground.unknown):
+        return None
+    is_told = part.answer != "none"
+    is_read = part.answer in ("number", "name", "list") or ({*written} <= {*part.reads} and (is_told or not part.makes))
+    endings, is_guessed = (
+        {*map(paths.suffix, written)},
+        not any(ground.is_called(e) or ground.is_quoted(e) for e in written),
+    )
+    is_made_up = is_guessed and (endings <= {*NOTES, *TABLES} or len(endings) >= _MIXED)
+    if not ((is_read or is_made_up) and ask.wants("wish", "tell", "change")):
+        return None
+    task, answer = ground.goal if is_made_up else part.task, "text" if part.answer == "none" else part.answer
+    asked = part.model_copy(
+        update={"task": task, "answer": answer, "reads": part.inputs, "edits": [], "makes": [], "keeps": []}
+    )
+    return _about_files(asked, ask) or asked
 
 
-def _may_be_a_summary(part: Part, ground: Ground) -> bool:
+def _inside(part: Part, ask: _Asking) -> Part | None:
+    """Files are to go or to get another name, where only something inside them may be meant."""
+    ground = ask.ground
+    whole = [entry for entry in [*part.renames, *part.moves, *part.deletes] if entry not in ground.unknown]
+    if not whole or part.edits:
+        return None
+    is_one = len(whole) == 1 and paths.is_one_file(whole[0])
+    if ground.unknown:
+        is_suspect = is_one and not part.renames and all(paths.suffix(e) in TABLES for e in [*whole, *ground.unknown])
+    elif whole == part.deletes:
+        is_named = is_one and (whole[0] in ground.named or ground.is_quoted(whole[0]))
+        is_suspect = is_named or all(paths.suffix(e) in _WRITTEN for e in whole)
+    else:
+        is_suspect = is_one and not part.moves and ground.is_quoted(whole[0])
+    if not (is_suspect and ask.wants("side", "inside", "file", part.task if part.deletes else "")):
+        return None
+    return Part(task=ground.goal, answer=part.answer, edits=whole, makes=ground.unknown[:1], keeps=part.keeps)
+
+
+def _summary(part: Part, ask: _Asking) -> Part | None:
     """A list or a text about documents is looked up in a few passages, which would miss most of a summary."""
     is_prose = bool(part.reads) and all(paths.suffix(entry) in NOTES for entry in part.reads)
-    is_wide = part.answer == "list" or (part.answer == "text" and set(part.reads) <= set(ground.named))
-    return is_prose and is_wide and not part.has_effect
+    is_wide = part.answer == "list" or (part.answer == "text" and set(part.reads) <= set(ask.ground.named))
+    if is_prose and is_wide and not part.has_effect and ask.wants("scope", "whole", "fact", part.task):
+        return part.model_copy(update={"answer": "summary"})
+    return None
 
 
-def _may_only_read(part: Part, ground: Ground) -> bool:
-    """The model lists the table or document that a new file is made from as edited."""
-    is_data = all(paths.suffix(entry) in (*NOTES, *TABLES) and entry not in ground.unknown for entry in part.edits)
-    return bool(part.edits) and is_data and any(map(paths.has_known_ending, part.makes)) and not part.wholes
+def _sources(part: Part, ask: _Asking) -> Part | None:
+    """The model lists the table or document that a new file is made from as edited, and maybe the new file too."""
+    new = [entry for entry in part.edits if entry in ask.ground.unknown]
+    old, makes = [entry for entry in part.edits if entry not in new], [*part.makes, *new]
+    is_data = bool(old) and all(paths.suffix(entry) in (TABLES if new else (*NOTES, *TABLES)) for entry in old)
+    if not (is_data and any(map(paths.has_known_ending, makes))) or part.wholes:
+        return None
+    if not new:
+        is_read = ask.wants("source", "new file", "both", part.task)
+        return part.model_copy(update={"edits": [], "reads": part.inputs}) if is_read else None
+    # Left as it is, such a part is mended to read the old table. Only the user's own words can say otherwise.
+    is_changed = all(map(ask.ground.is_called, old)) and ask.wants("source", "both", "new file")
+    return part.model_copy(update={"edits": old, "makes": makes}) if is_changed else None
 
 
-def _may_be_a_stand_in(part: Part, ground: Ground) -> bool:
-    """Asked to send or print something, the model makes a file instead, under a name that the goal does not give."""
-    has_more = ground.unknown or part.edits or part.wholes or part.renames or part.calls
-    return not has_more and any(map(paths.is_one_file, part.makes))
+def _outside(part: Part, ask: _Asking) -> Part | None:
+    """Asked to send or print something, the model moves it instead, or makes a file that the goal has no name for."""
+    ground, sent = ask.ground, [*part.moves, *part.copies]
+    if ground.unknown or part.edits or part.deletes or part.renames or part.calls:
+        return None
+    is_suspect = (
+        sent == ground.spoken_of(ground.goal)
+        if sent
+        else bool(part.makes and part.reads) or any(map(paths.is_one_file, part.makes))
+    )
+    if is_suspect and ask.choice("reach", ("file", *_OUTSIDE), part.task) in _OUTSIDE:
+        return Part(task=part.task, answer="none", impossible=prompts.render("the_outside"))
+    return None
 
 
-def _may_be_about_files(part: Part, ground: Ground) -> bool:
-    """For a question, it reads files of several sorts, and the goal speaks of none of them."""
-    read = paths.matching(part.reads, ground.files)
-    is_mixed = len({*map(paths.suffix, read)} - {*NOTES}) > 1
-    return is_mixed and not (part.has_effect or part.lists or any(map(ground.is_called, read)))
+def _about_files(part: Part, ask: _Asking) -> Part | None:
+    """For a question, it reads pictures or files of several sorts, and the goal speaks of none of them."""
+    read = paths.matching(part.reads, ask.ground.files)
+    endings = {*map(paths.suffix, read)} - {*NOTES}
+    is_mixed = len(endings) > 1 or (len(read) > 1 and bool(endings & {*PICTURES}))
+    is_suspect = is_mixed and not (part.has_effect or part.lists or any(map(ask.ground.is_called, read)))
+    if is_suspect and ask.wants("subject", "files", "content"):
+        return part.model_copy(update={"lists": part.reads, "reads": []})
+    return None
 
 
-def _edits_no_text(context: Context, part: Part, ground: Ground) -> bool:
+def _junk(part: Part, ask: _Asking) -> Part | None:
     """It would change the inside of several files that no action can, such as backups or songs."""
-    edited = paths.matching(part.edits, ground.files)
+    edited = paths.matching(part.edits, ask.ground.files)
     if len(edited) < 2 or part.wholes or part.renames or part.makes:
-        return False
-    return paths.suffix(edited[0]) not in (".xlsm", *NOTES, *TABLES, *PICTURES) and context.text_of(edited[0]) is None
+        return None
+    is_editable = paths.suffix(edited[0]) in (".xlsm", *NOTES, *TABLES, *PICTURES)
+    if not is_editable and ask.context.text_of(edited[0]) is None and ask.wants("loss", "delete", "keep"):
+        return Part(task=ask.ground.goal, answer=part.answer, deletes=part.edits)
+    return None
 
 
-def _may_get_a_name(part: Part, ground: Ground) -> list[str]:
-    """One of several edited files, if the goal gives a new name with its ending and no key has that name."""
-    endings = {paths.suffix(name) for name in ground.unknown if name not in (*part.makes, *part.inputs)}
-    old = [entry for entry in part.edits if entry in ground.named and paths.suffix(entry) in endings]
-    return old if len(old) == 1 < len(part.edits) and not (part.wholes or part.renames) else []
+def _new_name(part: Part, ask: _Asking) -> Part | None:
+    """The goal gives a new name that no key has, with the ending of one of several edited files."""
+    endings = {paths.suffix(name) for name in ask.ground.unknown if name not in (*part.makes, *part.inputs)}
+    old = [entry for entry in part.edits if entry in ask.ground.named and paths.suffix(entry) in endings]
+    if len(old) == 1 < len(part.edits) and not (part.wholes or part.renames) and ask.wants("deed", "move", "make"):
+        return part.model_copy(update={"renames": old})
+    return None
 
 
-def _may_delete_unasked(parts: Sequence[Part]) -> bool:
+def _other_folder(part: Part, ask: _Asking) -> Part | None:
+    """It deletes in a folder that the goal does not speak of. The grammar has none but those that are there."""
+    context, ground = ask.context, ask.ground
+    is_elsewhere = bool(part.deletes) and all("/" in entry for entry in part.deletes)
+    if not is_elsewhere or ground.spoken_of(ground.goal) or part.makes or part.moves:
+        return None
+    words = [word for word in dict.fromkeys(paths.tokens(ground.goal)) if word.isprintable()]
+    messages = context.opening("wish", _MAX_TOKENS, system="place", goal=ground.goal)
+    offer = Offer(Place, {"folder": {"enum": [*words, None]}})
+    place = context.decider.ask("place", messages, [offer], max_tokens=_MAX_TOKENS).decision
+    name = (place.folder or "").strip("/") if place else ""
+    known = paths.folded(" ".join([context.job.workspace.name, *context.top_folders(), *ground.files]))
+    if not name or paths.folded(name).removesuffix("s") in known:
+        return None
+    return Part(task=ground.goal, answer="none", deletes=[name])  # which ends the run, as a missing file does
+
+
+def _without_unasked_deletions(parts: Sequence[Part], ask: _Asking) -> Sequence[Part]:
     """To a move, the model may add a deletion of its own."""
-    return any(part.deletes for part in parts) and any(part.moves or part.renames for part in parts)
+    has_both = any(part.deletes for part in parts) and any(part.moves or part.renames for part in parts)
+    if not (has_both and ask.wants("loss", "keep", "delete")):
+        return parts
+    spared = [(part, part.model_copy(update={"deletes": []})) for part in parts]
+    return [new for old, new in spared if not old.deletes or new.has_effect or new.renames]
 
 
-def _may_be_a_move(part: Part, ground: Ground) -> bool:
-    """What it says it makes is there already, or is a folder among the files that it reads."""
+def _move(part: Part, ask: _Asking) -> Part | None:
+    """What it says it makes is there already or lies among the files that it reads, or those are of all sorts."""
+    ground = ask.ground
     if part.edits or part.wholes or part.renames or not (part.makes and part.reads):
-        return False
+        return None
     read = paths.matching(part.reads, ground.files)
+    if set(part.reads) <= set(ground.named) or part.reads == read[:1]:
+        return None
     homes = {path.rpartition("/")[0] for path in read} - {""}
-    if any(map(paths.is_one_file, part.makes)) or set(part.reads) <= set(ground.named) or part.reads == read[:1]:
-        return False
-    return all(paths.matching([entry], read) or entry.rstrip("/").rpartition("/")[0] in homes for entry in part.makes)
+    is_among = not any(map(paths.is_one_file, part.makes)) and all(
+        paths.matching([entry], read) or entry.rstrip("/").rpartition("/")[0] in homes for entry in part.makes
+    )
+    is_mixed = len({*map(paths.suffix, read)}) >= _MIXED and not ground.unknown
+    if (is_among or is_mixed) and ask.wants("deed", "move", "make", part.task):
+        return part.model_copy(update={"moves": part.reads, "makes": [], "reads": []})
+    return None

@@ -170,12 +170,13 @@ def all_files(
 
 
 def matching(*entries: str, skip: Sequence[str] = ()) -> list[File]:
-    """The files that these stand for: a path, a `folder/`, or an ending, as in `folder/*.jpg`. Subfolders count."""
+    """The files that these stand for: a path, a `folder/`, `folder/*.jpg` or `*/name.txt`. Subfolders count."""
 
     def is_among(file: File, among: Sequence[str]) -> bool:
         parts = (entry.partition("*") for entry in among)
         return any(
-            file.is_relative_to(as_on_disk(top or ".")) and file.name.lower().endswith(end) for top, _, end in parts
+            file.is_relative_to(as_on_disk(top or ".")) and f"/{file.name}".lower().endswith(end.lower())
+            for top, _, end in parts
         )
 
     _listed[:] = [file for file in all_files() if is_among(file, entries) and not is_among(file, [*skip, *unread])]

@@ -240,6 +240,32 @@ def test_texts_are_joined_and_searched_by_the_harness(guided, files, folder, cal
     assert (folder / "all.txt").read_text() == made
 
 
+@pytest.mark.parametrize(
+    ("what", "found"),
+    [
+        ("email addresses", ["b.c+d@shop.example", "o'neil@a.example"]),
+        ("web addresses", ["https://a.example/x_(y)", "https://b.example/?q=1", "www.c.example"]),
+        ("IP addresses", ["10.0.0.7"]),
+    ],
+)
+def test_addresses_are_taken_out_of_a_text_without_what_surrounds_them(guided, files, folder, what, found):
+    mails = "Ask 'o'neil@a.example', or <b.c+d@shop.example>. Again: o'neil@a.example."
+    links = "See [x](https://b.example/?q=1), www.c.example. Or (https://a.example/x_(y))!"
+    files({"a.txt": f"{mails}\n{links}\nOn 10.0.0.7. Not 1.2.3.4.5\n"})
+    call = {"do": "extract_all", "what": what, "each_once": True, "sort": True}
+    guided("Into all.txt", read_as(makes=["all.txt"], reads=["a.txt"]), json.dumps({"steps": [call]}))
+    assert (folder / "all.txt").read_text().split() == found
+
+
+@pytest.mark.parametrize(("about", "port"), [("mail", 1), ("all", 9)])
+def test_a_setting_changes_in_another_section_only_if_the_model_says_so(guided, files, folder, about, port):
+    layout = "[web]\nport = {}\n[mail]\nport = {}\n"
+    files({"a.ini": layout.format(1, 2)})
+    replies = read_as(edits=["a.ini"]), Body(layout.format(9, 9)), f'{{"about": "{about}"}}'
+    guided("Port 9 for mail", *replies, effort="low")
+    assert (folder / "a.ini").read_text() == layout.format(port, 9)
+
+
 def test_a_script_leaves_a_json_files_layout_as_it_was(guided, files, folder):
     def saved(last):
         users = [{"name": "Zoë", "on": n < last} for n in range(9)]

@@ -1,12 +1,19 @@
 """One new text file from several. Copied by the model, a long text would be cut short or summed up."""
 
 from offline_agent.agent import paths
+from offline_agent.agent.actions.chore import Chore
 from offline_agent.agent.actions.rewrite import Rewrite
 from offline_agent.agent.actions.script import DataScript
-from offline_agent.agent.actions.tools._tool import NAME, Tool, call, files_of, handing_over, target_of
+from offline_agent.agent.actions.tools._tool import NAME, Schema, Tool, call, files_of, handing_over, target_of
 from offline_agent.agent.context import Brief, Context
 
 _TEXTS = (".txt", ".md", ".rst")
+_SOUGHT: dict[str, Schema] = {
+    "what": {"enum": ["email addresses", "web addresses", "IP addresses"]},
+    "each_once": {"type": "boolean"},
+    "sort": {"type": "boolean"},
+}
+_FEW = 3
 
 
 def tools(context: Context, brief: Brief) -> list[Tool]:
@@ -24,6 +31,8 @@ def tools(context: Context, brief: Brief) -> list[Tool]:
         Tool(
             "collect_lines", {"containing": NAME}, lambda given, _: call("text_lines.collect", files, target, **given)
         ),
-        handing_over("use_python", DataScript, context, brief),
+        Tool("extract_all", _SOUGHT, lambda given, _: call("text_lines.extract_all", files, target, **given)),
+        # A script on data opens each file by a name of its own, which suits only a few.
+        handing_over("use_python", Chore if len(files) > _FEW else DataScript, context, brief),
         handing_over("write", Rewrite, context, brief),
     ]
