@@ -10,6 +10,7 @@ from offline_agent.commands import Form
 
 Answer = Literal["none", "number", "name", "list", "text", "summary"]
 FILE_KEYS = ("reads", "lists", "edits", "renames", "moves", "copies", "deletes", "keeps")
+WHOLE_KEYS = ("lists", "moves", "copies", "deletes")
 ENTRIES_IN_A_LIST = 4
 ARCHIVES = (".zip", ".tar", ".tgz", ".gz")
 

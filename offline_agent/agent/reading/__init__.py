@@ -9,7 +9,8 @@ from offline_agent.agent.contract import Contract, Part
 from offline_agent.agent.outside import on_offer
 from offline_agent.agent.reading.grammar import offer
 from offline_agent.agent.reading.ground import Ground
-from offline_agent.agent.reading.mending import CODE, TABLES, joined, mended
+from offline_agent.agent.reading.joining import joined
+from offline_agent.agent.reading.mending import CODE, TABLES, mended
 from offline_agent.agent.reading.questions import reconsidered
 from offline_agent.agent.survey import overview
 from offline_agent.engine import Message

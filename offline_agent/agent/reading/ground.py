@@ -6,6 +6,7 @@ from functools import cached_property, lru_cache
 from pathlib import PurePosixPath
 
 from offline_agent.agent import paths
+from offline_agent.agent.contract import ENTRIES_IN_A_LIST
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,16 @@ class Ground:
         """Whether it has lost the name of one file, and gained that of another."""
         given, now = ({path for path in self.files if _has_name(text, path)} for text in (self.goal, restated))
         return bool(given - now and now - given)
+
+    def guessed(self, entries: Sequence[str]) -> list[str]:
+        """The single files among them that the goal does not spell out."""
+        return [entry for entry in entries if entry in self.files and entry not in self.named]
+
+    def overflows(self, entries: Sequence[str]) -> bool:
+        """Whether the model would have gone on listing files of several sorts, had the list not been full."""
+        guessed = self.guessed(entries)
+        is_picked = all(map(self.is_called, guessed))
+        return len(guessed) >= ENTRIES_IN_A_LIST and len({*map(paths.suffix, guessed)}) > 1 and not is_picked
 
     def is_quoted(self, path: str) -> bool:
         """Whether the goal has a phrase of this file, or the name of one of its columns."""

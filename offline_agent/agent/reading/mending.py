@@ -1,10 +1,9 @@
 """Putting right, in a Contract, what the facts settle. Each function mends one slip that a small model makes."""
 
 import posixpath
-from collections.abc import Sequence
 
 from offline_agent.agent import paths
-from offline_agent.agent.contract import ARCHIVES, ENTRIES_IN_A_LIST, FILE_KEYS, Part
+from offline_agent.agent.contract import ARCHIVES, FILE_KEYS, WHOLE_KEYS, Part
 from offline_agent.agent.reading.ground import Ground
 
 NOTES = (".txt", ".md", ".pdf", ".docx", ".eml")
@@ -12,85 +11,15 @@ CODE = ".py .js .ts .go .rs .java .c .cpp .sh .sql .yaml .yml .toml .ini .cfg .c
 _WITHOUT_ENDING = ("Makefile", "Dockerfile", "LICENSE", "README")
 _CHARTS, TABLES = (".png", ".svg"), (".csv", ".tsv", ".xlsx", ".xls", ".ods")
 _BINARY_DATA, _TEXT_DATA = (".db", ".sqlite", ".sqlite3", ".xlsx", ".xls", ".ods"), (".csv", ".tsv", ".json")
-_WHOLES = ("lists", "moves", "copies", "deletes")
 
 
 def mended(part: Part, ground: Ground) -> Part:
-    files = (
-        _inside,
-        _in_place,
-        _converted,
-        _new_names,
-        _inputs,
-        _unlisted,
-        _elsewhere,
-        _overflowing,
-        _guesses,
-        _emptied,
-        _packed,
-    )
-    for mend in (*files, _edits, _bystanders, _keeps):
+    keys = _inside, _in_place, _converted, _new_names, _inputs, _unlisted
+    reach = _elsewhere, _overflowing, _guesses, _emptied, _packed
+    for mend in (*keys, *reach, _edits, _bystanders, _keeps):
         lists = mend(part, ground)
         part = part.model_copy(update={key: list(dict.fromkeys(entries)) for key, entries in lists.items()})
     return part
-
-
-def joined(parts: Sequence[Part], ground: Ground) -> list[Part]:
-    """The model tends to give the steps of one job as parts, and each would then be worked without the others."""
-    jobs: list[Part] = []
-    for given in parts:
-        part = given.model_copy(update={"makes": [*map(_marked, given.makes)]})
-        if part.has_effect and part.remembers.isidentifier() and part.remembers.isascii():
-            part = part.model_copy(update={"remembers": ""})  # one word is no fact
-        if jobs and _only_goes_on_listing(jobs[-1], part, ground):
-            continue
-        if jobs and _is_one_job(first := jobs[-1], part):
-            lists = {key: [*getattr(first, key), *getattr(part, key)] for key in (*FILE_KEYS, "makes")}
-            lists["reads"] = [entry for entry in lists["reads"] if entry not in first.makes]
-            task = first.task if _repeats(first, part) else f"{first.task} {part.task}"
-            answer = first.answer if part.answer == "none" else part.answer
-            jobs[-1] = first.model_copy(update={"task": task, "answer": answer, **lists})
-        else:
-            jobs.append(part)
-    return jobs
-
-
-def _only_goes_on_listing(first: Part, second: Part, ground: Ground) -> bool:
-    """A list of guessed files was full, so the model has made a part for the next ones."""
-    lists = [(getattr(first, key), getattr(second, key)) for key in ("renames", *_WHOLES)]
-    return any(_is_full(old, ground) and new and _guessed(new, ground) == new for old, new in lists)
-
-
-def _guessed(entries: Sequence[str], ground: Ground) -> list[str]:
-    return [entry for entry in entries if entry in ground.files and entry not in ground.named]
-
-
-def _is_full(entries: Sequence[str], ground: Ground) -> bool:
-    """The model would have gone on listing files of several sorts."""
-    guessed = _guessed(entries, ground)
-    is_picked = all(map(ground.is_called, guessed))
-    return len(guessed) >= ENTRIES_IN_A_LIST and len({*map(paths.suffix, guessed)}) > 1 and not is_picked
-
-
-def _is_one_job(first: Part, second: Part) -> bool:
-    """Making folders and filling them is, since only the files show which are needed. So are edits to one file."""
-    if _repeats(first, second):
-        return True
-    if first.only_makes_folders:
-        return bool(second.moves or second.copies)
-    only_edit = not any(part.wholes or part.renames or part.asks or part.calls for part in (first, second))
-    return only_edit and bool(first.edits) and set(first.edits) == set(second.edits)
-
-
-def _repeats(first: Part, second: Part) -> bool:
-    """The first has the whole request, and the second only a piece of that again."""
-    return paths.folded(second.task.rstrip(".")) in paths.folded(first.task) and first.task != second.task
-
-
-def _marked(entry: str) -> str:
-    """`photos/2024-03` is a folder, though the model left out its slash. `Makefile` is not."""
-    name = entry.rpartition("/")[2]
-    return entry + "/" * ("." not in name and any(map(str.isdigit, name)))
 
 
 def _inside(part: Part, ground: Ground) -> dict[str, list[str]]:
@@ -174,10 +103,12 @@ def _guesses(part: Part, ground: Ground) -> dict[str, list[str]]:
         is_guess = is_guess and not ground.is_called(entry)
         return f"*{paths.suffix(entry)}" if is_guess and entry.split("/")[0] not in ground.goal else entry
 
-    lists = {key: [*map(widened, paths.narrowed(getattr(part, key), ground.files))] for key in _WHOLES}
+    lists = {key: [*map(widened, paths.narrowed(getattr(part, key), ground.files))] for key in WHOLE_KEYS}
     lists = {key: list(dict.fromkeys(entries)) for key, entries in lists.items()}
     has_folders = any(entry.endswith("/") for entry in part.deletes)  # deleting all of those spares their parent
-    lists |= {key: paths.gathered(lists[key], ground.files) for key in _WHOLES if key != "deletes" or not has_folders}
+    lists |= {
+        key: paths.gathered(lists[key], ground.files) for key in WHOLE_KEYS if key != "deletes" or not has_folders
+    }
     if not part.has_effect and part.answer != "summary":
         lists["reads"] = [*map(searched, part.reads)]
     # A file that is read is also seen.
@@ -186,13 +117,10 @@ def _guesses(part: Part, ground: Ground) -> dict[str, list[str]]:
 
 def _overflowing(part: Part, ground: Ground) -> dict[str, list[str]]:
     """A full list of guesses means their folder. One of files to read, beside files that are handled whole, is idle."""
-    tops = {
-        key: posixpath.commonpath(_guessed(getattr(part, key), ground))
-        for key in _WHOLES
-        if _is_full(getattr(part, key), ground)
-    }
+    full = {key: ground.guessed(entries) for key in WHOLE_KEYS if ground.overflows(entries := getattr(part, key))}
+    tops = {key: posixpath.commonpath(entries) for key, entries in full.items()}
     lists = {key: [f"{top}/" if top else "*"] for key, top in tops.items()}
-    return lists | {"reads": []} if part.wholes and _is_full(part.reads, ground) else lists
+    return lists | {"reads": []} if part.wholes and ground.overflows(part.reads) else lists
 
 
 def _emptied(part: Part, ground: Ground) -> dict[str, list[str]]:
