@@ -109,10 +109,15 @@ class Context:
 
         Both templates go by `name`, unless `system` among the values names another.
         """
-        examples = self.profile.examples and self.decider.model.context >= _CONTEXT_FOR_EXAMPLES
-        fixed = prompts.system(values.get("system", name), examples=examples)
 
-        def build(room: int) -> Messages:
-            return fixed, Message("user", prompts.render(name, job=self.job, room=room, **values))
+        def fitted(*, examples: bool) -> Messages:
+            fixed = prompts.system(values.get("system", name), examples=examples)
 
-        return self.decider.fitted(build, reply)
+            def build(room: int) -> Messages:
+                return fixed, Message("user", prompts.render(name, job=self.job, room=room, **values))
+
+            return self.decider.fitted(build, reply)
+
+        messages = fitted(examples=self.profile.examples and self.decider.model.context >= _CONTEXT_FOR_EXAMPLES)
+        # A long goal cannot be cut, so the examples make way for it.
+        return fitted(examples=False) if messages[0].examples and self.decider.room(messages) < reply // 2 else messages

@@ -9,7 +9,7 @@ from offline_agent.agent.paths import covers, gathered, narrowed, spelled_out, u
 from offline_agent.commands import Finish
 from offline_agent.runs.events import Planned, Understood
 from tests.agent.sales import ASKED, SALES, SQL_SUM, SUM, TOTAL
-from tests.scripted import Body, accepts, read_as
+from tests.scripted import Body, ScriptedModel, accepts, read_as
 
 DELETE = Body("delete(files)")
 FILES = ["Q1 report.docx", "a/notes.txt", "b/notes.txt", "Cafe\u0301.PDF", "data.csv"]
@@ -275,7 +275,7 @@ def test_a_part_that_says_a_piece_of_the_first_again_is_joined_to_it(guided, fil
 def test_a_table_that_is_listed_as_edited_beside_a_new_file_is_only_read(guided, files, folder):
     files({"t.csv": "shop,n\nA,1\nB,2\n"})
     reading, query = read_as(edits=["t.csv", "big.csv"]), Body("SELECT * FROM t WHERE n > 1")
-    result = guided("Those over 1 to big.csv", reading, '{"wants": "new file"}', query, effort="low").result
+    result = guided("Those over 1 to big.csv", reading, query, effort="low").result
     assert [change.path for change in result.changes] == ["big.csv"]
 
 
@@ -310,6 +310,16 @@ def test_the_endings_inside_a_folder_do_not_reach_outside_it(guided, files):
     files({"tmp/a.part": "x", "tmp/b.cache": "x", "mine.cache": "x"})
     result = guided("Empty tmp", read_as(deletes=["*.part", "*.cache"]), DELETE, effort="low").result
     assert [change.path for change in result.changes] == ["tmp/a.part", "tmp/b.cache"]
+
+
+def test_the_examples_make_way_for_a_long_goal(run, monkeypatch):
+    def with_examples(self, messages):
+        return sum(len(text) // 3 for one in messages for text in (one.text, *map("".join, one.examples)))
+
+    monkeypatch.setattr(ScriptedModel, "count_tokens", with_examples)
+    short, long = (run(goal, read_as(), Finish(answer="No.")) for goal in ("Well?", "Well, " * 900))
+    assert short.model.readings[0].messages[0].examples and not long.model.readings[0].messages[0].examples
+    assert long.result.answer == "No."
 
 
 def test_a_full_list_of_guessed_files_stands_for_all_and_gets_no_sequel(guided, files):

@@ -126,9 +126,11 @@ def test_a_model_given_by_its_path_uses_its_own_template():
         assert ask(model, Message("user", "Hi")).prompt.endswith("Hi<|im_end|>\n<|im_start|>assistant\n")
 
 
-def test_each_fixed_prompt_leaves_most_of_the_default_context_free(model):
-    sizes = [model.count_tokens([system]) for system in prompts.with_examples()]
-    assert sizes and max(sizes) < catalog.Profile().context / 2
+def test_each_fixed_prompt_leaves_room_in_the_default_context(model):
+    """Half of it for a request that shows what is in files. One to read a goal only lists them."""
+    reading = prompts.system("reading", examples=False).text
+    shares = [(model.count_tokens([one]) / catalog.Profile().context, one.text) for one in prompts.with_examples()]
+    assert shares and all(share < (2 / 3 if text == reading else 1 / 2) for share, text in shares)
 
 
 @pytest.mark.filterwarnings("ignore")
