@@ -322,6 +322,14 @@ def test_the_examples_make_way_for_a_long_goal(run, monkeypatch):
     assert long.result.answer == "No."
 
 
+def test_a_table_that_turns_out_to_be_only_read_is_not_renamed_either(guided, files):
+    files({"t.csv": "shop,n\nA,1\nB,2\n"})
+    reading = read_as(edits=["t.csv"], renames=["t.csv"], makes=["big.csv"])
+    replies = reading, '{"wants": "new file"}', Body("SELECT * FROM t WHERE n > 1")
+    result = guided("Those over 1 in t.csv to big.csv", *replies, effort="low").result
+    assert [change.path for change in result.changes] == ["big.csv"]
+
+
 def test_a_full_list_of_guessed_files_stands_for_all_and_gets_no_sequel(guided, files):
     files({"a.txt": "", "b.md": "x", "c.csv": "x", "d.ini": "x", "e/f.log": "", "e/g.png": "x"})
     reading = read_as({"deletes": ["a.txt", "b.md", "c.csv", "d.ini"]}, {"task": "Delete it.", "deletes": ["e/g.png"]})

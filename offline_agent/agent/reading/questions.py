@@ -112,7 +112,7 @@ def _sources(part: Part, ask: _Asking) -> Part | None:
         return None
     if not new:
         is_read = ask.wants("source", "new file", "both", part.task)
-        return part.model_copy(update={"edits": [], "reads": part.inputs}) if is_read else None
+        return part.model_copy(update={"edits": [], "renames": [], "reads": part.inputs}) if is_read else None
     # Left as it is, such a part is mended to read the old table. Only the user's own words can say otherwise.
     is_changed = all(map(ask.ground.is_called, old)) and ask.wants("source", "both", "new file")
     return part.model_copy(update={"edits": old, "makes": makes}) if is_changed else None
