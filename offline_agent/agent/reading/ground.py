@@ -24,6 +24,11 @@ class Ground:
     def unknown(self) -> list[str]:
         return paths.unknown_names(self.goal, self.files)
 
+    @cached_property
+    def folders(self) -> list[str]:
+        """Those that the goal has the name of."""
+        return [entry for entry in self.spoken_of(self.goal) if entry.endswith("/")]
+
     def is_called(self, path: str) -> bool:
         """Whether the goal has this file's name, with its ending or as people say it: `the shopping list`."""
         return path in self.named or _has_name(self.goal, path)

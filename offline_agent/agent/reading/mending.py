@@ -84,8 +84,7 @@ def _unlisted(part: Part, ground: Ground) -> dict[str, list[str]]:
 
 def _elsewhere(part: Part, ground: Ground) -> dict[str, list[str]]:
     """Asked a question about one folder, the model also lists files from beside it."""
-    folders = [entry for entry in ground.spoken_of(ground.goal) if entry.endswith("/")]
-    inside = [entry for entry in part.reads if paths.covers(folders, entry)]
+    inside = [entry for entry in part.reads if paths.covers(ground.folders, entry)]
     if part.has_effect or not inside:
         return {}
     beside = [entry for entry in part.reads if "/" in entry and entry not in inside and not ground.is_called(entry)]
@@ -127,7 +126,7 @@ def _emptied(part: Part, ground: Ground) -> dict[str, list[str]]:
     """For a folder that the goal speaks of, the model lists the endings inside it, which also match files outside."""
     words = paths.words_of(ground.goal)
     unspoken = [entry for entry in part.deletes if entry.startswith("*.") and not paths.is_spoken_of(entry, words)]
-    folders = [entry for entry in ground.spoken_of(ground.goal) if entry.endswith("/") and entry not in part.keeps]
+    folders = [entry for entry in ground.folders if entry not in part.keeps]
     if len(unspoken) < 2 or len(folders) != 1 or part.moves:
         return {}
     inside = paths.matching(folders, ground.files)
@@ -137,8 +136,7 @@ def _emptied(part: Part, ground: Ground) -> dict[str, list[str]]:
 def _packed(part: Part, ground: Ground) -> dict[str, list[str]]:
     """All the files of a folder that the goal speaks of, listed for an archive, are that folder."""
     read = paths.matching(part.reads, ground.files)
-    folders = [entry for entry in ground.spoken_of(ground.goal) if entry.endswith("/")]
-    whole = [folder for folder in folders if paths.matching([folder], ground.files) == read]
+    whole = [folder for folder in ground.folders if paths.matching([folder], ground.files) == read]
     return {"reads": whole[:1]} if whole and any(paths.suffix(entry) in ARCHIVES for entry in part.makes) else {}
 
 

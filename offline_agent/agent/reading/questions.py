@@ -3,7 +3,7 @@
 Each look is a function. It gives the part anew if the sign is there and the model's answer bears it out.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from offline_agent.agent import paths, prompts
@@ -46,9 +46,10 @@ class _Asking:
 
 def reconsidered(context: Context, ground: Ground, parts: Sequence[Part], *, is_failing: bool) -> list[Part]:
     ask = _Asking(context, ground)
-    # These others go by the goal alone, which may lean on a failing check or an earlier turn.
-    others = _question, _summary, _sources, _outside, _about_files, _junk, _new_name, _other_folder
-    for look in [_inside, *others * (not (is_failing or context.job.earlier))] * (len(parts) == 1):
+    looks: list[Callable[[Part, _Asking], Part | None]] = [_inside]
+    if not (is_failing or context.job.earlier):  # or the goal cannot be understood by itself
+        looks += [_question, _summary, _sources, _outside, _about_files, _junk, _new_name, _other_folder]
+    for look in looks if len(parts) == 1 else []:
         if anew := look(parts[0], ask):
             return [anew]
     return [_move(part, ask) or part for part in _without_unasked_deletions(parts, ask)]
@@ -61,14 +62,13 @@ def _question(part: Part, ask: _Asking) -> Part | None:
         return None
     is_told = part.answer != "none"
     is_read = part.answer in ("number", "name", "list") or ({*written} <= {*part.reads} and (is_told or not part.makes))
-    endings, is_guessed = (
-        {*map(paths.suffix, written)},
-        not any(ground.is_called(e) or ground.is_quoted(e) for e in written),
-    )
+    endings = {*map(paths.suffix, written)}
+    is_guessed = not any(ground.is_called(entry) or ground.is_quoted(entry) for entry in written)
     is_made_up = is_guessed and (endings <= {*NOTES, *TABLES} or len(endings) >= _MIXED)
     if not ((is_read or is_made_up) and ask.wants("wish", "tell", "change")):
         return None
-    task, answer = ground.goal if is_made_up else part.task, "text" if part.answer == "none" else part.answer
+    task = ground.goal if is_made_up else part.task
+    answer = part.answer if is_told else "text"
     asked = part.model_copy(
         update={"task": task, "answer": answer, "reads": part.inputs, "edits": [], "makes": [], "keeps": []}
     )
