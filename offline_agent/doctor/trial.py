@@ -56,8 +56,11 @@ def _gpu() -> str:
 
     if advice := gpu.gpu_advice():
         raise UserError(advice)
-    room = gpu.free_memory()[0]
-    return f"in use, with {format_size(room)} free" if room else "none found, so the model runs on the processor"
+    if not gpu.is_usable():
+        return "none found, so the model runs on the processor"
+    if not (room := gpu.free_memory()[0]):
+        raise UserError("The GPU has no memory free, so the model runs on the processor: close what is using it.")
+    return f"in use, with {format_size(room)} free"
 
 
 if __name__ == "__main__":

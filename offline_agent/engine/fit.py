@@ -113,7 +113,7 @@ def _options(
             cache_type=cache_type,
             batch=batch,
             # Mapped weights are resident twice wherever they are repacked for the CPU, or copied to a GPU.
-            mmap=(layers == every and (gpu_shares or not settings.max_memory)) or not (layers or repack),
+            mmap=(layers == every and gpu_shares) or not (layers or repack),
             repack=repack,
             memory=memory,
         )

@@ -31,10 +31,20 @@ def free_memory() -> tuple[int, bool]:
     return room[_GPU] or room[_INTEGRATED], sys.platform == "darwin" or not room[_GPU]
 
 
+def is_usable() -> bool:
+    """Whether this build has found a GPU, be it ever so full."""
+    from llama_cpp import llama_supports_gpu_offload
+
+    from offline_agent.engine.backend import start_backend
+
+    start_backend()
+    return bool(llama_supports_gpu_offload())
+
+
 def gpu_advice() -> str | None:
     """How to rebuild the engine, if there is a GPU that it was not built for."""
     found = _hardware()
-    if found is None or free_memory()[0]:
+    if found is None or is_usable():
         return None
     from offline_agent.engine.backend import BUILD
 

@@ -27,6 +27,7 @@ _SEQUENCES = 8
 _NO_ROOM = 1
 # A batch this small ends within a moment, so it is not worth a call back to Python after each operation.
 _BRIEF = 4
+_NO_DEVICES = (ctypes.c_void_p * 1)()
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,8 @@ class Llama:
         fit = self.fit
         loading = api.llama_model_default_params()
         loading.n_gpu_layers = fit.gpu_layers
+        if not fit.gpu_layers:  # or large batches would still go to the GPU, and one that is full would end the process
+            loading.devices = ctypes.addressof(_NO_DEVICES)
         loading.use_extra_bufts = fit.repack
         loading.load_mode = api.LLAMA_LOAD_MODE_MMAP if fit.mmap else api.LLAMA_LOAD_MODE_NONE
         loading.progress_callback = api.llama_progress_callback(lambda *_: not self._worker.stopping)

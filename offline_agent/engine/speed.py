@@ -69,6 +69,8 @@ def measure(file: ModelFile, fit: Fit, say: Callable[[str], None]) -> Speed:
     started = time.monotonic()
     with closing(LocalModel(file, fit)) as model:
         model.wait(lambda _: None)
+        if fit.gpu_layers:  # the first batch loads the GPU's kernels, which is no part of reading
+            afresh(model, [rewrite(1)])
         loaded = time.monotonic() - started
         say("Reading and copying")
         (copy,) = afresh(model, [rewrite(2 * _TOKENS)])

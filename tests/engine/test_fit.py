@@ -80,11 +80,17 @@ def test_layers_go_to_a_gpu_as_far_as_they_fit(small, monkeypatch, room, layers)
     assert fit(replace(small, size=4 * GIB), EngineSettings()).gpu_layers in layers
 
 
+@pytest.mark.parametrize("shares", [False, True])
+def test_weights_stay_mapped_only_for_a_gpu_that_shares_the_computers_memory(small, monkeypatch, shares):
+    monkeypatch.setattr(gpu, "free_memory", lambda: (9 * GIB, shares))
+    assert fit(small, EngineSettings(), one_task=True).mmap == shares
+
+
 def test_a_gpu_that_fails_to_load_leaves_the_work_to_the_cpu(monkeypatch):
     load = native.api.llama_model_load_from_file
     monkeypatch.setattr(gpu, "free_memory", lambda: (9 * GIB, False))
     monkeypatch.setattr(
-        native.api, "llama_model_load_from_file", lambda path, how: None if how.n_gpu_layers else load(path, how)
+        native.api, "llama_model_load_from_file", lambda path, how: load(path, how) if how.devices else None
     )
     with load_model(SMALL, EngineSettings(threads=1)) as model:
         assert ask(model, "Hi").finished and model.loaded.llama.fit.gpu_layers == 0
@@ -96,7 +102,9 @@ def test_a_gpu_beside_a_cpu_build_gets_the_command_to_rebuild(tmp_path, monkeypa
     program.write_text("#!/bin/sh\necho 'NVIDIA T4'\n")
     program.chmod(0o755)
     monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
-    monkeypatch.setattr(gpu, "free_memory", lambda: (0, True))
+    monkeypatch.setattr(gpu, "is_usable", lambda: True)
+    assert gpu_advice() is None
+    monkeypatch.setattr(gpu, "is_usable", lambda: False)
     assert "NVIDIA T4" in gpu_advice() and "-DGGML_CUDA=ON" in gpu_advice()
     program.write_text("#!/bin/sh\nexit 9\n")
     assert gpu_advice() is None

@@ -84,7 +84,7 @@ def test_drafts_save_batches_and_change_nothing(model, batches, monkeypatch):
     assert ask(model, task, offers=offers, max_tokens=30).text == drafted.text
 
 
-def test_the_engine_is_stopped_inside_a_batch_and_goes_on(model, monkeypatch):
+def test_the_engine_is_stopped_inside_a_batch_and_goes_on(monkeypatch):
     statuses, decode = [], native.api.llama_decode
     monkeypatch.setattr(native.api, "llama_decode", lambda *given: statuses.append(decode(*given)) or statuses[-1])
     monkeypatch.setattr(worker, "_TICK_SECONDS", 0.001)
@@ -93,10 +93,12 @@ def test_the_engine_is_stopped_inside_a_batch_and_goes_on(model, monkeypatch):
     def stop(text):
         raise KeyboardInterrupt
 
-    with pytest.raises(KeyboardInterrupt):
-        model.complete(long, stop)
-    assert statuses == [ABORTED]
-    assert model.complete(long, unwatched).finished
+    with load_model(SMALL, EngineSettings(threads=1, gpu_layers=0)) as model:  # a GPU always ends its batch
+        model.wait(unwatched)
+        with pytest.raises(KeyboardInterrupt):
+            model.complete(long, stop)
+        assert statuses == [ABORTED]
+        assert model.complete(long, unwatched).finished
 
 
 def test_a_file_that_cannot_be_loaded_is_named_at_the_first_use(monkeypatch):
