@@ -21,6 +21,10 @@ _STANDING_BY = {
     "wish": '{"wants": "change"}',
     "side": '{"wants": "file"}',
     "reach": '{"wants": "file"}',
+    "depth": '{"verdict": "any"}',
+    "folder": '{"verdict": "meant"}',
+    "file": '{"verdict": "deleted"}',
+    "factor": '{"number": "follows"}',
     "place": '{"folder": null}',
 }
 

@@ -14,6 +14,7 @@ _ENDINGS = {
 }
 _PUNCTUATION = ",;:!?¿¡()[]{}<>\"'`«»„“”\u2018\u2019"
 _NOT_IN_A_NAME = "*<>{}|@:"
+_WORDS_IN_A_NAME = 8
 
 
 def folded(text: str) -> str:
@@ -70,6 +71,16 @@ def unknown_names(goal: str, files: Sequence[str]) -> list[str]:
     known = [folded(path) for path in spelled_out(goal, files)]
     new = (name for name in names if not any(path.endswith(folded(name)) for path in known))
     return list(dict.fromkeys(name for name in new if not set(name) & set(_NOT_IN_A_NAME)))
+
+
+def with_words_before(goal: str, names: Sequence[str]) -> list[str]:
+    """All that these names may be in full, since a name can have spaces: `rules.docx`, `hall rules.docx` and so on."""
+    words, found = goal.split(), list(names)
+    for at, word in enumerate(words):
+        for name in set(names) & set(tokens(word)):
+            starts = range(max(0, at + 1 - _WORDS_IN_A_NAME), at)
+            found += [" ".join([*words[start:at], name]).lstrip(_PUNCTUATION) for start in starts]
+    return found
 
 
 def is_spoken_of(entry: str, words: Collection[str]) -> bool:

@@ -208,3 +208,14 @@ def test_a_column_that_several_attempts_need_is_not_made_up_for_by_another(guide
     needing, other = Body("SELECT SUM(amount - cost) FROM sales"), Body("print(df.amount.sum())")
     result = guided("What is the profit?", ASKED, needing, needing, other, needing, other).result
     assert result.status == "failed" and 'no column for "cost"' in result.answer
+
+
+@pytest.mark.parametrize(
+    ("goal", "said", "price"), [("Dearer", "guessed", "2"), ("Half as dear again", "follows", "3"), ("+50%", "", "3")]
+)
+def test_a_factor_that_nobody_gave_ends_the_run(guided, files, folder, goal, said, price):
+    files({"t.csv": "item,price\nA,2\n"})
+    script = Body("df['price'] = df['price'] * 1.5\ndf.to_csv('t.csv', index=False)")
+    ran = guided(goal, read_as(edits=["t.csv"]), script, f'{{"number": "{said or "guessed"}"}}')
+    assert float((folder / "t.csv").read_text().rpartition(",")[2]) == float(price)
+    assert ("the model guessed 1.5" in ran.result.answer) == (said == "guessed")

@@ -35,6 +35,7 @@ _FIELDS = {
     "number": "number",
     "year": "p.date.year",
     "month": "p.month",
+    "day": "p.date.strftime('%d')",
     "date": "p.date.date()",
 }
 

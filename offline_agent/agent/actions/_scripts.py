@@ -5,6 +5,7 @@ import re
 
 from offline_agent.agent import paths, prompts
 from offline_agent.agent.actions._base import Action, Attempt
+from offline_agent.agent.actions._stand_ins import missing_fact
 from offline_agent.agent.context import Brief, Messages
 from offline_agent.agent.edits.lint import missing_imports, parsed
 from offline_agent.agent.facts import facts, numbers
@@ -17,7 +18,6 @@ MAX_TOKENS = 300
 _LONG_ANSWER, _FEW_LINES = 1500, 3
 _LITERAL = re.compile(r"""['"]%?(\w[^'"\\]*)(?=\\?['"])""")
 _UNREACHED = re.compile(r"URLError: <urlopen|gaierror|No such file or directory: 'https?:/")
-_MEAN_OF_IDS = re.compile(r"""(?i)\bavg\(\W{0,2}((?:\w+_)?id)\W{0,2}\)|\[['"]((?:\w+_)?id)['"]\]\.mean\(""")
 
 
 def literals(brief: Brief, code: str) -> set[str]:
@@ -51,10 +51,8 @@ class Scripted(Action):
         return "".join(f"{line}\n" for line in missing_imports(code, tools=True)) + code
 
     def run(self, code: str, messages: Messages = ()) -> Attempt:
-        spoken = paths.words_of(f"{self.brief.task.text} {self.part.task}")
-        if (found := _MEAN_OF_IDS.search(code)) and (name := found[1] or found[2]).lower() not in spoken:
-            # It stands in for a column that is missing. Asked again, the model takes the next one.
-            return Attempt(answer=prompts.render("mean_of_ids", name=name), gave_up=True, is_final=True)
+        if lacking := missing_fact(self.context, self.brief, code):
+            return Attempt(answer=lacking, gave_up=True, is_final=True)
         step = self.step(Python(code=code), self.inspect)
         if not step.ok and _UNREACHED.search(step.output):
             # Asked again, the model would make up what it could not fetch.

@@ -14,6 +14,7 @@ from offline_agent.engine import Message
 from offline_agent.runs.events import Noted
 
 _TOKENS_FOR_A_VALUE, _SHORT = 30, 2
+_DATE = re.compile(r"\b\d{1,4}[-./]\d\d?[-./]\d{1,4}\b")
 _COPIED = {"type": ["string", "null"], "maxLength": 120}
 Asked = Mapping[str, Sequence[str]]  # each value's name, with its choices if it is a class and not a quotation
 
@@ -58,9 +59,15 @@ def _values(context: Context, brief: Brief, document: Sequence[SurveyedPage], as
 
 
 def _has(text: str, value: str) -> bool:
-    """As it is written there, or as the same number."""
+    """As it is written there, or as the same number or date."""
+    if _DATE.fullmatch(value) and _pieces(value) in map(_pieces, _DATE.findall(text)):
+        return True
     is_number = not any(map(str.isalpha, value)) and len(numbers(value)) == 1
     spelled = "".join(value.casefold().split()) in "".join(text.casefold().split())
     if len(value) <= _SHORT:  # a 1 is inside almost any text
         return bool(re.search(rf"(?<![\w.,]){re.escape(value)}(?!\w|[.,]\d*[1-9])", text, re.IGNORECASE))
     return bool(value) and (spelled or (is_number and numbers(value) <= numbers(text)))
+
+
+def _pieces(date: str) -> list[int]:
+    return sorted(map(int, paths.identifiers(date)))

@@ -8,7 +8,7 @@ from offline_agent.agent.context import Brief, Context, Messages
 from offline_agent.agent.edits.lines import View
 from offline_agent.commands import Form, Offer
 
-_MAX_TOKENS, _FILES, _STEPS = 400, 6, 8
+_MAX_TOKENS, _FILES, _STEPS = 500, 6, 8
 _DEFINITION = re.compile(r"\s*(?:export |pub |async )*(?:def|class|function|func|fn) +(\w+)")
 
 
@@ -47,7 +47,7 @@ class Explain(Action):
 
     def play(self, messages: Messages, variant: int) -> Attempt:
         places = _places(self.context, self.brief)
-        keys = {"at": {"enum": list(places)}, "says": {"type": "string", "minLength": 1, "maxLength": 240}}
+        keys = {"at": {"enum": list(places)}, "says": {"type": "string", "minLength": 1, "maxLength": 800}}
         step = {"type": "object", "properties": keys, "required": list(keys), "additionalProperties": False}
         offer = Offer(Explanation, {"steps": {"items": step, "minItems": 1, "maxItems": _STEPS}})
         reply = self.context.decider.ask(

@@ -13,6 +13,7 @@ from offline_agent.agent.edits.copying import with_layout, with_old_imports, wit
 from offline_agent.agent.edits.moves import definitions
 from offline_agent.agent.edits.neighbours import with_own_imports
 from offline_agent.agent.edits.splice import spliced
+from offline_agent.agent.facts import numbers
 from offline_agent.agent.runtime.check import is_test_file
 from offline_agent.agent.survey import PROSE
 from offline_agent.commands import Python, Shell, WriteFile
@@ -23,13 +24,14 @@ _SHORT, _VERY_SHORT, _MOST_FILES = 2400, 800, 3
 _PROGRAMS = (".py", ".sh", ".js", ".sql")
 _NOT_WRITTEN_OUT = (".xlsx", ".png", ".jpg", ".jpeg", ".gif", ".pptx")
 _TYPESET = {".docx": "word", ".pdf": "pdfs"}
+_BLANK = re.compile(r"\[[^\W\d][^\[\]\n]{2,40}\](?!\()")
 # The errors that no input excuses.
 _CRASH = re.compile(r"^(?:Type|Name|Attribute|UnboundLocal|Recursion)Error: .*", re.MULTILINE)
 
 
 class Rewrite(TextAction):
     turn = 3
-    _whole = ""
+    _whole, _was_blank = "", False
 
     def __init__(self, context: Context, brief: Brief) -> None:
         super().__init__(context, brief)
@@ -79,11 +81,20 @@ class Rewrite(TextAction):
             if reply.decision is None:
                 return Attempt(fault=prompts.render("cut_off"))
             messages = (*messages, Message("assistant", reply.text))
+            if is_alone and not self._was_blank and (blanks := self._blanks(reply.decision.content)):
+                self._was_blank = True  # said once, since a template may be what is wanted
+                return Attempt(messages, fault=prompts.render("blanks", blanks=blanks))
             if fault := self._save(path, old, reply.decision.content):
                 return Attempt(messages if is_alone else (), fault=fault)
         if fault := self.left_undone(start):
             return Attempt(fault=fault)
         return Attempt(messages if is_alone else (), fault=self._crash())
+
+    def _blanks(self, content: str) -> list[str]:
+        """Such as `[order number]`, in a text that has none of the figures of those that it is written from."""
+        blanks = [blank for blank in _BLANK.findall(content) if blank not in self._whole + self.brief.task.text]
+        figures = {figure for figure in numbers(self._whole) if len(figure) > len("0.00")}
+        return blanks if figures and not figures & numbers(content) else []
 
     def _save(self, path: str, old: str, content: str) -> str | None:
         """The model never writes the bytes of a document. It writes Markdown, which a tool sets."""

@@ -7,6 +7,7 @@ from offline_agent.agent.context import Brief, Context, Messages
 from offline_agent.agent.facts import unsupported_number
 from offline_agent.commands import Form, Offer
 from offline_agent.engine import Message
+from offline_agent.runs.events import Noted
 
 _MAX_TOKENS = 400
 
@@ -35,10 +36,17 @@ class Summarise(Action):
     def play(self, messages: Messages, variant: int) -> Attempt:
         offers, most = [Offer(SummaryText, language="text")], self.tokens(_MAX_TOKENS)
         reply = self.context.decider.ask("summary", messages, offers, max_tokens=most, sample=variant)
-        if reply.decision is None or not (answer := reply.decision.text.strip()):
+        if not (answer := reply.decision.text.strip() if reply.decision else _whole_lines(reply.text)):
             return Attempt(fault=prompts.render("cut_off"))
         if invented := unsupported_number(answer, messages[1].text):
             return Attempt(
                 (*messages, Message("assistant", reply.text)), prompts.render("unsupported", invented=invented)
             )
+        if reply.decision is None:
+            self.context.emit(Noted(text=prompts.render("answer_cut")))
         return Attempt(answer=answer)
+
+
+def _whole_lines(cut: str) -> str:
+    """Those of a reply that was stopped, each once. Another reply would be as long."""
+    return "\n".join(dict.fromkeys(cut.partition("```text\n")[2].split("\n")[:-1])).strip()

@@ -3,11 +3,14 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import takewhile
+from textwrap import dedent
 
 _WHOLE_LINES = 90
 _BEFORE, _AFTER = 3, 6
 _REACH = 30
 _LABEL = 100
+_CLAUSES = ("elif ", "else:", "except ", "except:", "finally:")  # after another clause means after its body
 
 
 @dataclass(frozen=True)
@@ -64,6 +67,9 @@ class View:
             following = "".join(self.lines[at + 1 : at + 2]).strip(" \t,")
             if how == "after" and following and text.strip(" ,") == following and rows != unchanged:
                 break  # done with the task, the model goes on to copy the file, and soon garbles it
+            if how == "after" and old.rstrip().endswith(":") and text.lstrip().startswith(_CLAUSES):
+                rows[_end_of_body(self.lines, at)] += [_indent(old) + line for line in dedent(text).split("\n") if line]
+                continue
             deeper = self.lines[at + 1] if how == "after" and at + 1 < len(self.lines) else old
             indent = "" if text[:1].isspace() else max(_indent(old), _indent(deeper), key=len)
             new = [indent + line if line else "" for line in text.split("\n")]
@@ -86,6 +92,11 @@ def _with_its_brackets(old: str, new: str) -> str:
 
 def _indent(line: str) -> str:
     return line[: len(line) - len(line.lstrip())]
+
+
+def _end_of_body(lines: Sequence[str], at: int) -> int:
+    filled = (one for one in range(at + 1, len(lines)) if lines[one].strip())
+    return max(takewhile(lambda one: len(_indent(lines[one])) > len(_indent(lines[at])), filled), default=at)
 
 
 def _block(lines: Sequence[str], at: int) -> range:

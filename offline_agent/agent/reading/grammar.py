@@ -1,6 +1,7 @@
 """The Contracts that the model may write: only this folder's files, and only the new names that the goal gives."""
 
 from collections.abc import Mapping, Sequence
+from posixpath import splitext
 from typing import Any
 
 from offline_agent.agent import paths
@@ -35,7 +36,7 @@ def offer(context: Context, ground: Ground, commands: Sequence[str], failing: Ch
     keys |= {key: _list_of({"$ref": "#/$defs/entry"}, longest) for key in FILE_KEYS}
     if failing:  # a test that fails is there to be passed
         keys["edits"] = _list_of({"enum": [entry for entry in entries if entry in named or not failing.owns(entry)]})
-    keys["makes"] = _list_of({"type": "string", "pattern": _new_name(unknown)})
+    keys["makes"] = _list_of({"type": "string", "pattern": _new_name(ground)})
     keys["task"] = {"type": "string", "minLength": 1, "maxLength": 200 + 2 * len(ground.goal)}
     keys["impossible"] = {"type": "string", "minLength": 1, "maxLength": 160}
     spoken = paths.words_of(ground.goal)
@@ -81,12 +82,19 @@ def _list_of(item: Mapping[str, Any], longest: int = ENTRIES_IN_A_LIST) -> dict[
     return {"type": "array", "items": item, "minItems": 1, "maxItems": min(longest, ENTRIES_IN_A_LIST)}
 
 
-def _new_name(given: Sequence[str]) -> str:
+def _new_name(ground: Ground) -> str:
     """Any folder, or several files by their ending.
 
-    One file has a name that the goal gives, if it gives one: left free, the model invents another.
+    One file has a name that the goal gives, if it gives one: left free, the model invents another. That name may
+    be of a missing source, so the ending is free. And a program that is to be "made to" do something is no new file.
     """
-    piece = r'[^/*"\\\x00-\x1f]{1,80}'
-    escaped = ("".join(f"\\{mark}" if mark in ".+?()[]^$\\" else mark for mark in name) for name in given)
-    name = f"({piece} )?({'|'.join(escaped)})" if given else piece
+    piece, programs = r'[^/*"\\\x00-\x1f]{1,80}', [path for path in ground.named if path.endswith(".py")]
+    given = [*paths.with_words_before(ground.goal, ground.unknown), *programs]
+    names = [_escaped(name) for name in given if not {*name} & {*'"\\'}]
+    names += [_escaped(splitext(name)[0]) + r"\.[a-z]{2,4}" for name in ground.unknown]
+    name = "|".join(names) if ground.unknown else piece
     return f"^({piece}/){{0,4}}({piece}/|{name}|\\*\\.[a-z]{{2,4}})$"
+
+
+def _escaped(name: str) -> str:
+    return "".join(f"\\{mark}" if mark in ".+*?|()[]{}^$\\" else mark for mark in name)

@@ -14,7 +14,7 @@ _BINARY_DATA, _TEXT_DATA = (".db", ".sqlite", ".sqlite3", ".xlsx", ".xls", ".ods
 
 
 def mended(part: Part, ground: Ground) -> Part:
-    keys = _inside, _in_place, _converted, _new_names, _inputs, _unlisted
+    keys = _inside, _in_place, _read_by_code, _converted, _new_names, _inputs, _unlisted
     reach = _elsewhere, _overflowing, _guesses, _emptied, _packed
     for mend in (*keys, *reach, _edits, _bystanders, _keeps):
         lists = mend(part, ground)
@@ -25,7 +25,11 @@ def mended(part: Part, ground: Ground) -> Part:
 def _inside(part: Part, ground: Ground) -> dict[str, list[str]]:
     """Files that are both edited and deleted are to lose something inside them."""
     edited = {*paths.matching(part.edits, ground.files)}
-    same = [entry for entry in part.deletes if edited and {*paths.matching([entry], ground.files)} == edited]
+    same = [
+        entry
+        for entry in part.deletes
+        if edited and (entry == "*" or {*paths.matching([entry], ground.files)} == edited)
+    ]
     return {"deletes": [entry for entry in part.deletes if entry not in (*part.edits, *same)]}
 
 
@@ -34,6 +38,15 @@ def _in_place(part: Part, ground: Ground) -> dict[str, list[str]]:
     same = [entry for entry in part.makes if entry in part.reads and entry in ground.files]
     reads, makes = ([entry for entry in entries if entry not in same] for entries in (part.reads, part.makes))
     return {"edits": [*part.edits, *same], "reads": reads, "makes": makes}
+
+
+def _read_by_code(part: Part, ground: Ground) -> dict[str, list[str]]:
+    """A file that is not there, beside a program that is to change, is one that the program will read."""
+    programs = [entry for entry in [*part.edits, *part.makes] if entry in ground.named and entry.endswith(".py")]
+    if not programs or not {*part.reads} & {*ground.unknown}:
+        return {}
+    reads = [entry for entry in part.reads if entry not in ground.unknown]
+    return {"edits": [*part.edits, *programs], "reads": reads, "makes": [e for e in part.makes if e not in programs]}
 
 
 def _converted(part: Part, ground: Ground) -> dict[str, list[str]]:

@@ -4,58 +4,40 @@ Each look is a function. It gives the part anew if the sign is there and the mod
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 
 from offline_agent.agent import paths, prompts
 from offline_agent.agent.actions.tools.pictures import PICTURES
 from offline_agent.agent.context import Context
 from offline_agent.agent.contract import Part
+from offline_agent.agent.reading.asking import MAX_TOKENS, Asking
 from offline_agent.agent.reading.ground import Ground
 from offline_agent.agent.reading.mending import CODE, NOTES, TABLES
+from offline_agent.agent.reading.reach import within_reach
 from offline_agent.commands import Form, Offer
 
-_MAX_TOKENS, _MIXED = 20, 3
+_MIXED = 3
 _WRITTEN = (*CODE, *NOTES, *TABLES)
 _OUTSIDE = ("send", "print", "download")
-
-
-class Intent(Form):
-    wants: str
 
 
 class Place(Form):
     folder: str | None
 
 
-@dataclass(frozen=True)
-class _Asking:
-    context: Context
-    ground: Ground
-
-    def choice(self, question: str, choices: Sequence[str], text: str = "") -> str:
-        """About this text, or else about the goal."""
-        messages = self.context.opening("wish", _MAX_TOKENS, system=question, goal=text or self.ground.goal)
-        offer = Offer(Intent, {"wants": {"enum": choices}})
-        intent = self.context.decider.ask(question, messages, [offer], max_tokens=_MAX_TOKENS).decision
-        return intent.wants if intent else ""
-
-    def wants(self, question: str, first: str, other: str, text: str = "") -> bool:
-        """Whether the model takes the first of the two."""
-        return self.choice(question, (first, other), text) == first
-
-
 def reconsidered(context: Context, ground: Ground, parts: Sequence[Part], *, is_failing: bool) -> list[Part]:
-    ask = _Asking(context, ground)
-    looks: list[Callable[[Part, _Asking], Part | None]] = [_inside]
-    if not (is_failing or context.job.earlier):  # or the goal cannot be understood by itself
-        looks += [_question, _summary, _sources, _outside, _about_files, _junk, _new_name, _other_folder]
+    ask = Asking(context, ground)
+    looks: list[Callable[[Part, Asking], Part | None]] = [_inside]
+    if stands_alone := not (is_failing or context.job.earlier):  # or the goal cannot be understood by itself
+        looks += [_question, _explanation, _summary, _sources, _outside, _about_files]
+        looks += [_junk, _filing, _new_name, _other_folder]
     for look in looks if len(parts) == 1 else []:
         if anew := look(parts[0], ask):
             return [anew]
-    return [_move(part, ask) or part for part in _without_unasked_deletions(parts, ask)]
+    parts = [_move(part, ask) or part for part in _without_unasked_deletions(parts, ask)]
+    return within_reach(parts, ask) if stands_alone else parts
 
 
-def _question(part: Part, ask: _Asking) -> Part | None:
+def _question(part: Part, ask: Asking) -> Part | None:
     """For a question, the model may list the file that it reads as edited, or make up a change to some document."""
     ground, written = ask.ground, [*part.edits, *part.makes]
     if not (written and part.inputs) or part.wholes or part.renames or (part.makes and ground.unknown):
@@ -75,7 +57,7 @@ def _question(part: Part, ask: _Asking) -> Part | None:
     return _about_files(asked, ask) or asked
 
 
-def _inside(part: Part, ask: _Asking) -> Part | None:
+def _inside(part: Part, ask: Asking) -> Part | None:
     """Files are to go or to get another name, where only something inside them may be meant."""
     ground = ask.ground
     whole = [entry for entry in [*part.renames, *part.moves, *part.deletes] if entry not in ground.unknown]
@@ -94,7 +76,15 @@ def _inside(part: Part, ask: _Asking) -> Part | None:
     return Part(task=ground.goal, answer=part.answer, edits=whole, makes=ground.unknown[:1], keeps=part.keeps)
 
 
-def _summary(part: Part, ask: _Asking) -> Part | None:
+def _explanation(part: Part, ask: Asking) -> Part | None:
+    """Asked what a program does, the model may restate that rightly, and still list the program as edited."""
+    is_suspect = part.inputs == part.edits and not part.makes and {*map(paths.suffix, part.edits)} == {".py"}
+    if is_suspect and ask.wants("wish", "tell", "change", part.task) and ask.wants("wish", "tell", "change"):
+        return Part(task=part.task, answer="summary", reads=part.edits)
+    return None
+
+
+def _summary(part: Part, ask: Asking) -> Part | None:
     """A list or a text about documents is looked up in a few passages, which would miss most of a summary."""
     is_prose = bool(part.reads) and all(paths.suffix(entry) in NOTES for entry in part.reads)
     is_wide = part.answer == "list" or (part.answer == "text" and set(part.reads) <= set(ask.ground.named))
@@ -103,7 +93,7 @@ def _summary(part: Part, ask: _Asking) -> Part | None:
     return None
 
 
-def _sources(part: Part, ask: _Asking) -> Part | None:
+def _sources(part: Part, ask: Asking) -> Part | None:
     """The model lists the table or document that a new file is made from as edited, and maybe the new file too."""
     new = [entry for entry in part.edits if entry in ask.ground.unknown]
     old, makes = [entry for entry in part.edits if entry not in new], [*part.makes, *new]
@@ -115,10 +105,12 @@ def _sources(part: Part, ask: _Asking) -> Part | None:
         return part.model_copy(update={"edits": [], "renames": [], "reads": part.inputs}) if is_read else None
     # Left as it is, such a part is mended to read the old table. Only the user's own words can say otherwise.
     is_changed = all(map(ask.ground.is_called, old)) and ask.wants("source", "both", "new file")
-    return part.model_copy(update={"edits": old, "makes": makes}) if is_changed else None
+    if is_changed:
+        return part.model_copy(update={"edits": old, "makes": makes, "renames": []})
+    return part.model_copy(update={"renames": []}) if part.renames else None
 
 
-def _outside(part: Part, ask: _Asking) -> Part | None:
+def _outside(part: Part, ask: Asking) -> Part | None:
     """Asked to send or print something, the model moves it instead, or makes a file that the goal has no name for."""
     ground, sent = ask.ground, [*part.moves, *part.copies]
     if ground.unknown or part.edits or part.deletes or part.renames or part.calls:
@@ -133,7 +125,7 @@ def _outside(part: Part, ask: _Asking) -> Part | None:
     return None
 
 
-def _about_files(part: Part, ask: _Asking) -> Part | None:
+def _about_files(part: Part, ask: Asking) -> Part | None:
     """For a question, it reads pictures or files of several sorts, and the goal speaks of none of them."""
     read = paths.matching(part.reads, ask.ground.files)
     endings = {*map(paths.suffix, read)} - {*NOTES}
@@ -144,7 +136,7 @@ def _about_files(part: Part, ask: _Asking) -> Part | None:
     return None
 
 
-def _junk(part: Part, ask: _Asking) -> Part | None:
+def _junk(part: Part, ask: Asking) -> Part | None:
     """It would change the inside of several files that no action can, such as backups or songs."""
     edited = paths.matching(part.edits, ask.ground.files)
     if len(edited) < 2 or part.wholes or part.renames or part.makes:
@@ -155,7 +147,16 @@ def _junk(part: Part, ask: _Asking) -> Part | None:
     return None
 
 
-def _new_name(part: Part, ask: _Asking) -> Part | None:
+def _filing(part: Part, ask: Asking) -> Part | None:
+    """It would change the inside of all the PDFs in a folder that the goal speaks of."""
+    edited = paths.matching(part.edits, paths.matching(ask.ground.folders, ask.ground.files))
+    is_suspect = len(edited) > 1 and {*map(paths.suffix, edited)} == {".pdf"} and part.inputs == part.edits
+    if is_suspect and not (part.makes or part.renames) and ask.wants("side", "file", "inside"):
+        return part.model_copy(update={"edits": [], "moves": part.edits})
+    return None
+
+
+def _new_name(part: Part, ask: Asking) -> Part | None:
     """The goal gives a new name that no key has, with the ending of one of several edited files."""
     endings = {paths.suffix(name) for name in ask.ground.unknown if name not in (*part.makes, *part.inputs)}
     old = [entry for entry in part.edits if entry in ask.ground.named and paths.suffix(entry) in endings]
@@ -164,16 +165,15 @@ def _new_name(part: Part, ask: _Asking) -> Part | None:
     return None
 
 
-def _other_folder(part: Part, ask: _Asking) -> Part | None:
+def _other_folder(part: Part, ask: Asking) -> Part | None:
     """It deletes in a folder that the goal does not speak of. The grammar has none but those that are there."""
     context, ground = ask.context, ask.ground
     is_elsewhere = bool(part.deletes) and all("/" in entry for entry in part.deletes)
     if not is_elsewhere or ground.spoken_of(ground.goal) or part.makes or part.moves:
         return None
     words = [word for word in dict.fromkeys(paths.tokens(ground.goal)) if word.isprintable()]
-    messages = context.opening("wish", _MAX_TOKENS, system="place", goal=ground.goal)
     offer = Offer(Place, {"folder": {"enum": [*words, None]}})
-    place = context.decider.ask("place", messages, [offer], max_tokens=_MAX_TOKENS).decision
+    place = context.decider.ask("place", ask.opening("place"), [offer], max_tokens=MAX_TOKENS).decision
     name = (place.folder or "").strip("/") if place else ""
     known = paths.folded(" ".join([context.job.workspace.name, *context.top_folders(), *ground.files]))
     if not name or paths.folded(name).removesuffix("s") in known:
@@ -181,7 +181,7 @@ def _other_folder(part: Part, ask: _Asking) -> Part | None:
     return Part(task=ground.goal, answer="none", deletes=[name])  # which ends the run, as a missing file does
 
 
-def _without_unasked_deletions(parts: Sequence[Part], ask: _Asking) -> Sequence[Part]:
+def _without_unasked_deletions(parts: Sequence[Part], ask: Asking) -> Sequence[Part]:
     """To a move, the model may add a deletion of its own."""
     has_both = any(part.deletes for part in parts) and any(part.moves or part.renames for part in parts)
     if not (has_both and ask.wants("loss", "keep", "delete")):
@@ -190,7 +190,7 @@ def _without_unasked_deletions(parts: Sequence[Part], ask: _Asking) -> Sequence[
     return [new for old, new in spared if not old.deletes or new.has_effect or new.renames]
 
 
-def _move(part: Part, ask: _Asking) -> Part | None:
+def _move(part: Part, ask: Asking) -> Part | None:
     """What it says it makes is there already or lies among the files that it reads, or those are of all sorts."""
     ground = ask.ground
     if part.edits or part.wholes or part.renames or not (part.makes and part.reads):

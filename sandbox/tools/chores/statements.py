@@ -2,6 +2,7 @@
 
 import datetime
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from .dates import date_in, orders_in
 
@@ -19,6 +20,12 @@ class Statement(str):
         if (dated := date_in(self, lambda: orders_in(others))) is None:
             raise ValueError(f"{str(self)!r} is not a date.")
         return dated.when
+
+    def __getattr__(self, name: str) -> Any:
+        """A model takes a date that was read for a date."""
+        if name not in ("year", "month", "day", "strftime"):
+            raise AttributeError(f"What a file says is a text, which has no attribute {name!r}")
+        return getattr(self.date, name)
 
 
 def know(values: Mapping[str, Mapping[str, str]], unreadable: Sequence[str] = ()) -> None:

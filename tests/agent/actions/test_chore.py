@@ -75,3 +75,10 @@ def test_a_script_that_seeks_folders_among_the_files_is_told_where_they_are(guid
     scripts = (Body(script.format(one)) for one in ("files", "files", "all_folders()"))
     ran = guided("Drop what is unused", read_as(deletes=["*"]), *scripts)
     assert "all_folders()" in ran.told(-1) and [path.name for path in folder.iterdir()] == ["full"]
+
+
+def test_a_date_that_a_file_says_is_traced_in_any_order_and_has_a_year(guided, files, folder):
+    files({"a.txt": "Invoice of 17.11.2026"})
+    script = Body("for p in files:\n    rename(p, f'{p.says(\"date\").year}.txt')")
+    guided("name it by year", read_as(reads=["*.txt"], moves=["*.txt"]), script, '{"values": {"date": "2026-11-17"}}')
+    assert tree(folder) == ["2026.txt"]

@@ -200,3 +200,17 @@ def test_a_workbook_that_a_step_does_not_suit_is_named(guided, orders, files):
     ran = guided("no cancelled orders", read_as(edits=["*.xlsx"]), steps(removal))
     assert [change.path for change in ran.result.changes] == ["orders.xlsx"]
     assert "Left as before: visits.xlsx." in notes(ran)
+
+
+def test_a_summary_that_is_too_long_keeps_its_whole_lines(guided, files):
+    files({"report.txt": "Sales rose. Costs fell.\n"})
+    long = Body("Sales rose.\nCosts fell.\n" + "and so on " * 200)
+    ran = guided("the gist?", read_as(reads=["report.txt"], answer="summary"), long)
+    assert ran.result.answer.startswith("Sales rose.\nCosts fell.") and "cut short" in notes(ran)
+
+
+def test_a_letter_with_blanks_for_what_its_source_says_is_written_again(guided, files, folder):
+    files({"order.txt": "Order 2087 is late.\n"})
+    letters = Body("Order [order number] is late."), Body("Order 2087 is late. [Your name]")
+    ran = guided("a letter in n.md", read_as(reads=["order.txt"], makes=["n.md"]), steps({"do": "write"}), *letters)
+    assert "[order number]" in ran.told(-1) and "2087" in (folder / "n.md").read_text()

@@ -28,3 +28,9 @@ def test_added_lines_take_the_indentation_and_in_json_the_commas_follow():
     shown = view('{\n  "a": {\n    "b": 1\n  },\n  "c": 2\n}\n', "x.json")
     text = shown.edited([('"b": 1', "after", '"d": 3'), ('"c": 2', "new", "")])
     assert json.loads(text) == {"a": {"b": 1, "d": 3}} and '\n    "d": 3\n' in text
+
+
+def test_a_clause_after_another_goes_after_its_body():
+    shown = View.of("a.py", "def f(n):\n    if n:\n        a()\n\n        b()\n    c()\n", [], 999)
+    text = shown.edited([("if n:", "after", "else:\n    d()\n")])
+    assert text == "def f(n):\n    if n:\n        a()\n\n        b()\n    else:\n        d()\n    c()\n"
