@@ -31,7 +31,7 @@ _CRASH = re.compile(r"^(?:Type|Name|Attribute|UnboundLocal|Recursion)Error: .*",
 
 class Rewrite(TextAction):
     turn = 3
-    _whole, _was_blank = "", False
+    _whole = ""
 
     def __init__(self, context: Context, brief: Brief) -> None:
         super().__init__(context, brief)
@@ -78,12 +78,13 @@ class Rewrite(TextAction):
             old = self.context.text_of(path) or ""
             offer, most = self.whole_file(path, old), self._max_tokens(path)
             reply = self.context.decider.ask("rewrite", messages, [offer], max_tokens=most, sample=variant)
+            if reply.decision and (blanks := self._blanks(reply.decision.content)):
+                # Only once, since a template may be what is wanted.
+                again = Message("assistant", reply.text), Message("user", prompts.render("blanks", blanks=blanks))
+                reply = self.context.decider.ask("rewrite", (*messages, *again), [offer], max_tokens=most)
             if reply.decision is None:
                 return Attempt(fault=prompts.render("cut_off"))
             messages = (*messages, Message("assistant", reply.text))
-            if is_alone and not self._was_blank and (blanks := self._blanks(reply.decision.content)):
-                self._was_blank = True  # said once, since a template may be what is wanted
-                return Attempt(messages, fault=prompts.render("blanks", blanks=blanks))
             if fault := self._save(path, old, reply.decision.content):
                 return Attempt(messages if is_alone else (), fault=fault)
         if fault := self.left_undone(start):
