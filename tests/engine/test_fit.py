@@ -50,7 +50,7 @@ def test_weights_are_repacked_only_where_the_measured_gain_outweighs_the_start(s
 
 def test_a_model_answers_from_mapped_weights(tmp_path, monkeypatch):
     monkeypatch.setattr(tuning, "models_dir", lambda: tmp_path)
-    with load_model(SMALL, EngineSettings(threads=1), one_task=True) as model:
+    with load_model(SMALL, EngineSettings(threads=1, gpu_layers=0), one_task=True) as model:
         assert ask(model, "Hi").finished and model.loaded.llama.fit.mmap
 
 
