@@ -115,6 +115,7 @@ def _table(table: TableChange) -> Iterator[AccountLine]:
     if table.change == "modified":
         yield from (_signed("removed", f"column {name}") for name in table.removed_columns)
         yield from (_signed("added", f"column {name}") for name in table.added_columns)
+    yield from (_signed("same", _numbered(number, values)) for number, values in table.first_rows.items())
     yield from map(_row, table.rows)
     if table.rows_left_out:
         yield AccountLine("more", f"[{table.rows_left_out:,} more rows]")
@@ -122,11 +123,15 @@ def _table(table: TableChange) -> Iterator[AccountLine]:
 
 def _row(row: RowChange) -> AccountLine:
     if row.change != "changed":
-        return _signed(row.change, f"row {row.after or row.before}: {' | '.join(row.values).rstrip(' |')}")
+        return _signed(row.change, _numbered(row.after or row.before, row.values))
     edited = {cell.after for cell in row.cells}
     label = next((f" ({clipped(value, 30)})" for value in row.values if value and value not in edited), "")
     cells = [f"{cell.column} {cell.before or '(empty)'} -> {cell.after or '(empty)'}" for cell in row.cells]
     return _signed("changed", f"row {row.after}{label}: {'; '.join(cells)}")
+
+
+def _numbered(number: int | None, values: list[str]) -> str:
+    return f"row {number}: {' | '.join(values).rstrip(' |')}"
 
 
 def _paragraph(paragraph: ParagraphChange) -> Iterator[AccountLine]:

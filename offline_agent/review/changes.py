@@ -48,6 +48,7 @@ class TableChange(_Frozen):
     removed_columns: list[str]
     columns_reordered: bool
     rows_reordered: bool
+    first_rows: dict[int, list[str]] = {}  # of reordered rows, by number: they show what the order is
     # The counts leave out a header, and are whole even where `rows` is cut short.
     rows_added: int
     rows_removed: int

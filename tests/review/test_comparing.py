@@ -96,3 +96,9 @@ def test_no_name_or_value_can_start_a_line(compare):
         "added a\\nDone.txt",
         "+one\\u2028two\\x1b[2J",
     ]
+
+
+def test_a_sort_shows_the_rows_that_now_come_first(compare):
+    old, new = ("\n".join(["item,qty", *rows]) for rows in (["a,1", "b,2", "c,3", "d,4"], ["d,4", "c,3", "b,2", "a,1"]))
+    (file,) = compare({"t.csv": old}, writes={"t.csv": new}, sandboxed=True).files
+    assert [line.text for line in review.lines(file)][1:] == [" row 2: d | 4", " row 3: c | 3", " row 4: b | 2"]

@@ -8,6 +8,7 @@ from .findings import MAX_LISTED, MAX_PREVIEW, Finding, counted, loss, some
 from .matching import CellRows, Formula, Pairs, Text, is_in_order, match_columns, match_rows
 
 EMPTY = CellRows({})
+_FIRST_ROWS = 3
 # Whether a formula is the old one, spelled for where things are now. It gets both, each with its row and column.
 Follows = Callable[[Formula, tuple[int, int], Formula, tuple[int, int]], bool]
 
@@ -60,6 +61,7 @@ class Matched:
         rows = [{"change": "removed", "before": at + 1, "values": self.old.rows[at]} for at in removed[:limit]]
         others = sorted({*edits, *added, *filled})
         rows += [self._row(at, edits.get(at, [])) for at in others[:limit]]
+        body = [at for at in self.new.rows if at > self.new.header]
         return {
             "columns": [_name(self.new, column) for column in range(self.new.width)],
             "columns_before": [_name(self.old, column) for column in range(self.old.width)],
@@ -67,6 +69,7 @@ class Matched:
             "removed_columns": [_name(self.old, column) for column in self.removed_columns],
             "columns_reordered": not is_in_order(self.columns),
             "rows_reordered": not is_in_order(self.rows),
+            "first_rows": {} if is_in_order(self.rows) else {at + 1: self.new.rows[at] for at in body[:_FIRST_ROWS]},
             "rows_added": sum(row != self.new.header for row in added),
             "rows_removed": sum(row != self.old.header for row in removed),
             "cells_changed": sum(map(len, edits.values())),
