@@ -93,9 +93,11 @@ class Rewrite(TextAction):
 
     def _blanks(self, content: str) -> list[str]:
         """Such as `[order number]`, in a text that has none of the figures of those that it is written from."""
-        blanks = [blank for blank in _BLANK.findall(content) if blank not in self._whole + self.brief.task.text]
         figures = {figure for figure in numbers(self._whole) if len(figure) > len("0.00")}
-        return blanks if figures and not figures & numbers(content) else []
+        if not figures or figures & numbers(content):
+            return []
+        given = self._whole + self.brief.task.text
+        return [blank for blank in _BLANK.findall(content) if blank not in given]
 
     def _save(self, path: str, old: str, content: str) -> str | None:
         """The model never writes the bytes of a document. It writes Markdown, which a tool sets."""

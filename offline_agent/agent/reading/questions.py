@@ -79,7 +79,8 @@ def _inside(part: Part, ask: Asking) -> Part | None:
 def _explanation(part: Part, ask: Asking) -> Part | None:
     """Asked what a program does, the model may restate that rightly, and still list the program as edited."""
     is_suspect = part.inputs == part.edits and not part.makes and {*map(paths.suffix, part.edits)} == {".py"}
-    if is_suspect and ask.wants("wish", "tell", "change", part.task) and ask.wants("wish", "tell", "change"):
+    wordings = dict.fromkeys([part.task, ask.ground.goal])
+    if is_suspect and all(ask.wants("wish", "tell", "change", text) for text in wordings):
         return Part(task=part.task, answer="summary", reads=part.edits)
     return None
 
