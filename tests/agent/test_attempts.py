@@ -219,3 +219,13 @@ def test_a_factor_that_nobody_gave_ends_the_run(guided, files, folder, goal, sai
     ran = guided(goal, read_as(edits=["t.csv"]), script, f'{{"number": "{said or "guessed"}"}}')
     assert float((folder / "t.csv").read_text().rpartition(",")[2]) == float(price)
     assert ("the model guessed 1.5" in ran.result.answer) == (said == "guessed")
+
+
+@pytest.mark.parametrize(("change", "amount"), [("* 0", 0), ("+ 5", 5), ("* 2", 2)])
+@pytest.mark.parametrize("said", ["guessed", "follows"])
+def test_a_whole_amount_that_nobody_gave_is_taken_back(guided, files, folder, change, amount, said):
+    files({"t.csv": (table := "item,price\nA,2\nB,7\n")})
+    script = Body(f"df['price'] = df['price'] {change}\ndf.to_csv('t.csv', index=False)")
+    ran = guided("Revise the prices", read_as(edits=["t.csv"]), script, f'{{"number": "{said}"}}')
+    assert ((folder / "t.csv").read_text() == table) == (said == "guessed")
+    assert (f"the model guessed {amount}:" in ran.result.answer) == (said == "guessed")

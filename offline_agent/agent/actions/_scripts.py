@@ -5,7 +5,7 @@ import re
 
 from offline_agent.agent import paths, prompts
 from offline_agent.agent.actions._base import Action, Attempt
-from offline_agent.agent.actions._stand_ins import missing_fact
+from offline_agent.agent.actions._stand_ins import made_up_amount, missing_fact
 from offline_agent.agent.context import Brief, Messages
 from offline_agent.agent.edits.lint import missing_imports, parsed
 from offline_agent.agent.facts import facts, numbers
@@ -53,7 +53,12 @@ class Scripted(Action):
     def run(self, code: str, messages: Messages = ()) -> Attempt:
         if lacking := missing_fact(self.context, self.brief, code):
             return Attempt(answer=lacking, gave_up=True, is_final=True)
+        steps = self.context.steps
+        head, start = steps.head, steps.checkpoint
         step = self.step(Python(code=code), self.inspect)
+        if step.ok and (lacking := made_up_amount(self.context, self.brief, start)):
+            steps.move(head, "that amount was made up")
+            return Attempt(answer=lacking, gave_up=True, is_final=True)
         if not step.ok and _UNREACHED.search(step.output):
             # Asked again, the model would make up what it could not fetch.
             return Attempt(answer=prompts.render("no_network"), gave_up=True, is_final=True)

@@ -1,10 +1,12 @@
 """What a script puts in the place of a fact that it lacks. Asked again, the model would only take another."""
 
+import math
 import re
 from typing import Literal
 
 from offline_agent.agent import paths, prompts
 from offline_agent.agent.context import Brief, Context
+from offline_agent.agent.verify import compared
 from offline_agent.commands import Form, Offer
 
 _MAX_TOKENS = 12
@@ -21,18 +23,39 @@ def missing_fact(context: Context, brief: Brief, code: str) -> str:
     spoken = paths.words_of(f"{brief.task.text} {brief.part.task}")
     if (found := _MEAN_OF_IDS.search(code)) and (name := found[1] or found[2]).lower() not in spoken:
         return prompts.render("mean_of_ids", name=name)
-    if (found := _FACTOR.search(code)) and context.job.uses("checks") and _is_guessed(context, brief, found[1]):
-        return prompts.render("guessed_factor", factor=found[1])
+    if not (found := _FACTOR.search(code)) or _may_know(context, brief):
+        return ""
+    is_shown = any(found[1] in source.about + source.lines for source in brief.survey.sources)
+    return "" if is_shown else _if_guessed(context, brief, found[1])
+
+
+def made_up_amount(context: Context, brief: Brief, start: str) -> str:
+    """Likewise once it has run: numbers in a table were all set to one whole number, or moved or multiplied by one."""
+    if not brief.part.edits or brief.part.reads or _may_know(context, brief):
+        return ""
+    tables = (table for file in compared(context, start).files for table in file.tables)
+    cells = [cell for table in tables for row in table.rows for cell in row.cells if cell.before]
+    try:
+        pairs = [(float(cell.before), float(cell.after)) for cell in cells]
+    except ValueError:
+        return ""
+    ways = [new for _, new in pairs], [new - old for old, new in pairs], [new / (old or math.nan) for old, new in pairs]
+    for amounts in ways if len(pairs) > 1 else ():
+        if len(one := {round(amount, 6) for amount in amounts}) == 1 and (amount := one.pop()).is_integer():
+            return _if_guessed(context, brief, str(abs(int(amount))))
     return ""
 
 
-def _is_guessed(context: Context, brief: Brief, factor: str) -> bool:
-    """Any figure that the user gave may lead to it. With none, it may still be a unit, or an amount given in words."""
+def _may_know(context: Context, brief: Brief) -> bool:
+    """Any figure that the user gave may lead to any amount."""
     job = context.job
     words = [word for word in paths.tokens(brief.task.text) if not paths.has_known_ending(word)]
     told = "".join([*words, brief.background, brief.recalled, job.instructions, job.role or ""])
-    if any(map(str.isdigit, told)) or any(factor in source.about + source.lines for source in brief.survey.sources):
-        return False
+    return any(map(str.isdigit, told)) or not job.uses("checks")
+
+
+def _if_guessed(context: Context, brief: Brief, factor: str) -> str:
+    """It may still be a unit, or an amount given in words."""
     messages = context.opening("factor", _MAX_TOKENS, goal=brief.task.text, factor=factor)
     said = context.decider.ask("factor", messages, [Offer(Factor)], max_tokens=_MAX_TOKENS).decision
-    return bool(said and said.number == "guessed")
+    return prompts.render("guessed_factor", factor=factor) if said and said.number == "guessed" else ""

@@ -5,6 +5,7 @@ import posixpath
 from offline_agent.agent import paths, prompts
 from offline_agent.agent.actions._base import Action
 from offline_agent.agent.context import Brief, Context
+from offline_agent.agent.edits.copying import is_whole_script, with_layout, with_old_imports, without_extras
 from offline_agent.agent.edits.hunks import Hunk, in_other_functions, unspoken, without
 from offline_agent.agent.edits.lines import View
 from offline_agent.agent.edits.neighbours import with_own_imports
@@ -72,7 +73,11 @@ class TextAction(Action):
 
     def splice(self, path: str, code: str) -> WriteFile:
         old = self.context.text_of(path) or ""
-        return WriteFile(path=path, content=with_own_imports(self.context, path, spliced(old, code, self.part.task)))
+        if is_whole_script(old, code):
+            new = with_old_imports(old, without_extras(old, with_layout(old, code)))
+        else:
+            new = spliced(old, code, self.part.task)
+        return WriteFile(path=path, content=with_own_imports(self.context, path, new))
 
     def write(self, command: WriteFile) -> str | None:
         """Gives the fault. A file that would stay as it is takes no step."""

@@ -7,8 +7,24 @@ import re
 from offline_agent.agent.edits.lint import parsed, undefined_names
 from offline_agent.agent.edits.splice import with_imports
 
+_RUNNING = (ast.Expr, ast.If, ast.For, ast.While, ast.With, ast.Try)
 _COMMENT = re.compile(r"\s*(#|;|//)")
 _REMARK = re.compile(r"""((?:[^"'#]|"[^"]*"|'[^']*')*?)([ \t]+# .*)""")
+
+
+def is_whole_script(old: str, written: str) -> bool:
+    """Whether `written` has a statement that `old` runs, and all that `old` defines or sets. It then stands for all."""
+    before, after = parsed(old), parsed(written)
+    if before is None or after is None:
+        return False
+    running = {ast.dump(node) for node in before.body if isinstance(node, _RUNNING)}
+    return _bound(before) <= _bound(after) and any(ast.dump(node) in running for node in after.body)
+
+
+def _bound(tree: ast.Module) -> set[str]:
+    defined = {node.name for node in tree.body if isinstance(node, ast.FunctionDef | ast.ClassDef)}
+    targets = (target for node in tree.body if isinstance(node, ast.Assign) for target in node.targets)
+    return defined | {*map(ast.unparse, targets)}
 
 
 def without_extras(old: str, new: str) -> str:

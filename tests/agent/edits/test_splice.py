@@ -1,4 +1,4 @@
-from offline_agent.agent.edits.copying import with_layout, with_old_imports, without_extras
+from offline_agent.agent.edits.copying import is_whole_script, with_layout, with_old_imports, without_extras
 from offline_agent.agent.edits.splice import spliced, with_imports, without_bodies
 
 OLD = '''"""Shapes."""
@@ -62,3 +62,10 @@ def test_a_rewritten_module_loses_its_show_of_assertions_and_its_copy_of_an_impo
     old = "from a import f\nassert f\nx = f()\n"
     new = "from a import f\ndef f(n):\n    return n\nassert f\nx = f(1)\n# Callers\nassert f(1) == 1\n"
     assert without_extras(old, new) == "from a import f\nassert f\nx = f(1)\n"
+
+
+def test_a_reply_is_the_whole_script_only_if_it_runs_the_same_and_leaves_no_name_out():
+    old, function = "size = 3\nprint(size)\n", "def load():\n    return 4\n"
+    assert is_whole_script(old, function + "size = load()\nprint(size)\n")
+    assert not is_whole_script(old, function + "size = load()\nprint('demo', size)\n")
+    assert not is_whole_script(old, function + "print(size)\n")
