@@ -45,6 +45,7 @@ class Attempts:
         self._found: list[Candidate] = []
         self._faults: list[str] = []
         self._proposed = 0  # the step that was shown as a first result
+        self._told: set[str] = set()
 
     def run(self, witnesses: Sequence[Candidate], on_kept: Callable[[list[int]], None]) -> Ending:
         """`witnesses` have already run from the same files. They may confirm an attempt, but neither win nor dissent.
@@ -58,11 +59,13 @@ class Attempts:
         except (KeyboardInterrupt, StopRun):
             if self._found:
                 self._steps.move(self._found[0].step, "the attempt in hand is kept")
+                self._tell(self._found[0].trial)
             raise
         finally:
             self._context.decider.offers_a_result = False
         if settled:
             if not settled.gave_up:
+                self._tell(settled)
                 on_kept([self._steps.head])
             return Ending("failed" if settled.gave_up else "done", settled.answer)
         found = self._found
@@ -72,7 +75,9 @@ class Attempts:
             return Ending("failed", best.trial.answer) if best and best.trial.gave_up else self._without_result()
         backers = best.backers(found)
         if others := [other.trial.answer for other in found if other.step not in {one.step for one in backers}]:
-            self._context.emit(Noted(text=prompts.render("dissent", answers=list(filter(None, others)))))
+            dissent = prompts.render("dissent", same=len(backers), count=len(others), answers=[*filter(None, others)])
+            self._context.emit(Noted(text=dissent))
+        self._tell(best.trial)
         if best.trial.doubt:
             self._context.emit(Noted(text=prompts.render("in_doubt", doubt=best.trial.doubt)))
         self._steps.move(best.step, "that attempt is kept")
@@ -120,15 +125,23 @@ class Attempts:
         context, steps, shown = self._context, self._steps, []
         if steps.is_watched and steps.checkpoint != self._files_at_start:
             shown = [line.text for line in review.shares(compared(context, self._files_at_start), _LINES_PROPOSED)]
+        self._tell(trial)
         self._proposed, context.decider.offers_a_result = steps.head, True
         context.emit(Proposed(step=steps.head, answer=trial.answer, changes="\n".join(shown)))
 
+    def _tell(self, trial: Attempt) -> None:
+        for remark in trial.remarks:
+            if remark not in self._told:
+                self._told.add(remark)
+                self._context.emit(Noted(text=remark))
+
     def _attempt(self, action: Action, variant: int, lesson: str) -> Attempt:
         """A try in a clean context. Until a result is in hand, a new fault is shown to the model for repair."""
-        brief, faults = self._brief, set()
+        brief, remarks, faults = self._brief, self._context.remarks, set()
         messages = action.opening(variant, lesson)
         for _ in range(1 + action.repairs * (not self._proposed)):
-            trial = action.play(messages, variant)
+            remarks.clear()
+            trial = replace(action.play(messages, variant), remarks=tuple(remarks))
             if not (trial.fault or trial.gave_up or trial.is_skipped):
                 trial = self._checked(trial)
             if not trial.fault:

@@ -70,6 +70,7 @@ class Context:
     check: Check | None
     meter: Meter
     emit: Callable[[Event], None]
+    remarks: list[str] = field(default_factory=list)  # on the attempt in hand. The user sees them with its result
     _recalled: dict[str, list[Hit]] = field(default_factory=dict)
 
     @property

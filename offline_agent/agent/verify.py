@@ -14,7 +14,7 @@ from offline_agent.agent import paths, prompts
 from offline_agent.agent.context import Brief, Context
 from offline_agent.agent.contract import Part
 from offline_agent.agent.edits.aim import missed_line
-from offline_agent.agent.edits.lint import python_fault
+from offline_agent.agent.edits.lint import module_names, python_fault
 from offline_agent.agent.edits.moves import definitions
 from offline_agent.agent.runtime.check import is_test_file
 from offline_agent.agent.runtime.steps import Effect
@@ -78,7 +78,7 @@ def vanished(context: Context, brief: Brief, start: str) -> str:
     """A doubt, if Python code has lost a definition that the task does not name. One that has moved is not lost."""
     spoken = set(paths.tokens(f"{brief.task.text} {brief.part.task}"))
     texts = texts_changed(context, start, lambda path: path.endswith(".py")) if brief.part.edits else {}
-    left = {name for _, new in texts.values() for name in definitions(new)}
+    left = {name for _, new in texts.values() for name in module_names(new)}
     for path in paths.matching(brief.part.edits, texts):
         if lost := set(definitions(texts[path][0])) - left - spoken:
             return prompts.render("vanished", path=path, names=sorted(lost))

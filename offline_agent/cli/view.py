@@ -56,8 +56,8 @@ def show_event(event: Event) -> None:
         case Stepped() if not event.refused:
             _show_outcome(event)
         case Moved():
-            state = f"after step {event.to_step}" if event.to_step else "at the start"
-            say(f"  files as {state}: {event.reason}", "dim")
+            state = f"the result of step {event.to_step}" if event.to_step else "the original files"
+            say(f"  back to {state}: {event.reason}", "dim")
         case Checked():
             when = f"after step {event.step}" if event.step else "before the work"
             say(f"  check {'passes' if event.passed else 'fails'} {when}", "cyan")

@@ -30,6 +30,7 @@ class Attempt:
     facts: frozenset[str] = frozenset()  # what two answers must share to agree
     code: str = ""
     doubt: str = ""  # why this is the kind of result that a mistake gives too, such as zero
+    remarks: tuple[str, ...] = ()
     gave_up: bool = False
     wins_ties: bool = False
     is_skipped: bool = False  # the action has nothing to add

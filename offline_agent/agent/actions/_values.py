@@ -54,7 +54,7 @@ def _values(context: Context, brief: Brief, document: Sequence[SurveyedPage], as
         messages = (*messages, Message("assistant", reply.text), again)
     path, places = document[0].path, ", ".join(filter(None, (page.place for page in document[:3])))
     for name in doubtful:
-        context.emit(Noted(text=prompts.render("untraced", path=path, places=places, name=name, value=values[name])))
+        context.remarks.append(prompts.render("untraced", path=path, places=places, name=name, value=values[name]))
     return values
 
 

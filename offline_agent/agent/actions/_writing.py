@@ -14,7 +14,6 @@ from offline_agent.agent.runtime.check import is_test_file
 from offline_agent.agent.survey import EDITABLE, Source
 from offline_agent.commands import Form, Offer, WriteFile
 from offline_agent.commands.forms import fence_for
-from offline_agent.runs.events import Noted
 
 _FILES_SHOWN, _MOST_QUESTIONS, _VERDICT_TOKENS = 6, 4, 12
 _PROGRAMS = (".py", ".js", ".ts", ".sh")
@@ -97,7 +96,7 @@ class TextAction(Action):
             hunks = in_other_functions(old, new, task)
         unasked = [hunk for hunk in hunks[:_MOST_QUESTIONS] if not self._is_asked(hunk)]
         for hunk in unasked:
-            self.context.emit(Noted(text=prompts.render("left_out", hunk=hunk)))
+            self.context.remarks.append(prompts.render("left_out", hunk=hunk))
         return without(new, unasked)
 
     def _is_asked(self, hunk: Hunk) -> bool:

@@ -10,6 +10,7 @@ from offline_agent.agent.actions._writing import TextAction, editable
 from offline_agent.agent.actions.script import works_on_data
 from offline_agent.agent.context import Brief, Context, Messages
 from offline_agent.agent.edits.copying import with_layout, with_old_imports, without_extras
+from offline_agent.agent.edits.lint import module_names
 from offline_agent.agent.edits.moves import definitions
 from offline_agent.agent.edits.neighbours import with_own_imports
 from offline_agent.agent.edits.splice import spliced
@@ -118,7 +119,7 @@ class Rewrite(TextAction):
         content = with_layout(old, content) if old else content
         if path.endswith(".py"):
             task = f"{self.brief.task.text} {self.part.task}"
-            left_out = {*definitions(old)} - {*definitions(content)} - {*paths.tokens(task)}
+            left_out = {*definitions(old)} - module_names(content) - {*paths.tokens(task)}
             if left_out and (whole := spliced(old, content, task)).strip() != old.strip():
                 content = whole  # it has written only what changes
             content = with_old_imports(old, content if is_test_file(path) else without_extras(old, content))

@@ -7,7 +7,6 @@ from offline_agent.agent.context import Brief, Context, Messages
 from offline_agent.agent.facts import unsupported_number
 from offline_agent.commands import Form, Offer
 from offline_agent.engine import Message
-from offline_agent.runs.events import Noted
 
 _MAX_TOKENS = 400
 
@@ -43,7 +42,7 @@ class Summarise(Action):
                 (*messages, Message("assistant", reply.text)), prompts.render("unsupported", invented=invented)
             )
         if reply.decision is None:
-            self.context.emit(Noted(text=prompts.render("answer_cut")))
+            self.context.remarks.append(prompts.render("answer_cut"))
         return Attempt(answer=answer)
 
 

@@ -4,7 +4,7 @@ import ast
 import difflib
 import re
 
-from offline_agent.agent.edits.lint import parsed, undefined_names
+from offline_agent.agent.edits.lint import module_names, parsed, undefined_names
 from offline_agent.agent.edits.splice import with_imports
 
 _RUNNING = (ast.Expr, ast.If, ast.For, ast.While, ast.With, ast.Try)
@@ -18,13 +18,7 @@ def is_whole_script(old: str, written: str) -> bool:
     if before is None or after is None:
         return False
     running = {ast.dump(node) for node in before.body if isinstance(node, _RUNNING)}
-    return _bound(before) <= _bound(after) and any(ast.dump(node) in running for node in after.body)
-
-
-def _bound(tree: ast.Module) -> set[str]:
-    defined = {node.name for node in tree.body if isinstance(node, ast.FunctionDef | ast.ClassDef)}
-    targets = (target for node in tree.body if isinstance(node, ast.Assign) for target in node.targets)
-    return defined | {*map(ast.unparse, targets)}
+    return module_names(old) <= module_names(written) and any(ast.dump(node) in running for node in after.body)
 
 
 def without_extras(old: str, new: str) -> str:

@@ -45,6 +45,19 @@ def python_fault(source: str | bytes) -> str | None:
     return next((f"NameError: name {name!r} is not defined" for name in undefined_names(tree)), None)
 
 
+def module_names(source: str) -> set[str]:
+    """Those that it defines or sets outside its functions, also under an `if` or a `try`."""
+    names, nodes = set(), list[ast.AST](getattr(parsed(source), "body", []))
+    while nodes:
+        if isinstance(node := nodes.pop(), ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+            names.add(node.name)
+        elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+            names.add(node.id)
+        else:
+            nodes += ast.iter_child_nodes(node)
+    return names
+
+
 def undefined_names(tree: ast.Module) -> list[str]:
     found = checker.Checker(tree, builtins=["__file__"]).messages
     return list(dict.fromkeys(item.message_args[0] for item in found if isinstance(item, messages.UndefinedName)))

@@ -67,5 +67,6 @@ def test_a_rewritten_module_loses_its_show_of_assertions_and_its_copy_of_an_impo
 def test_a_reply_is_the_whole_script_only_if_it_runs_the_same_and_leaves_no_name_out():
     old, function = "size = 3\nprint(size)\n", "def load():\n    return 4\n"
     assert is_whole_script(old, function + "size = load()\nprint(size)\n")
+    assert is_whole_script(old, "try:\n    size = int(input())\nexcept ValueError:\n    size = 3\nprint(size)\n")
     assert not is_whole_script(old, function + "size = load()\nprint('demo', size)\n")
     assert not is_whole_script(old, function + "print(size)\n")

@@ -16,7 +16,6 @@ from offline_agent.agent.context import Brief, Context, Messages
 from offline_agent.agent.runtime.job import Ending
 from offline_agent.commands import Form, Offer
 from offline_agent.engine import Message
-from offline_agent.runs.events import Noted
 
 _MAX_TOKENS, _MOST_CALLS, _SOURCES = 400, 6, 3
 
@@ -77,7 +76,7 @@ class UseTools(Scripted):
         start = self.context.steps.checkpoint
         trial = self.run("\n".join([*modules, *lines, ""]), messages)
         if not trial.fault and (passed_over := self._passed_over(start)):
-            self.context.emit(Noted(text=prompts.render("passed_over", paths=passed_over)))
+            self.context.remarks.append(prompts.render("passed_over", paths=passed_over))
         return trial
 
     def _passed_over(self, start: str) -> list[str]:

@@ -12,7 +12,6 @@ from offline_agent.agent.actions.tools._tool import NAME, TEXT, Tool, call, file
 from offline_agent.agent.context import Brief, Context
 from offline_agent.agent.facts import numbers
 from offline_agent.commands import Form, Offer, Python
-from offline_agent.runs.events import Noted
 
 _LIST_PARAGRAPHS = "import json, word\nprint(json.dumps(word.paragraphs({!r})))"
 
@@ -77,7 +76,7 @@ def _rewritten(
             offer = Offer(NewParagraph, {"text": {"minLength": 1, "maxLength": 100 + 3 * len(old)}})
             new = context.decider.ask("paragraph", messages, [offer], max_tokens=most, sample=variant).decision
             if new is None or (numbers(old) and not numbers(new.text)):
-                context.emit(Noted(text=prompts.render("paragraph_kept", path=path, text=old)))
+                context.remarks.append(prompts.render("paragraph_kept", path=path, text=old))
             else:
                 texts[at] = new.text
         lines.append(call("word.rewrite", path, texts, target))
