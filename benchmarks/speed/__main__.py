@@ -1,13 +1,14 @@
 import argparse
 from pathlib import Path
 
-from benchmarks.speed import decoding, limits, releases, rivals, whole_run
+from benchmarks.speed import decoding, invoices, limits, releases, rivals, whole_run
 from offline_agent import catalog
 from offline_agent.engine import EngineSettings
 from offline_agent.engine.fit import fit
 
 PARTS = {
     "decoding": decoding.main,
+    "invoices": invoices.main,
     "limits": limits.main,
     "rivals": rivals.main,
     "releases": releases.main,

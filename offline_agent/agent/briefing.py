@@ -38,7 +38,7 @@ def brief_for(context: Context, task: Subtask, part: Part, done: Sequence[str], 
     failure = check.run().text if check and not check.run().ok else ""
     survey = Survey(sample=[*read, *listed][:16])
     if job.uses("survey"):
-        query = " ".join([task.text, part.task, prompts.gist(failure, 4)])
+        query = "\n".join(" ".join(text.split()) for text in (task.text, part.task, prompts.gist(failure, 4)))
         survey = details(steps, query, read, listed, part, "file" * (not part.has_effect))
         if label := _label(context, task, part, survey):
             survey = details(steps, query, read, listed, part, label)

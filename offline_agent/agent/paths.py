@@ -5,7 +5,7 @@ import posixpath
 import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from itertools import groupby
+from itertools import count, groupby
 
 _ENDINGS = {
     *mimetypes.MimeTypes().types_map[True],  # Python's own table, which is the same on every machine
@@ -62,7 +62,7 @@ def namesakes(goal: str, files: Sequence[str]) -> dict[str, int]:
     """For each name in the goal that files in several subfolders have, its entry `*/name` and their number."""
     words = words_of(goal)
     inside = Counter(name for folder, name in map(posixpath.split, files) if folder and folded(name) in words)
-    return {f"*/{name}": count + (name in files) for name, count in inside.items() if count > 1}
+    return {f"*/{name}": times + (name in files) for name, times in inside.items() if times > 1}
 
 
 def unknown_names(goal: str, files: Sequence[str]) -> list[str]:
@@ -137,6 +137,12 @@ def as_people_count(path: str) -> list[str]:
 def its_like(path: str) -> str:
     """The entry for the files in its folder that have its ending."""
     return posixpath.join(posixpath.dirname(path), f"*{suffix(path)}")
+
+
+def unused(path: str, files: Iterable[str]) -> str:
+    """The first of `a (2).txt`, `a (3).txt` and so on that no file is called."""
+    (stem, ending), taken = posixpath.splitext(path), {*map(folded, files)}
+    return next(name for number in count(2) if folded(name := f"{stem} ({number}){ending}") not in taken)
 
 
 def entries_for(files: Iterable[str]) -> list[str]:

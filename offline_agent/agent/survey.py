@@ -75,6 +75,7 @@ class SurveyedPassage(Record):
     place: str
     line: int
     text: str
+    share: float = 1
 
 
 class SurveyedPage(Record):

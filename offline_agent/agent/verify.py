@@ -2,6 +2,7 @@
 
 import difflib
 import json
+import posixpath
 import re
 import tomllib
 from collections import Counter
@@ -65,7 +66,7 @@ def shortfall(context: Context, brief: Brief, effect: Effect) -> str | None:
         made = [change.path for change in effect.changes if change.change != "deleted" and _is(entry, change.path)]
         if not made and paths.is_one_file(entry) and not part.moves:
             return prompts.render("not_made", path=entry)
-        if made and part.reads and _is_hollow(entry, content(context.steps.workspace, effect.after, made[0])):
+        if made and part.reads and paths.is_one_file(entry) and _is_hollow(context, effect, made[0]):
             return prompts.render("hollow", path=entry)
     if effect.output is None or not part.asks:
         return None
@@ -184,7 +185,9 @@ def unasked(part: Part, change: Change, *, is_moved: bool) -> str | None:
 
 
 def _is(entry: str, path: str) -> bool:
-    return paths.covers([entry], path) or f"/{path}".endswith(f"/{entry}")
+    """A name that has no ending may get one."""
+    spellings = path, posixpath.splitext(path)[0] if not paths.suffix(entry) else path
+    return paths.covers([entry], path) or any(f"/{one}".endswith(f"/{entry}") for one in spellings)
 
 
 def _weakens_the_check(context: Context, brief: Brief, effect: Effect, change: Change) -> bool:
@@ -202,8 +205,12 @@ def _weakens_the_check(context: Context, brief: Brief, effect: Effect, change: C
     return any(edit[0] in ("delete", "replace") for edit in difflib.SequenceMatcher(None, before, after).get_opcodes())
 
 
-def _is_hollow(path: str, data: bytes | None) -> bool:
-    if data is None or not paths.is_one_file(path):
+def _is_hollow(context: Context, effect: Effect, path: str) -> bool:
+    if path.endswith((".xlsx", ".docx")):
+        files = (file for file in compared(context, effect.before, effect.after).files if file.path == path)
+        new = [file for file in files if file.change == "added" and not file.unchecked]
+        return any(not (file.paragraphs or any(table.rows_added for table in file.tables)) for file in new)
+    if (data := content(context.steps.workspace, effect.after, path)) is None:
         return False
     header_only = path.endswith((".csv", ".tsv")) and data.strip().count(b"\n") == 0
     empty_zip = data.startswith(b"PK\x05\x06")

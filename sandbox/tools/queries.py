@@ -69,7 +69,18 @@ def _with_columns(code: str, columns: Sequence[str]) -> str:
             flags=re.IGNORECASE,
         )
     # SQLite takes an unknown name in double quotes for a string, and sums it to 0. In backticks it is an error.
+    code = re.sub(r'"([^"`]+)"', lambda found: _as_a_name(found[1], odd) or found[0], code)
     return re.sub(r'(?i)\b(sum|avg|min|max|count|total)\(\s*"([^"`]+)"', r"\1(`\2`", code)
+
+
+def _as_a_name(text: str, columns: Sequence[str]) -> str:
+    """`"Cost $"` is the column "Cost ($)". `"Cost ($) - 1"` is meant as no text either."""
+    alike = [name for name in columns if re.findall(r"\w+", name) == re.findall(r"\w+", text)]
+    if text in columns:
+        return ""
+    if len(alike) == 1 and text == text.strip():
+        return _quoted(alike[0])
+    return _quoted(text) * any(name in text for name in columns if not name.isidentifier())
 
 
 def _with_values(found: re.Match[str], connection: sqlite3.Connection, columns: Sequence[tuple[str, str]]) -> str:

@@ -6,7 +6,7 @@ from contextlib import closing
 from tests.agent.sales import SALES
 from tests.scripted import Body, accepts, read_as
 
-DELETE = Body("delete(files)")
+DELETE, SUM = Body("delete(files)"), Body("SELECT SUM(n) FROM t")
 
 
 def test_a_new_name_among_the_copies_is_a_file_to_make(guided, files, folder):
@@ -128,3 +128,22 @@ def test_a_program_may_be_made_to_read_a_file_that_is_not_there(guided, files, f
     edit = '{"command": "edit_lines", "path": "a.py", "edits": [{"line": "PORT = 1", "new": "PORT = \'port.json\'"}]}'
     guided("Make a.py read port.json", reading, edit, effort="low")
     assert (folder / "a.py").read_text() == "PORT = 'port.json'\n"
+
+
+def test_a_result_does_not_replace_a_file_that_the_goal_does_not_speak_of(guided, files, folder):
+    files({"t.csv": "n\n1\n", "diary.txt": "mine"})
+    guided("Save the sum of t.csv", read_as(reads=["t.csv"], makes=["diary.txt"]), SUM, effort="low")
+    assert [(folder / name).read_text() for name in ("diary.txt", "diary (2).txt")] == ["mine", "1\n"]
+
+
+def test_a_result_that_would_replace_another_table_goes_into_its_own_source(guided, files, folder):
+    files({"t.csv": "n\n1\n", "stock.csv": "a\n2\n"})
+    script = Body("df.loc[1] = 5\ndf.to_csv('t.csv', index=False)")
+    guided("Append 5 to t.csv", read_as(reads=["t.csv"], makes=["stock.csv"]), '{"wants": "change"}', script)
+    assert [(folder / name).read_text() for name in ("t.csv", "stock.csv")] == ["n\n1\n5\n", "a\n2\n"]
+
+
+def test_a_new_file_goes_into_the_new_folder_beside_it(guided, files, folder):
+    files({"t.csv": "n\n1\n"})
+    guided("Sum t.csv as n.txt, in out", read_as(reads=["t.csv"], makes=["n.txt", "out/"]), SUM, effort="low")
+    assert (folder / "out/n.txt").read_text() == "1\n"

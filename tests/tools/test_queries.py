@@ -1,6 +1,7 @@
 import sys
 
 import pytest
+from reportlab.pdfgen.canvas import Canvas
 
 from offline_agent.folders import bundled
 
@@ -35,6 +36,7 @@ def towers(tmp_path, monkeypatch):
         ('SELECT COUNT(*) FROM "table"', "3"),
         ("SELECT MAX(#) FROM table WHERE Builder(s) = 'Roy'", "3"),
         ("SELECT \"Builder(s)\" FROM data1 WHERE Name = 'the pin'", "Roy"),
+        ('SELECT "Builder s" FROM data1 LIMIT 1', "Roy"),
         ("SELECT COUNT(*) FROM data1 WHERE Place = 'Germany'", "2"),
         ("SELECT Name FROM data1 t WHERE t.Place NOT IN ('Koln', 'lyon')", "Spire"),
         ("SELECT COUNT(*) FROM data1 WHERE Group = 'paid'", "0"),
@@ -79,3 +81,18 @@ def test_a_document_that_is_a_table_can_be_queried_and_not_overwritten(path, cre
 def test_a_letter_with_a_table_in_it_stays_a_document():
     word.create("letter.docx", "We have looked at all of the offers that came in last month. " * 4 + PRICES)
     assert survey.details("price", ["letter.docx"], [], True, "", True)["sources"][0]["kind"] == "document"
+
+
+def test_a_sum_in_quotation_marks_is_an_error_and_not_a_text():
+    with pytest.raises(SystemExit, match="no such column"):
+        sql.show('SELECT "Builder(s) - 1" FROM data1', data1=(["table.csv"], None))
+
+
+@pytest.mark.parametrize(("count", "tables"), [(4, 0), (9, 1)])
+def test_two_columns_of_names_and_codes_are_a_table_if_longer_than_an_address(count, tables):
+    canvas = Canvas("list.pdf")
+    for at, cells in enumerate([("Name", "Locker"), *((f"Ann {chr(65 + n)}", f"L{n}") for n in range(count))]):
+        for left, cell in zip((72, 250), cells, strict=True):
+            canvas.drawString(left, 700 - 16 * at, cell)
+    canvas.save()
+    assert len(documents.tables("list.pdf")) == tables

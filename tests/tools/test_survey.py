@@ -91,3 +91,9 @@ def test_a_passage_is_found_by_its_rare_words_and_knows_its_line(tool, folder):
     (folder / "b.txt").write_text("The shop is in the town.\n")
     best = tool.details("Where is the boiler?", ["b.txt", "a.txt"], [], asks=True)["passages"][0]
     assert best["path"] == "a.txt" and "cellar" in best["text"] and best["line"] + best["text"].count("\n") == 102
+
+
+@pytest.mark.parametrize(("task", "is_told"), [("the items of PO77", True), ("the items", False), ("item A1", False)])
+def test_a_code_that_only_the_files_name_has_holds_for_every_row(survey, folder, task, is_told):
+    (folder / "PO77_A1_items.csv").write_text("item,n\nA1,1\nB2,2\n")
+    assert ("Every row is of" in survey(task)[0]["about"]) == is_told

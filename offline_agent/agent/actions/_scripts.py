@@ -5,7 +5,7 @@ import re
 
 from offline_agent.agent import paths, prompts
 from offline_agent.agent.actions._base import Action, Attempt
-from offline_agent.agent.actions._stand_ins import made_up_amount, missing_fact
+from offline_agent.agent.actions._stand_ins import made_up_amount, missing_fact, unused_value
 from offline_agent.agent.context import Brief, Messages
 from offline_agent.agent.edits.lint import missing_imports, parsed
 from offline_agent.agent.facts import facts, numbers
@@ -66,7 +66,7 @@ class Scripted(Action):
             # Shown an exception, the model mends its script. Shown a wrong result, it writes the same again.
             return Attempt(messages if "Error" in step.output else (), fault=step.output)
         if not self.part.asks:
-            return Attempt(code=code)
+            return Attempt(code=code, doubt=unused_value(self.context, self.brief, code))
         output, task = step.output.strip().replace(" 00:00:00", ""), self.brief.task.text
         said = facts(output, besides=f"{task} {code}")
         answer = re.sub(r"\d+\.\d{9,}", lambda long: f"{float(long[0]):.12g}", output)
@@ -96,4 +96,6 @@ class Scripted(Action):
         if any(answer == column for source in self.brief.survey.sources for column in source.columns):
             return prompts.render("no_value")
         # The model often says "number" where a name is wanted, so only the length is held against an answer.
-        return prompts.render("not_one") if wanted in ("number", "name") and answer.count("\n") > _FEW_LINES else ""
+        lines = answer.split("\n")
+        is_list = len(lines) > _FEW_LINES + 1 or sum(not any(map(str.isalpha, line)) for line in lines) > 1
+        return prompts.render("not_one") if wanted in ("number", "name") and is_list else ""

@@ -1,4 +1,4 @@
-"""What a script puts in the place of a fact that it lacks. Asked again, the model would only take another."""
+"""The values in a script, held against those that were given: some are made up, and some left out."""
 
 import math
 import re
@@ -6,10 +6,12 @@ from typing import Literal
 
 from offline_agent.agent import paths, prompts
 from offline_agent.agent.context import Brief, Context
+from offline_agent.agent.facts import numbers
 from offline_agent.agent.verify import compared
 from offline_agent.commands import Form, Offer
 
 _MAX_TOKENS = 12
+_PAST_YEARS = 2100  # a smaller figure may be a year, a count of rows or a percentage, which a script need not spell
 _MEAN_OF_IDS = re.compile(r"""(?i)\bavg\(\W{0,2}((?:\w+_)?id)\W{0,2}\)|\[['"]((?:\w+_)?id)['"]\]\.mean\(""")
 _FACTOR = re.compile(r"(?m)(?:[*/]=? ?(?:\(1 ?[+-] ?)?|^\w+ = )(\d+\.0*[1-9]\d*)(?![\w./])")
 
@@ -19,7 +21,7 @@ class Factor(Form):
 
 
 def missing_fact(context: Context, brief: Brief, code: str) -> str:
-    """What to tell the user in place of running this script, if it has one."""
+    """What to tell the user in place of running a script that makes a fact up. The next would do the same."""
     spoken = paths.words_of(f"{brief.task.text} {brief.part.task}")
     if (found := _MEAN_OF_IDS.search(code)) and (name := found[1] or found[2]).lower() not in spoken:
         return prompts.render("mean_of_ids", name=name)
@@ -44,6 +46,19 @@ def made_up_amount(context: Context, brief: Brief, start: str) -> str:
         if len(one := {round(amount, 6) for amount in amounts}) == 1 and (amount := one.pop()).is_integer():
             return _if_guessed(context, brief, str(abs(int(amount))))
     return ""
+
+
+def unused_value(context: Context, brief: Brief, code: str) -> str:
+    """A doubt, if the task quotes a phrase or gives a large figure that is neither in this script nor in its data."""
+    if brief.part.wholes or not context.job.uses("checks") or context.job.earlier:
+        return ""
+    task, shown = brief.part.task, [*brief.part.inputs, *brief.part.makes, *(s.about for s in brief.survey.sources)]
+    known = " ".join([code, *shown])
+    phrases = [words for text in brief.task.text.split('"')[1:-1:2] if len(words := paths.identifiers(text)) > 2]
+    unused = [" ".join(words) for words in phrases if not {*words} <= {*paths.identifiers(known)}]
+    figures = [figure for figure in numbers(task) - numbers(known) if figure.endswith(".00")]
+    unused += [figure.removesuffix(".00") for figure in sorted(figures) if float(figure) > _PAST_YEARS]
+    return prompts.render("unused_value", value=unused[0]) if unused else ""
 
 
 def _may_know(context: Context, brief: Brief) -> bool:

@@ -13,7 +13,7 @@ from offline_agent.commands import Form, Offer
 from offline_agent.engine import Message
 from offline_agent.runs.events import Noted
 
-_TOKENS_FOR_A_VALUE, _SHORT = 30, 2
+_TOKENS_FOR_A_VALUE, _SHORT, _TRIED = 30, 2, 3
 _DATE = re.compile(r"\b\d{1,4}[-./]\d\d?[-./]\d{1,4}\b")
 _COPIED = {"type": ["string", "null"], "maxLength": 120}
 Asked = Mapping[str, Sequence[str]]  # each value's name, with its choices if it is a class and not a quotation
@@ -23,22 +23,39 @@ class Values(Form):
     values: dict[str, str | None]
 
 
+class NotInThemError(Exception):
+    """The first documents lack most of the values from which an answer was to be worked out."""
+
+
 def values_of(context: Context, brief: Brief, files: Sequence[str], asked: Asked) -> dict[str, dict[str, str]]:
     """By path. A file that cannot be read is left out, with a note."""
-    return dict(_read(context, brief, sorted(files, key=paths.as_people_count), asked))
+    found: dict[str, dict[str, str]] = {}
+    doubts: list[str] = []
+    for document in _legible(context, sorted(files, key=paths.as_people_count)):
+        path, places = document[0].path, ", ".join(filter(None, (page.place for page in document[:3])))
+        found[path], doubtful = _values(context, brief, document, asked)
+        doubts += [prompts.render("untraced", path=path, places=places, name=n, value=found[path][n]) for n in doubtful]
+        is_vain = len(found) == _TRIED < len(files) and 2 * len(doubts) > _TRIED * len(asked)
+        if is_vain and not brief.part.has_effect:  # to read them all would take minutes, and give no answer
+            raise NotInThemError
+    context.remarks.extend(doubts)
+    return found
 
 
-def _read(context: Context, brief: Brief, files: Sequence[str], asked: Asked) -> Iterator[tuple[str, dict[str, str]]]:
+def _legible(context: Context, files: Sequence[str]) -> Iterator[list[SurveyedPage]]:
     documents = (list(own) for _, own in groupby(pages(context.steps, files), key=lambda page: page.path))
     for path in each(context, files, lambda _: 0, "document"):
         document = next(documents)
         if document[0].problem:
             context.emit(Noted(text=f"{path} is left out. {document[0].problem}"))
         else:
-            yield path, _values(context, brief, document, asked)
+            yield document
 
 
-def _values(context: Context, brief: Brief, document: Sequence[SurveyedPage], asked: Asked) -> dict[str, str]:
+def _values(
+    context: Context, brief: Brief, document: Sequence[SurveyedPage], asked: Asked
+) -> tuple[dict[str, str], list[str]]:
+    """With the names of those that are missing, or not written there."""
     keys = {name: {"enum": list(choices)} if choices else _COPIED for name, choices in asked.items()}
     offer = Offer(Values, {"values": {"properties": keys, "required": list(keys), "additionalProperties": False}})
     text, most = "\n".join(page.text for page in document), _TOKENS_FOR_A_VALUE * (len(keys) + 1)
@@ -46,16 +63,14 @@ def _values(context: Context, brief: Brief, document: Sequence[SurveyedPage], as
     values, doubtful = dict.fromkeys(keys, ""), list(keys)
     for _ in range(2 * bool(text.strip())):  # shown no text, as of a photo, the model would make the values up
         reply = context.decider.ask("fields", messages, [offer], max_tokens=most)
-        values |= {name: (reply.decision.values[name] or "").strip() for name in doubtful if reply.decision}
+        said = {name: (reply.decision.values[name] or "").strip() for name in doubtful if reply.decision}
+        values |= {name: "" if value in ("null", "None") else value for name, value in said.items()}
         doubtful = [name for name in keys if not (values[name] and (asked[name] or _has(text, values[name])))]
         if not (invented := [name for name in doubtful if values[name]]):
             break
         again = Message("user", prompts.render("untraced_again", names=invented))
         messages = (*messages, Message("assistant", reply.text), again)
-    path, places = document[0].path, ", ".join(filter(None, (page.place for page in document[:3])))
-    for name in doubtful:
-        context.remarks.append(prompts.render("untraced", path=path, places=places, name=name, value=values[name]))
-    return values
+    return values, doubtful
 
 
 def _has(text: str, value: str) -> bool:
@@ -70,4 +85,5 @@ def _has(text: str, value: str) -> bool:
 
 
 def _pieces(date: str) -> list[int]:
+    """In no order, since 03/04/2024 may be either day."""
     return sorted(map(int, paths.identifiers(date)))

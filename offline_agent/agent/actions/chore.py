@@ -7,7 +7,7 @@ from offline_agent.agent import paths, prompts
 from offline_agent.agent.actions import _loading
 from offline_agent.agent.actions._base import Attempt, Suitability
 from offline_agent.agent.actions._scripts import MAX_TOKENS, Scripted
-from offline_agent.agent.actions._values import Asked, values_of
+from offline_agent.agent.actions._values import Asked, NotInThemError, values_of
 from offline_agent.agent.context import Brief, Context, Messages
 from offline_agent.agent.contract import ARCHIVES, Part
 from offline_agent.agent.edits.lint import parsed
@@ -42,7 +42,10 @@ class Chore(Scripted):
         arguments = [*map(_loading.quoted, self._entries)]
         arguments += [f"skip=[{', '.join(map(_loading.quoted, self.part.keeps))}]"] * bool(self.part.keeps)
         listing = f"files = matching({', '.join(arguments)})\n" * bool(arguments)
-        return self.write_script(messages, variant, lead + listing)
+        try:
+            return self.write_script(messages, variant, lead + listing)
+        except NotInThemError:
+            return Attempt(answer=prompts.render("not_in_the_first"), gave_up=True, is_final=True)
 
     def run(self, code: str, messages: Messages = ()) -> Attempt:
         trial = super().run(code, messages)

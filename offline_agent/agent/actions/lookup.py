@@ -9,9 +9,11 @@ from offline_agent.agent.facts import facts, unsupported, unsupported_number
 from offline_agent.agent.survey import PROSE, SurveyedPassage
 from offline_agent.commands import Form, Offer
 from offline_agent.engine import Message
+from offline_agent.runs.events import Noted
 
 _MAX_TOKENS = 160
-_PASSAGES = 3
+_PASSAGES, _VERDICT_TOKENS = 3, 12
+_FAR = 0.42  # a passage with less of the question's words than this is more often beside the point than not
 
 
 class QuotedAnswer(Form):
@@ -23,6 +25,10 @@ class QuotedAnswer(Form):
 
 class Count(Form):
     name = "compute"
+
+
+class Bearing(Form):
+    answers: bool
 
 
 class Lookup(Action):
@@ -53,7 +59,7 @@ class Lookup(Action):
         if self._computing:
             return self._computing.stand_in(variant)
         if not self._passages:
-            return Attempt(answer=prompts.render("not_said"), gave_up=True, is_final=True)
+            return self._not_said(is_final=True)
         quotable = "\n".join(_flat(text) for _, text in self._passages)
         offers: list[Offer[QuotedAnswer | Count]] = [Offer(QuotedAnswer, quoting=("quote", quotable))]
         if self._may_compute():
@@ -68,7 +74,7 @@ class Lookup(Action):
             self._computing = (Chore if is_many else DataScript)(self.context, self.brief)
             return self._computing.stand_in(variant)
         if not (finding.answer or "").strip():
-            return Attempt(answer=prompts.render("not_said"), gave_up=True)
+            return self._not_said(is_final=False)
         answer, messages = str(finding.answer).strip(), (*messages, Message("assistant", reply.text))
         # Names are told by their capitals, which in other languages need not mark one.
         check = unsupported if self.brief.task.language == "English" else unsupported_number
@@ -76,8 +82,24 @@ class Lookup(Action):
             return Attempt(messages, fault=prompts.render("unsupported", invented=invented))
         said = facts(answer, besides=self.brief.task.text)
         # The harness cites, since a model would invent a source.
-        source = max(self._passages, key=lambda one: (len(said & facts(one[1], "")), finding.quote in _flat(one[1])))[0]
+        source, text = max(self._passages, key=lambda p: (len(said & facts(p[1], "")), finding.quote in _flat(p[1])))
+        if self._is_beside_the_point(source, text):
+            self.context.emit(Noted(text=prompts.render("nearest", source=source, quote=finding.quote)))
+            return self._not_said(is_final=True)
         return Attempt(messages, answer=prompts.render("cited", answer=answer, source=source), facts=said)
+
+    def _is_beside_the_point(self, source: str, text: str) -> bool:
+        """Made to quote, the model answers from anything. Shown that passage alone, it can tell."""
+        is_far = any(one.text == text and one.share < _FAR for one in self.brief.survey.passages)
+        if not (is_far and self.context.job.uses("checks")):
+            return False
+        messages = self.context.opening("bearing", _VERDICT_TOKENS, brief=self.brief, source=source, text=_flat(text))
+        said = self.context.decider.ask("bearing", messages, [Offer(Bearing)], max_tokens=_VERDICT_TOKENS).decision
+        return bool(said and not said.answers)
+
+    def _not_said(self, *, is_final: bool) -> Attempt:
+        answer = prompts.render("not_said", language=self.brief.task.language)
+        return Attempt(answer=answer, gave_up=True, is_final=is_final)
 
     def _may_compute(self) -> bool:
         """No script finds a text or a name in prose, though the model would try one."""

@@ -8,6 +8,8 @@ from pathlib import PurePosixPath
 from offline_agent.agent import paths
 from offline_agent.agent.contract import ENTRIES_IN_A_LIST
 
+_STEM = 5
+
 
 @dataclass(frozen=True)
 class Ground:
@@ -32,6 +34,12 @@ class Ground:
     def is_called(self, path: str) -> bool:
         """Whether the goal has this file's name, with its ending or as people say it: `the shopping list`."""
         return path in self.named or _has_name(self.goal, path)
+
+    def is_hinted(self, path: str) -> bool:
+        """Whether the goal has as much as a word of its name."""
+        own, given = (_spaced(text).split() for text in (PurePosixPath(path).stem, self.goal))
+        stems = {word.removesuffix("s")[:_STEM] for word in given if len(word) > 2}
+        return self.is_called(path) or any(word.removesuffix("s")[:_STEM] in stems for word in own)
 
     def swaps_a_name(self, restated: str) -> bool:
         """Whether it has lost the name of one file, and gained that of another."""

@@ -1,8 +1,10 @@
 """Putting right, in a Contract, what the facts settle. Each function mends one slip that a small model makes."""
 
 import posixpath
+from itertools import cycle
 
 from offline_agent.agent import paths
+from offline_agent.agent.actions.tools.pictures import PICTURES
 from offline_agent.agent.contract import ARCHIVES, FILE_KEYS, WHOLE_KEYS, Part
 from offline_agent.agent.reading.ground import Ground
 
@@ -14,9 +16,9 @@ _BINARY_DATA, _TEXT_DATA = (".db", ".sqlite", ".sqlite3", ".xlsx", ".xls", ".ods
 
 
 def mended(part: Part, ground: Ground) -> Part:
-    keys = _inside, _in_place, _read_by_code, _converted, _new_names, _inputs, _unlisted
+    keys = _inside, _in_place, _read_by_code, _converted, _typed_up, _new_names, _inputs, _unlisted
     reach = _elsewhere, _overflowing, _guesses, _emptied, _packed
-    for mend in (*keys, *reach, _edits, _bystanders, _keeps):
+    for mend in (*keys, *reach, _edits, _bystanders, _overwritten, _into_its_folder, _keeps):
         lists = mend(part, ground)
         part = part.model_copy(update={key: list(dict.fromkeys(entries)) for key, entries in lists.items()})
     return part
@@ -34,10 +36,11 @@ def _inside(part: Part, ground: Ground) -> dict[str, list[str]]:
 
 
 def _in_place(part: Part, ground: Ground) -> dict[str, list[str]]:
-    """A file that is made from itself is edited."""
-    same = [entry for entry in part.makes if entry in part.reads and entry in ground.files]
-    reads, makes = ([entry for entry in entries if entry not in same] for entries in (part.reads, part.makes))
-    return {"edits": [*part.edits, *same], "reads": reads, "makes": makes}
+    """A file that is made from itself is edited. Having begun so, the model may list it under every other key too."""
+    same = [entry for entry in part.makes if entry in (*part.reads, *part.edits) and entry in ground.files]
+    keys = ["reads", "makes", *["renames", *WHOLE_KEYS] * (part.makes == same and not ground.unknown)]
+    lists = {key: [entry for entry in getattr(part, key) if entry not in same] for key in keys}
+    return lists | {"edits": [*part.edits, *same]}
 
 
 def _read_by_code(part: Part, ground: Ground) -> dict[str, list[str]]:
@@ -58,6 +61,17 @@ def _converted(part: Part, ground: Ground) -> dict[str, list[str]]:
     ending = paths.suffix(old[0])
     is_read = ending in _BINARY_DATA or (ending in _TEXT_DATA and not ground.is_called(old[0]))
     return {"moves": [], "copies": [], "reads": [*old, *part.reads], "makes": [*new, *part.makes]} if is_read else {}
+
+
+def _typed_up(part: Part, ground: Ground) -> dict[str, list[str]]:
+    """No move or copy makes a workbook or a text of a picture or a PDF, so that is what the new file is made from."""
+    old = [entry for entry in [*part.moves, *part.copies] if entry not in ground.unknown]
+    new = {paths.suffix(name) for name in ground.unknown if any(entry.endswith(name) for entry in part.makes)}
+    is_printed = all(paths.is_one_file(entry) and paths.suffix(entry) in (".pdf", *PICTURES) for entry in old)
+    if not (old and new and is_printed and new <= {*TABLES, ".txt", ".docx"}) or {*old} & {*ground.named}:
+        return {}
+    deletes = [entry for entry in part.deletes if entry not in (*old, *ground.unknown)]
+    return {"moves": [], "copies": [], "deletes": deletes, "reads": [*old, *part.reads]}
 
 
 def _new_names(part: Part, ground: Ground) -> dict[str, list[str]]:
@@ -177,6 +191,26 @@ def _bystanders(part: Part, ground: Ground) -> dict[str, list[str]]:
         entry for entry in part.edits if meant and paths.is_one_file(entry) and paths.suffix(entry) not in endings
     ]
     return {"edits": [entry for entry in part.edits if entry not in others or paths.is_spoken_of(entry, words)]}
+
+
+def _overwritten(part: Part, ground: Ground) -> dict[str, list[str]]:
+    """A result goes into no file that is there, unless the goal speaks of it. Its own source may be the one meant."""
+    taken = [entry for entry in part.makes if entry in ground.files and not ground.is_hinted(entry)]
+    if not taken:
+        return {}
+    makes, sources = [entry for entry in part.makes if entry not in taken], part.reads
+    if not (makes or part.edits) and [*map(paths.suffix, sources)] == [*map(paths.suffix, taken)]:
+        return {"makes": [], "edits": sources, "reads": []}
+    return {"makes": [*makes, *(paths.unused(entry, ground.files) for entry in taken)]}
+
+
+def _into_its_folder(part: Part, ground: Ground) -> dict[str, list[str]]:
+    """New files that are listed beside one new folder, or beside one each, belong in there."""
+    folders = [entry for entry in part.makes if entry.endswith("/")]
+    files = [entry for entry in part.makes if entry not in folders]
+    if part.wholes or len(folders) not in (1, len(files)) or not files or any("/" in entry for entry in files):
+        return {}
+    return {"makes": [folder + file for folder, file in zip(cycle(folders), files)]}
 
 
 def _keeps(part: Part, ground: Ground) -> dict[str, list[str]]:

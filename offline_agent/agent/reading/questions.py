@@ -102,7 +102,7 @@ def _sources(part: Part, ask: Asking) -> Part | None:
     if not (is_data and any(map(paths.has_known_ending, makes))) or part.wholes:
         return None
     if not new:
-        is_read = ask.wants("source", "new file", "both", part.task)
+        is_read = not all(map(ask.ground.is_hinted, old)) or ask.wants("source", "new file", "both", part.task)
         return part.model_copy(update={"edits": [], "renames": [], "reads": part.inputs}) if is_read else None
     # Left as it is, such a part is mended to read the old table. Only the user's own words can say otherwise.
     is_changed = all(map(ask.ground.is_called, old)) and ask.wants("source", "both", "new file")

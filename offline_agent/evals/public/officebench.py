@@ -15,6 +15,7 @@ WRONG_LABELS = {
     "1-3/4": "It wants the workbook moved too, which the goal does not name.",
     "1-9/0": "The first average is 80.05, not 80.5.",
     "1-14/3": "It swaps the smallest amount with the largest, not with the second smallest.",
+    "1-15/0": "It looks for house_creak.docx, and the file is House_creak.docx.",
     "2-35/2": "12.8 is the standard deviation, not the variance.",
     "3-83/0": "Two classes are equally small, and it accepts only one.",
 }

@@ -9,6 +9,7 @@ from .spans import Line, Span, gap
 Column = tuple[float, float]
 # In heights of the text: between two rows at most, and between two lines of one cell.
 _ROW_GAP, _WRAP_GAP = 2.0, 0.35
+_BLOCK = 6  # the most lines of an address, or of the details at the top of a letter
 
 
 def aligned_table(lines: Sequence[Line], start: int) -> tuple[DocumentTable, int] | None:
@@ -27,7 +28,9 @@ def aligned_table(lines: Sequence[Line], start: int) -> tuple[DocumentTable, int
     full = [row[0] for row in rows if len(row[0]) > 1]
     if len(columns) == 2:
         # Two blocks side by side, such as addresses, are no table. Names with their amounts are.
-        is_table = len(full) > 2 and sum(line[1].is_number for line in full) >= len(full) - 1
+        # So is a longer list of names with their codes.
+        figures = [line[1].is_number or (len(full) > _BLOCK and any(map(str.isdigit, line[1].text))) for line in full]
+        is_table = len(full) > 2 and sum(figures) >= len(full) - 1
     else:
         is_table = sum(len(line) > 2 for line in full) > 1
     if not is_table:

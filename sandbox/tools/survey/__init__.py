@@ -39,7 +39,7 @@ def details(
     paths = ranked(paths, words)
     found = as_printed(groups(paths)) if printed else groups(paths)
     sources = [asdict(group) | asdict(describe(group, words, asks, label)) for group in found[:_DESCRIBED]]
-    passages = [asdict(one) for one in best_passages(paths, words)] if asks else []
+    passages = [asdict(one) for one in best_passages(paths, task)] if asks else []
     return {"sources": sources, "passages": passages, "sample": sample_paths([*(listed or paths)])}
 
 

@@ -90,6 +90,8 @@ def _table(paths: list[str], words: Words, asks: bool, label: str) -> Descriptio
         about, own = _rows(frame, words, "NULL" * asks)
         parts.append(title + about)
         described += own
+    if len(paths) == 1 and (code := _code_in_name(paths[0], words, parts)):
+        parts.append(f"Every row is of {code}, so that needs no condition.")
     return Description(
         "\n".join([*parts, *(f"Above the table it says {line}" for line in above[:_TABLES])]),
         "table",
@@ -102,6 +104,14 @@ def _table(paths: list[str], words: Words, asks: bool, label: str) -> Descriptio
         notes=list(dict.fromkeys(notes)),
         guessed=[one.name for one in described if any(f"Column {one.name!r}" in note for note in notes)],
     )
+
+
+def _code_in_name(path: str, words: Words, shown: list[str]) -> str:
+    """Asked for order PO77 in PO77_items.csv, the model looks for a column to pick that by, and takes any."""
+    stem = Path(path).stem
+    codes = [word for word in re.findall(r"[^\W_]+", stem) if not (word.isalpha() or word.isdigit())]
+    unseen = (code for code in codes if code.casefold() not in " ".join(shown).casefold())
+    return "" if words.spells(stem) else next(filter(words.spells, unseen), "")
 
 
 def _rows(frame: Any, words: Words, blank: str = "") -> tuple[str, list[Field]]:

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from survey.folder import kind_of, pages_of
-from survey.relevance import Words, scores
+from survey.relevance import Words, scores, shares
 
 _FILES_READ, _KEPT = 60, 6
 _SIZE = 420  # characters. A passage ends at the first line or sentence past this.
@@ -18,15 +18,19 @@ class Passage:
     place: str  # such as "page 3", where the format has pages
     line: int  # its first, counted from 1
     text: str
+    share: float = 0  # of the task's words, in the wording that fits it best
 
 
-def best_passages(paths: Sequence[str], words: Words) -> list[Passage]:
-    """Best first."""
+def best_passages(paths: Sequence[str], task: str) -> list[Passage]:
+    """Best first. Each line of the task is one wording of it."""
+    words = Words(task)
     readable = [path for path in paths if kind_of(path) in ("text", "document", "code", "config", "picture")]
     found = [passage for path in readable[:_FILES_READ] for passage in _passages(path)]
-    score = scores([words.found_in(f"{passage.path} {passage.text}") for passage in found])
+    stems = [words.found_in(f"{passage.path} {passage.text}") for passage in found]
+    score, fits = scores(stems), [shares(stems, Words(wording)) for wording in task.split("\n")]
     best = sorted(range(len(found)), key=lambda at: -score[at])[:_KEPT]
-    return [found[at] for at in best if score[at] >= _CLOSE * score[best[0]]]
+    close = [at for at in best if score[at] >= _CLOSE * score[best[0]]]
+    return [replace(found[at], share=max(fit[at] for fit in fits)) for at in close]
 
 
 def best_lines(text: str, words: Words, most: int) -> list[int]:

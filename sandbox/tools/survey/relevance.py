@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from survey.folder import text_of
 
@@ -51,9 +51,20 @@ class Words:
 
 def scores(found: Sequence[set[str]]) -> list[float]:
     """For texts that have these of the task's words. The fewer texts have a word, the more it counts."""
-    spread = Counter(stem for stems in found for stem in stems)
-    weights = {stem: math.log(1 + len(found) / count) * min(len(stem), 5) for stem, count in spread.items()}
+    weights = _weights(found)
     return [sum(weights[stem] for stem in stems) for stems in found]
+
+
+def shares(found: Sequence[set[str]], words: Words) -> list[float]:
+    """How much of these words each text has, from 0 to 1. One that no text has counts as the rarest."""
+    weights = _weights(found, words.stems)
+    whole = sum(weights[stem] for stem in words.stems)
+    return [sum(weights[stem] for stem in stems & words.stems) / (whole or 1) for stems in found]
+
+
+def _weights(found: Sequence[set[str]], others: Iterable[str] = ()) -> dict[str, float]:
+    spread = dict.fromkeys(others, 1) | Counter(stem for stems in found for stem in stems)
+    return {stem: math.log(1 + len(found) / count) * min(len(stem), 5) for stem, count in spread.items()}
 
 
 def ranked(paths: Sequence[str], words: Words) -> list[str]:

@@ -214,3 +214,25 @@ def test_a_letter_with_blanks_for_what_its_source_says_is_written_again(guided, 
     letters = Body("Order [order number] is late."), Body("Order 2087 is late. [Your name]")
     ran = guided("a letter in n.md", read_as(reads=["order.txt"], makes=["n.md"]), steps({"do": "write"}), *letters)
     assert "[order number]" in ran.told(-1) and "2087" in (folder / "n.md").read_text()
+
+
+def test_a_workbook_with_no_rows_is_no_result(guided, orders, folder):
+    reading, none = read_as(reads=["orders.xlsx"], makes=["big.xlsx"]), Body("SELECT * FROM orders WHERE Qty > 50")
+    guided("The big ones in big.xlsx", reading, none, Body("df[df.Qty > 3].to_excel('big.xlsx')"), effort="low")
+    assert "Map" in [*openpyxl.load_workbook(folder / "big.xlsx").active.values][1]
+
+
+def test_steps_that_leave_out_a_figure_of_the_task_give_way_to_those_that_use_it(guided, orders, folder):
+    rows = (steps({"do": "add_row", "values": {"Item": "Peg", "Qty": count}}) for count in (5, 5000))
+    guided("Add 5,000 pegs to orders.xlsx", read_as(edits=["orders.xlsx"]), *rows)
+    assert ("Peg", None, 5000) in openpyxl.load_workbook(folder / "orders.xlsx").active.values
+
+
+def test_only_the_attempt_that_is_kept_has_its_remarks_shown(guided, orders, files):
+    files({"prices.docx": word("Rope 3"), "terms.docx": word("Pay in 30 days")})
+    attempts = (
+        steps({"do": "replace_text", "old": "Rope", "new": "Cord"}),
+        steps({"do": "append", "markdown": "Call 55501"}),
+    )
+    ran = guided("Add: Call 55501", read_as(edits=["*.docx"]), *attempts)
+    assert ran.result.status == "done" and "Left as before" not in notes(ran)

@@ -44,5 +44,6 @@ def tools(context: Context, brief: Brief) -> list[Tool]:
     convert = [Tool("convert", {}, lambda given, _: call("conversion.convert", files[0], target))] * is_other_format
     convert += [handing_over("query_table", Query, context, brief)] * ("table" in kinds)
     if ending in _TABLES:
-        return [*convert, handing_over("collect_fields", Fields, context, brief)]
+        has_many_records = "table" in kinds and len(files) == 1  # of which only the first would be collected
+        return [*convert, *[handing_over("collect_fields", Fields, context, brief)] * (not has_many_records)]
     return [*convert, handing_over("write", Rewrite, context, brief)]
