@@ -229,3 +229,9 @@ def test_a_whole_amount_that_nobody_gave_is_taken_back(guided, files, folder, ch
     ran = guided("Revise the prices", read_as(edits=["t.csv"]), script, f'{{"number": "{said}"}}')
     assert ((folder / "t.csv").read_text() == table) == (said == "guessed")
     assert (f"the model guessed {amount}:" in ran.result.answer) == (said == "guessed")
+
+
+def test_the_n_of_a_standard_deviation_leaves_out_cells_that_are_no_number(guided, files):
+    files({"sales.csv": "shop,amount\nNorth,1\nSouth,2\nEast,OVRFLW\nWest,4\nMid,5\nTop,6\n"})
+    query, script = Body("SELECT STDDEV(amount) > 0, COUNT(*) FROM sales"), Body("print(df.amount.count())")
+    assert guided(TOTAL, ASKED, query, script, effort="low").result.answer == "5"

@@ -1,5 +1,8 @@
 """An answer or a new table as one SQL query. It goes wrong in other ways than pandas, so agreement means more."""
 
+import re
+from dataclasses import replace
+
 from offline_agent.agent import paths, prompts
 from offline_agent.agent.actions import _loading
 from offline_agent.agent.actions._base import Attempt, Suitability
@@ -10,6 +13,7 @@ from offline_agent.commands import Form, Offer
 from offline_agent.engine import Message
 
 _MAX_TOKENS = 200
+_SPREAD = re.compile(r'(?i)\b(?:STD|VAR)\w*\(\s*["`]?([^"`()]+)')
 _RESULTS = (".csv", ".tsv", ".xlsx", ".txt")
 
 
@@ -46,4 +50,11 @@ class Query(Scripted):
             return Attempt(fault=prompts.render("cut_off"))
         query = " ".join(line.strip() for line in reply.decision.query.split("\n") if not line.strip().startswith("--"))
         code = prompts.render("run_query", query=query.strip(), database=self._sources[0].path, **self._about)
-        return self.run(code, (*messages, Message("assistant", reply.text)))
+        trial = self.run(code, (*messages, Message("assistant", reply.text)))
+        return trial if trial.fault or trial.doubt else replace(trial, doubt=self._miscount(query))
+
+    def _miscount(self, query: str) -> str:
+        """The n of a standard deviation counts values, and this column has cells that are none."""
+        spread, gaps = _SPREAD.search(query), [name for source in self._sources for name in source.guessed]
+        is_off = spread and spread[1] in gaps and "COUNT(*)" in query.upper()
+        return prompts.render("counts_blanks", column=spread[1]) if spread and is_off else ""

@@ -17,7 +17,8 @@ def is_whole_script(old: str, written: str) -> bool:
     before, after = parsed(old), parsed(written)
     if before is None or after is None:
         return False
-    running = {ast.dump(node) for node in before.body if isinstance(node, _RUNNING)}
+    statements = before.body[bool(ast.get_docstring(before)) :]
+    running = {ast.dump(node) for node in statements if isinstance(node, _RUNNING)}
     return module_names(old) <= module_names(written) and any(ast.dump(node) in running for node in after.body)
 
 

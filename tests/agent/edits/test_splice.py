@@ -70,3 +70,4 @@ def test_a_reply_is_the_whole_script_only_if_it_runs_the_same_and_leaves_no_name
     assert is_whole_script(old, "try:\n    size = int(input())\nexcept ValueError:\n    size = 3\nprint(size)\n")
     assert not is_whole_script(old, function + "size = load()\nprint('demo', size)\n")
     assert not is_whole_script(old, function + "print(size)\n")
+    assert not is_whole_script('"""Doc."""\nprint(1)\n', '"""Doc."""\nprint(2)\n')
