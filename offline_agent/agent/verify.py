@@ -140,12 +140,17 @@ def texts_changed(context: Context, start: str, is_wanted: Callable[[str], bool]
 
 
 def twins(context: Context, brief: Brief, start: str) -> str:
-    """A doubt, if new files that were each made from the data are all the same."""
+    """A doubt, if new files that were each made from the data are all the same, or just one of several sources."""
     steps = context.steps
     added = [new for old, new in steps.workspace.delta(steps.checkpoint, start).values() if new and not old]
     made = [entry.data for entry in added if entry.kind == "file"]
-    is_made_from_data = brief.part.reads and not brief.part.wholes
-    return prompts.render("twins") if is_made_from_data and len(made) > 1 and len(set(made)) == 1 else ""
+    if not brief.part.reads or brief.part.wholes or len(set(made)) != 1:
+        return ""
+    if len(made) > 1:
+        return prompts.render("twins")
+    tables = [source.path for source in brief.survey.of({"table"})]
+    entries = steps.workspace.entries(start, lambda path, _: path in tables) if len(tables) > 1 else {}
+    return next((prompts.render("mere_copy", path=path) for path, one in entries.items() if one.data in made), "")
 
 
 def compared(context: Context, before: str, after: str | None = None) -> review.Comparison:

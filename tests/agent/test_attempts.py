@@ -235,3 +235,10 @@ def test_the_n_of_a_standard_deviation_leaves_out_cells_that_are_no_number(guide
     files({"sales.csv": "shop,amount\nNorth,1\nSouth,2\nEast,OVRFLW\nWest,4\nMid,5\nTop,6\n"})
     query, script = Body("SELECT STDDEV(amount) > 0, COUNT(*) FROM sales"), Body("print(df.amount.count())")
     assert guided(TOTAL, ASKED, query, script, effort="low").result.answer == "5"
+
+
+def test_a_join_that_gives_back_one_of_its_tables_loses_to_one_that_adds_to_it(guided, files, folder):
+    files({"a.csv": "id,n\n1,2\n", "b.csv": "id,town\n1,Ulm\n"})
+    reading, joined = read_as(reads=["a.csv", "b.csv"], makes=["c.csv"]), "a.merge(b).to_csv('c.csv', index=False)"
+    guided("Both in c.csv", reading, Body("SELECT a.* FROM a JOIN b USING (id)"), Body(joined), effort="low")
+    assert "Ulm" in (folder / "c.csv").read_text()
