@@ -129,8 +129,10 @@ def details(
 
 def _takes_content(part: Part) -> bool:
     """Whether it wants what its pictures and documents say, and not the files themselves."""
+    if part.edits:
+        return all(suffix(entry) in (".csv", ".tsv", ".xlsx") for entry in part.edits)
     writes = all(suffix(entry) in _WRITTEN for entry in part.makes)
-    return writes and bool(part.makes or part.asks) and part.answer != "summary" and not part.edits
+    return writes and bool(part.makes or part.asks) and part.answer != "summary"
 
 
 def pages(steps: Stepper, paths: Sequence[str]) -> Iterator[SurveyedPage]:

@@ -3,7 +3,7 @@
 import glob
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from documents import DocumentError
@@ -25,7 +25,11 @@ def messages(path: Source | Iterable[Source] = ".") -> list[MailMessage]:
 
 
 def save_attachments(
-    paths: Source | Iterable[Source] = ".", folder: str | os.PathLike[str] = "attachments", suffix: str = ""
+    paths: Source | Iterable[Source] = ".",
+    folder: str | os.PathLike[str] = "attachments",
+    suffix: str = "",
+    *,
+    skip: Sequence[str] = (),
 ) -> list[Path]:
     """Saves them all, or those whose names end in `suffix`, and returns their paths. `paths` may also be messages.
 
@@ -33,7 +37,7 @@ def save_attachments(
     """
     # Many disks, and so the user's folder, take Report.pdf and report.pdf for one name.
     taken = {path.name.casefold(): path for path in Path(folder).glob("*")}
-    attachments = (one for message in _messages(paths) for one in message.attachments)
+    attachments = (one for message in _messages(paths) for one in message.attachments if one.name not in skip)
     wanted = (one for one in attachments if one.name.lower().endswith(suffix.lower().lstrip("*")))
     return list(dict.fromkeys(_save(one.data, Path(folder, _safe(one.name)), taken) for one in wanted))
 

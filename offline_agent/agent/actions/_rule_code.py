@@ -38,6 +38,7 @@ _FIELDS = {
     "day": "p.date.strftime('%d')",
     "date": "p.date.date()",
 }
+_PRINTED_DATE = {"year": "%Y", "month": "%m", "day": "%d", "date": "%Y-%m-%d"}
 
 
 class NoRuleError(Exception):
@@ -56,7 +57,7 @@ def condition(which: str, count: int) -> str:
     return _known(_WORD_CONDITIONS, key).format(value) if value else _known(_CONDITIONS, key)
 
 
-def change(key: str, value: Any) -> str:
+def change(key: str, value: Any, *, are_documents: bool) -> str:
     """A line that changes `stem` or `ending`."""
     if key == "replace" and value[0]:
         piece = "ending" if value[0].startswith(".") and value[0][1:].isalnum() else "stem"
@@ -70,19 +71,22 @@ def change(key: str, value: Any) -> str:
         return f"ending = {'.' + value.lstrip('.')!r}"
     if key == "name":
         name = value.removesuffix(".{ending}")
-        if paths.has_known_ending(name):
-            return f"stem, ending = os.path.splitext({filled(name)})"
-        return f"stem = {filled(name)}"
+        code = filled(name, are_documents=are_documents)
+        return f"stem, ending = os.path.splitext({code})" if paths.has_known_ending(name) else f"stem = {code}"
     raise NoRuleError
 
 
-def filled(pattern: str) -> str:
-    """Python for a text such as `photos/{year}`."""
+def filled(pattern: str, *, are_documents: bool) -> str:
+    """Python for a text such as `photos/{year}`. A field such as `{sender}` is read in a document, and so its date."""
     try:
         names = dict.fromkeys(name for _, name, _, _ in Formatter().parse(pattern) if name is not None)
     except ValueError as error:
         raise NoRuleError from error
     fields = _FIELDS | {"month": "p.month[-2:]"} if "year" in names else _FIELDS
+    if are_documents and (said := [name for name in names if name not in fields and name.isidentifier()]):
+        dates = {name: f"p.says('date').strftime({form!r})" for name, form in _PRINTED_DATE.items()}
+        dates["month"] = dates["month"] if "year" in names else "p.says('date').strftime('%Y-%m')"
+        fields = fields | dates | {name: f"p.says({name.replace('_', ' ')!r})" for name in said}
     values = ", ".join(f"{name}={_known(fields, name)}" for name in names)
     return f"{pattern!r}.format({values})" if names else repr(pattern)
 

@@ -16,6 +16,8 @@ _FILE = "file"
 
 class Headings(Form):
     columns: list[str]
+    sorted_by: str = ""
+    descending: bool = False
 
 
 class Fields(Scripted):
@@ -27,13 +29,19 @@ class Fields(Scripted):
         reply = self.context.decider.ask("headings", messages, [offer], max_tokens=_MAX_TOKENS, sample=variant)
         if reply.decision is None:
             return Attempt(fault=prompts.render("cut_off"))
-        columns, target = list(dict.fromkeys(reply.decision.columns)), self.part.makes[0]
+        said, target = reply.decision, self.part.makes[0]
+        # The model may end the list with a name for the table itself.
+        columns = [name for name in dict.fromkeys(said.columns) if not paths.has_known_ending(name)] or said.columns
         files = [path for path in paths.matching(self.part.reads, self.context.files()) if path != target]
         found = values_of(self.context, self.brief, files, {name: () for name in columns if name.lower() != _FILE})
         rows = [[values.get(name, path) for name in columns] for path, values in found.items()]
         headings = [_as_spelled(name, paths.tokens(self.brief.task.text)) for name in columns]
         headings = headings if len(set(headings)) == len(columns) else columns
-        return self.run(prompts.render("save_rows", path=target, columns=headings, rows=rows))
+        code = prompts.render("save_rows", path=target, columns=headings, rows=rows)
+        if said.sorted_by in columns and paths.suffix(target) == ".xlsx":
+            by = headings[columns.index(said.sorted_by)]
+            code += "\n" + prompts.render("sort_saved", path=target, by=by, descending=said.descending)
+        return self.run(code)
 
 
 def _as_spelled(heading: str, words: Sequence[str]) -> str:

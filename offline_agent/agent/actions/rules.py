@@ -21,6 +21,7 @@ from offline_agent.agent.verify import compared
 from offline_agent.commands import Form, Offer
 
 _MAX_TOKENS, _MOST_RULES, _MOST_ENTRIES = 260, 4, 60
+_DOCUMENTS = (".pdf", ".docx", ".eml")
 _TEXT = {"type": "string", "minLength": 1, "maxLength": 100}
 
 
@@ -66,7 +67,8 @@ class FollowRules(Scripted):
         except NoRuleError:
             self.is_compared = False  # a second script would be no second opinion
             return Chore(self.context, self._whole).stand_in(variant)
-        trial = self.run(self.completed(prompts.render("follow_rules", rules=rules, keeps=self.part.keeps) + "\n"))
+        code = prompts.render("follow_rules", rules=rules, keeps=self.part.keeps) + "\n"
+        trial = self.run(Chore(self.context, self.brief).completed(code))
         if trial.fault or not self._whole.part.asks:
             return trial
         return replace(trial, answer=review.summary(compared(self.context, self._start)))  # which has the count
@@ -92,12 +94,14 @@ class FollowRules(Scripted):
         if len(named := [path for path in files if f"/{path}".endswith(f"/{rule['which']}")]) == 1:
             rule = {**rule, "which": "all", "files": named}
         made = {"files": rule["files"], "do": rule["do"], "condition": condition(rule["which"], len(files))}
+        sort = {"are_documents": all(paths.suffix(path) in _DOCUMENTS for path in files)}
         if rule["do"] == "rename":
             for how in rule["how"]:
                 self._given("/".join(words_outside_fields(posixpath.splitext(how.get("name", ""))[0])))
-            return made | {"changes": dict.fromkeys(change(*pair) for how in rule["how"] for pair in how.items())}
+            changes = (change(key, value, **sort) for how in rule["how"] for key, value in how.items())
+            return made | {"changes": dict.fromkeys(changes)}
         if rule["do"] in ("move", "copy"):
-            return made | {"to": "p.parent.parent" if rule["to"] == ".." else filled(self._given(rule["to"]))}
+            return made | {"to": "p.parent.parent" if rule["to"] == ".." else filled(self._given(rule["to"]), **sort)}
         emptied = [entry for entry in rule["files"] if entry.endswith("/") and rule["which"] == "all"]
         return made | {"to": repr(rule.get("to")), "emptied": emptied * (rule["do"] == "delete")}
 

@@ -10,7 +10,7 @@ from offline_agent.agent.outside import on_offer
 from offline_agent.agent.reading.grammar import offer
 from offline_agent.agent.reading.ground import Ground
 from offline_agent.agent.reading.joining import joined
-from offline_agent.agent.reading.mending import CODE, TABLES, mended
+from offline_agent.agent.reading.mending import CODE, TABLES, mended, tidied
 from offline_agent.agent.reading.questions import reconsidered
 from offline_agent.agent.survey import overview
 from offline_agent.engine import Message
@@ -94,7 +94,8 @@ class _Reading:
         return prompts.render("which_reading", first=contract.text, second=other.text)
 
     def _settled(self, contract: Contract) -> Contract:
-        parts = reconsidered(self._context, self._ground, contract.parts, is_failing=bool(self._failing))
+        parts = [tidied(part, self._ground) for part in contract.parts]
+        parts = reconsidered(self._context, self._ground, parts, is_failing=bool(self._failing))
         parts = [mended(part, self._ground) for part in parts]
         if len(parts) == 1 and (self._values_left_out(contract) or self._strays(parts[0])):
             # Shown a restatement that has lost a value or gained a place, the model follows it and not the user.

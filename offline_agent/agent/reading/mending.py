@@ -2,6 +2,7 @@
 
 import posixpath
 from itertools import cycle
+from pathlib import PurePosixPath
 
 from offline_agent.agent import paths
 from offline_agent.agent.actions.tools.pictures import PICTURES
@@ -15,10 +16,17 @@ _CHARTS, TABLES = (".png", ".svg"), (".csv", ".tsv", ".xlsx", ".xls", ".ods")
 _BINARY_DATA, _TEXT_DATA = (".db", ".sqlite", ".sqlite3", ".xlsx", ".xls", ".ods"), (".csv", ".tsv", ".json")
 
 
+def tidied(part: Part, ground: Ground) -> Part:
+    """Having begun with `makes`, the model may run through every other key. This comes before the second looks."""
+    new = [entry for entry in part.makes if entry in ground.unknown]
+    lists = {key: [entry for entry in getattr(part, key) if entry not in new] for key in ("renames", *WHOLE_KEYS)}
+    return part.model_copy(update=lists | _inside(part, ground)) if new and part.edits else part
+
+
 def mended(part: Part, ground: Ground) -> Part:
-    keys = _inside, _in_place, _read_by_code, _converted, _typed_up, _new_names, _inputs, _unlisted
+    keys = _inside, _in_place, _read_by_code, _converted, _typed_up, _new_names, _inputs, _unlisted, _beside_a_table
     reach = _elsewhere, _overflowing, _guesses, _emptied, _packed
-    for mend in (*keys, *reach, _edits, _bystanders, _overwritten, _into_its_folder, _keeps):
+    for mend in (*keys, *reach, _edits, _bystanders, _overwritten, _unnamed, _into_its_folder, _keeps):
         lists = mend(part, ground)
         part = part.model_copy(update={key: list(dict.fromkeys(entries)) for key, entries in lists.items()})
     return part
@@ -106,7 +114,17 @@ def _unlisted(part: Part, ground: Ground) -> dict[str, list[str]]:
         return {}
     listed = [*part.reads, *part.keeps, *filter(paths.is_one_file, part.makes)]
     named = [path for path in paths.spelled_out(part.task, ground.files) if path in ground.named]
+    if not any(paths.suffix(entry) in NOTES for entry in part.reads) and not paths.is_one_file(part.makes[0]):
+        named += [path for path in paths.matching(["*.docx"], ground.files) if ground.is_called(path)][:1]
     return {"reads": [*part.reads, *(path for path in named if not paths.covers(listed, path))]}
+
+
+def _beside_a_table(part: Part, ground: Ground) -> dict[str, list[str]]:
+    """The goal has no figures for a table, and the only other file is a picture or a PDF, which may have them."""
+    others = [path for path in ground.files if path not in part.inputs]
+    is_alone = part.inputs == part.edits and [paths.suffix(entry) in TABLES for entry in part.edits] == [True]
+    is_printed = [paths.suffix(path) in (".pdf", *PICTURES) for path in others] == [True]
+    return {"reads": others} if is_alone and is_printed and not any(map(str.isdigit, ground.goal)) else {}
 
 
 def _elsewhere(part: Part, ground: Ground) -> dict[str, list[str]]:
@@ -202,6 +220,17 @@ def _overwritten(part: Part, ground: Ground) -> dict[str, list[str]]:
     if not (makes or part.edits) and [*map(paths.suffix, sources)] == [*map(paths.suffix, taken)]:
         return {"makes": [], "edits": sources, "reads": []}
     return {"makes": [*makes, *(paths.unused(entry, ground.files) for entry in taken)]}
+
+
+def _unnamed(part: Part, ground: Ground) -> dict[str, list[str]]:
+    """`*.xlsx` from documents is one table that the goal has no name for."""
+    read = paths.matching(part.reads, ground.files)
+    if len(part.makes) != 1 or not read or any(paths.suffix(path) not in (*NOTES, *PICTURES) for path in read):
+        return {}
+    folder, star, ending = part.makes[0].partition("*")
+    name = folder + (PurePosixPath(read[0]).stem if len(read) == 1 else "table") + ending
+    is_one = star and ending in TABLES and not part.wholes and not paths.matching(["*.eml"], read)
+    return {"makes": [paths.unused(name, ground.files) if name in ground.files else name]} if is_one else {}
 
 
 def _into_its_folder(part: Part, ground: Ground) -> dict[str, list[str]]:

@@ -29,11 +29,11 @@ def reconsidered(context: Context, ground: Ground, parts: Sequence[Part], *, is_
     looks: list[Callable[[Part, Asking], Part | None]] = [_inside]
     if stands_alone := not (is_failing or context.job.earlier):  # or the goal cannot be understood by itself
         looks += [_question, _explanation, _summary, _sources, _outside, _about_files]
-        looks += [_junk, _filing, _new_name, _other_folder]
+        looks += [_overview, _junk, _filing, _new_name, _other_folder]
     for look in looks if len(parts) == 1 else []:
         if anew := look(parts[0], ask):
             return [anew]
-    parts = [_move(part, ask) or part for part in _without_unasked_deletions(parts, ask)]
+    parts = [_move(part, ask) or part for part in _without_unasked_deletions(_with_orders(parts, ask), ask)]
     return within_reach(parts, ask) if stands_alone else parts
 
 
@@ -99,10 +99,14 @@ def _sources(part: Part, ask: Asking) -> Part | None:
     new = [entry for entry in part.edits if entry in ask.ground.unknown]
     old, makes = [entry for entry in part.edits if entry not in new], [*part.makes, *new]
     is_data = bool(old) and all(paths.suffix(entry) in (TABLES if new else (*NOTES, *TABLES)) for entry in old)
-    if not (is_data and any(map(paths.has_known_ending, makes))) or part.wholes:
+    is_filled = any(map(paths.has_known_ending, makes)) or (bool(makes) and {*old} <= {*part.reads})
+    if not (is_data and is_filled) or part.wholes:
         return None
     if not new:
-        is_read = not all(map(ask.ground.is_hinted, old)) or ask.wants("source", "new file", "both", part.task)
+        is_merge = len({*map(paths.suffix, old)}) > 1 and {*old} <= {*part.reads}  # a template and its table
+        is_read = (
+            is_merge or not all(map(ask.ground.is_hinted, old)) or ask.wants("source", "new file", "both", part.task)
+        )
         return part.model_copy(update={"edits": [], "renames": [], "reads": part.inputs}) if is_read else None
     # Left as it is, such a part is mended to read the old table. Only the user's own words can say otherwise.
     is_changed = all(map(ask.ground.is_called, old)) and ask.wants("source", "both", "new file")
@@ -135,6 +139,19 @@ def _about_files(part: Part, ask: Asking) -> Part | None:
     if is_suspect and ask.wants("subject", "files", "content"):
         return part.model_copy(update={"lists": part.reads, "reads": []})
     return None
+
+
+def _overview(part: Part, ask: Asking) -> Part | None:
+    """It would change several documents that the goal does not name, with PDFs among them, whose text cannot change."""
+    edited = paths.matching(part.edits, ask.ground.files)
+    endings = {*map(paths.suffix, edited)}
+    is_suspect = len(edited) > 1 and ".pdf" in endings and endings <= {*NOTES} and not ask.ground.named
+    if not is_suspect or part.wholes or part.renames or part.makes:
+        return None
+    if not ask.wants("outcome", "table", "change"):
+        return None
+    reads = [*dict.fromkeys(map(paths.its_like, edited))]
+    return Part(task=ask.ground.goal, answer="none", makes=["*.xlsx"], reads=reads)
 
 
 def _junk(part: Part, ask: Asking) -> Part | None:
@@ -180,6 +197,16 @@ def _other_folder(part: Part, ask: Asking) -> Part | None:
     if not name or paths.folded(name).removesuffix("s") in known:
         return None
     return Part(task=ground.goal, answer="none", deletes=[name])  # which ends the run, as a missing file does
+
+
+def _with_orders(parts: Sequence[Part], ask: Asking) -> Sequence[Part]:
+    """After a change to a file, the model may take a second change to it for a question."""
+    if len(parts) != 2 or parts[1].has_effect or not parts[1].reads or parts[1].reads != parts[0].edits:
+        return parts
+    first, second = parts
+    if not ask.wants("wish", "change", "tell", second.task):
+        return parts
+    return [first.model_copy(update={"task": f"{first.task.rstrip('.')}. {second.task}"})]
 
 
 def _without_unasked_deletions(parts: Sequence[Part], ask: Asking) -> Sequence[Part]:

@@ -1,7 +1,7 @@
 """Joining, cutting and turning the pages of PDFs."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -28,7 +28,7 @@ _SETTINGS = ("/Lang", "/Metadata", "/OCProperties", "/OutputIntents", "/PageLayo
 _UNCOPIED = {"/StructTreeRoot": "the tags for screen readers", "/PageLabels": "the pages' own labels"}
 
 
-def merge(paths: Iterable[Pathlike], target: Pathlike) -> None:
+def merge(paths: Iterable[Pathlike], target: Pathlike, *, leave_out_pages: Mapping[str, Pages] | None = None) -> None:
     """Join PDFs in the order given, with their bookmarks, links, form fields and attachments. Pictures are pages.
 
     Each file also gets a bookmark with its name. A form whose field names are taken gets a prefix for them.
@@ -45,7 +45,12 @@ def merge(paths: Iterable[Pathlike], target: Pathlike) -> None:
             if set(source.reader.get_fields() or ()) & set(writer.get_fields() or ()):
                 source.reader.add_form_topname(f"file{number}")  # Fields with one name would share one value.
             _resolve_links(source, set(writer.named_destinations))
-            writer.append(source.reader, outline_item=Path(source.path).stem)
+            cut = (leave_out_pages or {}).get(str(source.path))
+            gone = page_indexes(cut, source.length, source.path) if cut else []
+            kept = [index for index in range(source.length) if index not in gone]
+            if not kept:
+                raise WritingError(f"That leaves no page of {source.path}: leave the file out instead.")
+            writer.append(source.reader, outline_item=Path(source.path).stem, pages=kept)
             losses += _carry_over(source, writer)
     total = counted(len(writer.pages), "page")
     print(f"Merged {counted(len(paths), 'PDF')} into {save_as(target, _packed(writer))}: {total}.{not_carried(losses)}")

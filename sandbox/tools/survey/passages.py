@@ -9,6 +9,7 @@ from survey.relevance import Words, scores, shares
 
 _FILES_READ, _KEPT = 60, 6
 _SIZE = 420  # characters. A passage ends at the first line or sentence past this.
+_ENOUGH = 20  # passages, to tell a rare word from a common one
 _CLOSE = 0.5  # of the best passage's score
 
 
@@ -30,7 +31,7 @@ def best_passages(paths: Sequence[str], task: str) -> list[Passage]:
     score, fits = scores(stems), [shares(stems, Words(wording)) for wording in task.split("\n")]
     best = sorted(range(len(found)), key=lambda at: -score[at])[:_KEPT]
     close = [at for at in best if score[at] >= _CLOSE * score[best[0]]]
-    return [replace(found[at], share=max(fit[at] for fit in fits)) for at in close]
+    return [replace(found[at], share=max(fit[at] for fit in fits) if len(found) >= _ENOUGH else 1) for at in close]
 
 
 def best_lines(text: str, words: Words, most: int) -> list[int]:

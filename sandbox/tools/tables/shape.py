@@ -116,7 +116,7 @@ def _set_footer_aside(rows: list[Row], shape: Shape) -> None:
         misfit = clean(row[0]) is not None and any(contrasting([clean(row[0])], above))
         near_total = totals.is_label(words) or totals.is_label(str(first_filled(above[-1])))
         if set_apart or counts_rows or misfit or near_total:
-            shape.notes.append(f"Left out the footer from row {body[place] + 1}: {words[:40]!r}.")
+            shape.notes.append(f"Row {body[place] + 1} begins a footer, which is not read as data: {words[:40]!r}.")
             del body[place:]
             return
 

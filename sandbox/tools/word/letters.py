@@ -1,8 +1,9 @@
 """Mail merge: a document for each row of a table."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from datetime import date
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -44,12 +45,16 @@ def mail_merge(
     *,
     values: Mapping[str, object] | None = None,
     sheet: str | None = None,
+    only: Mapping[str, str] | None = None,
+    unless: Mapping[str, str] | None = None,
 ) -> list[str]:
     """Write a copy of the template for each row of a table file or DataFrame, and return the paths.
 
     `name_pattern` is as "letters/{Name}.docx"; a folder, or a name with no placeholder, gets numbered files. A
     placeholder takes the column of that name, whatever its case and spacing. `columns` names another column, or
     several as in {"Name": "{First} {Last}"}, and `values` gives a text that is the same in all. No file is replaced.
+
+    `only` and `unless` pick rows by the text of a cell, as in {"Paid": "no"}.
     """
     original, shown = WordPackage.open(template), shown_table(table, sheet)
     slots = slots_of(WordPackage(original.name, original.parts))
@@ -66,6 +71,9 @@ def mail_merge(
             f"No column fills {', '.join(map(repr, unfilled))}: give each a text in values=, "
             f"or in columns= one of {', '.join(shown.names)}."
         )
+    picked = (all(_holds(record, only, shown)) and not any(_holds(record, unless, shown)) for record in shown.records)
+    if not (rows := list(compress(rows, picked))):
+        raise WritingError(f"No row is left with only={only} and unless={unless}: give the text that the cells have.")
     taken = set[str]()
     written = [
         save_beside(_file_name(pattern, row, f"{number:0{len(str(len(rows)))}}"), _letter(original, row), taken)
@@ -75,6 +83,11 @@ def mail_merge(
     note = "".join(f" {name} is empty in {count}." for name, count in gaps.items() if count)
     print(f"Wrote {counted(len(written), 'document')} from {template}: {first_and_last(written)}.{note}", *shown.notes)
     return list(map(str, written))
+
+
+def _holds(record: Mapping[str, str], wanted: Mapping[str, str] | None, table: ShownTable) -> Iterator[bool]:
+    for name, text in (wanted or {}).items():
+        yield record[column_named(name, table.names)].strip().casefold() == str(text).strip().casefold()
 
 
 def _rows(names: list[str], table: ShownTable, columns: Mapping[str, str], values: Mapping[str, object]) -> list[_Row]:

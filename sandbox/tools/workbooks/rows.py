@@ -47,7 +47,10 @@ def add_row(
         at = len(table.body) if after is None else _place_after(table, after)
         row = _spare(table) if after is None else None
         row = row or reorder_rows(table, [*table.body[:at], None, *table.body[at:]])[at]
-        fill(table, {(row, column): value for column, value in given.items()})
+        # A sum that is spelled out as text would drop out of every total, so the column's own formula stays.
+        texts = [column for column, value in given.items() if isinstance(value, str) and not value.startswith("=")]
+        kept = [c for c in texts if table.sheet.formula(row, c) and table.holds(c)[0] != "text"]
+        fill(table, {(row, column): value for column, value in given.items() if column not in kept})
         table.book.summary = f"Added row {row} to {table.sheet.name}."
 
 

@@ -1,48 +1,15 @@
 """From a contract to a document, through the typed tools."""
 
-import io
 import json
 
-import docx
 import openpyxl
 import pypdf
 import pytest
 from PIL import Image
-from reportlab.pdfgen.canvas import Canvas
 
 from offline_agent.runs.events import Noted
+from tests.agent.actions.office_files import pdf, saved, steps, text_of, word
 from tests.scripted import Body, accepts, read_as
-
-
-def steps(*calls):
-    return json.dumps({"steps": calls})
-
-
-def saved(save):
-    save(data := io.BytesIO())
-    return data.getvalue()
-
-
-def word(*paragraphs):
-    document = docx.Document()
-    for runs in paragraphs:
-        paragraph = document.add_paragraph()
-        for run in runs.split("|"):
-            paragraph.add_run(run)
-    return saved(document.save)
-
-
-def pdf(*pages):
-    canvas = Canvas(data := io.BytesIO())
-    for page in pages:
-        canvas.drawString(72, 700, page)
-        canvas.showPage()
-    canvas.save()
-    return data.getvalue()
-
-
-def text_of(path):
-    return [paragraph.text for paragraph in docx.Document(path).paragraphs]
 
 
 def notes(ran):
@@ -94,7 +61,7 @@ def test_a_document_is_translated_a_paragraph_at_a_time_and_keeps_one_that_lost_
 
 def test_each_row_gets_its_letter(guided, files, folder):
     files({"t.docx": word("Dear {Na|me}"), "people.csv": "Who,Owes\nAda,1\nBo,2\n"})
-    merge = steps({"do": "mail_merge", "columns": {"Name": "Who"}, "named_by": "Who"})
+    merge = steps({"do": "mail_merge", "where": "all", "columns": {"Name": "Who"}, "named_by": "Who"})
     guided("letters", read_as(reads=["t.docx", "people.csv"], makes=["letters/"]), merge)
     assert text_of(folder / "letters/Bo.docx") == ["Dear Bo"]
 

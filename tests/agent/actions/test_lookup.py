@@ -29,7 +29,10 @@ def test_the_model_may_count_instead(guided):
 @pytest.mark.parametrize(
     ("bears", "answer"), [("true", "4417 (source: home.md)"), ("false", "The documents do not say.")]
 )
-def test_an_answer_from_a_passage_with_few_of_the_questions_words_is_put_to_the_model_again(guided, bears, answer):
+def test_an_answer_from_a_passage_with_few_of_the_questions_words_is_put_to_the_model_again(
+    guided, files, bears, answer
+):
+    files({f"{n}.md": "Soup is hot.\n" for n in range(20)})
     found = '{"quote": "alarm code is 4417", "answer": "4417"}', f'{{"answers": {bears}}}'
     assert guided("Which postal code has the warehouse?", ASKED[1], *found).result.answer == answer
 

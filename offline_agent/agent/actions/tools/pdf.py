@@ -1,10 +1,13 @@
 """The pages of PDFs, and their forms."""
 
+from typing import Any
+
 from offline_agent.agent import paths
 from offline_agent.agent.actions.tools._tool import TEXT, Schema, Tool, call, files_of, folder_of, on_each, target_of
 from offline_agent.agent.context import Brief, Context
 
 _PAGES: Schema = {"type": "string", "pattern": r"^([0-9]{1,4}|last)(-([0-9]{1,4}|last))?(, [0-9]{1,4}(-[0-9]{1,4})?)*$"}
+_FEW = 5
 _TURN: dict[str, Schema] = {"degrees": {"enum": [90, -90, 180]}, "pages?": _PAGES}
 
 
@@ -12,9 +15,9 @@ def tools(context: Context, brief: Brief) -> list[Tool]:
     part, target = brief.part, target_of(brief, (".pdf",))
     files = files_of(context, brief, [*part.edits, *part.reads, *part.copies, *part.lists], (".pdf",))
     if len(files) > 1 and target:
-        return [Tool("merge", {}, lambda given, _: call("pdfs.merge", files, target))]
+        return [_merge(files, target)]
     if len(files) == 1 and part.makes and not target and not part.copies:
-        into_pages = all(not paths.is_one_file(entry) or paths.suffix(entry) == ".pdf" for entry in part.makes)
+        into_pages = all(entry.endswith("/") or paths.suffix(entry) == ".pdf" for entry in part.makes)
         every = {"every": {"type": "integer", "minimum": 1, "maximum": 999}}
         return [
             Tool("split", every, lambda given, _: call("pdfs.split", files[0], folder_of(brief), **given))
@@ -35,6 +38,20 @@ def tools(context: Context, brief: Brief) -> list[Tool]:
         "extract", {"pages": _PAGES}, lambda given, _: call("pdfs.extract", files[0], given["pages"], target)
     )
     return [extract, *(_on_a_copy(tool, files[0], target) for tool in found)]
+
+
+def _merge(files: list[str], target: str) -> Tool:
+    """Files that differ only in their numbers, or are too many to list, go as people count them."""
+    if len(files) > _FEW or len({"".join(filter(str.isalpha, path)) for path in files}) == 1:
+        return Tool("merge", {}, lambda given, _: call("pdfs.merge", files, target))
+
+    def script(given: dict[str, Any], _: int) -> str:
+        order, cut = [*dict.fromkeys([*given["order"], *files])], given.get("leave_out")
+        return call("pdfs.merge", order, target, leave_out_pages=cut and dict([cut]))
+
+    order = {"type": "array", "items": {"enum": files}, "minItems": len(files), "maxItems": len(files)}
+    pair = {"type": "array", "prefixItems": [{"enum": files}, _PAGES], "minItems": 2, "maxItems": 2}
+    return Tool("merge", {"order": order, "leave_out?": pair}, script)
 
 
 def _on_a_copy(tool: Tool, source: str, target: str) -> Tool:

@@ -8,7 +8,17 @@ from typing import Any
 from offline_agent.agent import prompts
 from offline_agent.agent.actions._base import Attempt
 from offline_agent.agent.actions._pieces import each
-from offline_agent.agent.actions.tools._tool import NAME, TEXT, Tool, call, files_of, folder_of, on_each, target_of
+from offline_agent.agent.actions.tools._tool import (
+    NAME,
+    TEXT,
+    Schema,
+    Tool,
+    call,
+    files_of,
+    folder_of,
+    on_each,
+    target_of,
+)
 from offline_agent.agent.context import Brief, Context
 from offline_agent.agent.facts import numbers
 from offline_agent.commands import Form, Offer, Python
@@ -54,10 +64,19 @@ def _letters(brief: Brief) -> Tool | None:
     filling = {"type": "object", "properties": blanks, "required": list(blanks), "additionalProperties": False}
 
     def script(given: dict[str, Any], _: int) -> str:
+        where = given["where"]
+        rows = {} if where == "all" else {"only" if where[1] == "=" else "unless": {where[0]: where[2]}}
         pattern = posixpath.join(folder_of(brief), f"{{{given['named_by']}}}.docx")
-        return call("word.mail_merge", template.path, table.path, pattern, given["columns"])
+        return call("word.mail_merge", template.path, table.path, pattern, given["columns"], **rows)
 
-    return Tool("mail_merge", {"columns": filling, "named_by": column}, script)
+    test = [column, {"enum": ["=", "!="]}, {"type": "string", "maxLength": 60}]
+    some = {"type": "array", "prefixItems": test, "minItems": 3, "maxItems": 3}
+    arguments: dict[str, Schema] = {
+        "where": {"anyOf": [{"const": "all"}, some]},
+        "columns": filling,
+        "named_by": column,
+    }
+    return Tool("mail_merge", arguments, script)
 
 
 def _rewritten(

@@ -1,12 +1,15 @@
 """A workbook in place. Formulas, references, styles and drawings follow or stay."""
 
+from dataclasses import replace
 from string import ascii_uppercase
 from typing import Any
 
-from offline_agent.agent import paths
+from offline_agent.agent import paths, prompts
+from offline_agent.agent.actions._base import Attempt
 from offline_agent.agent.actions.script import DataScript
 from offline_agent.agent.actions.tools._tool import NAME, TEXT, Schema, Tool, call, files_of, handing_over, on_each
 from offline_agent.agent.context import Brief, Context
+from offline_agent.agent.facts import numbers
 from offline_agent.agent.survey import Source
 
 _VALUE: Schema = {"type": ["string", "number"], "maxLength": 200}
@@ -29,7 +32,6 @@ def tools(context: Context, brief: Brief) -> list[Tool]:
     arguments: dict[str, dict[str, Schema]] = {
         "set_where": {"where": where, "column": column, "value": _VALUE},
         "replace_text": {"old": NAME, "new": TEXT},
-        "add_row": {"values": record},
         "remove_rows": {"where": where},
         "sort_rows": {"by": NAME, "descending": {"type": "boolean"}},
         "add_column": {"heading": NAME, "value?": _VALUE, "after?": column},
@@ -48,7 +50,22 @@ def tools(context: Context, brief: Brief) -> list[Tool]:
     typed = [on_each(name, f"workbooks.{name}", books, sheet | own) for name, own in arguments.items()]
     # A name of its own, so that a `where` that is forgotten cannot overwrite a whole column.
     typed += [on_each("set_in_every_row", "workbooks.set_where", books, sheet | {"column": column, "value": _VALUE})]
+    typed += [_new_row(brief, on_each("add_row", "workbooks.add_row", books, sheet | {"values": record}))]
     return [*typed, _totals(source, books, sheet), handing_over("use_python", DataScript, context, brief)]
+
+
+def _new_row(brief: Brief, tool: Tool) -> Tool:
+    """Given no values, the model copies those of other rows."""
+    read = [source.about for source in brief.survey.sources if not source.is_among(brief.part.edits)]
+    known = " ".join([brief.task.text, brief.part.task, brief.background, brief.recalled, *read])
+
+    def script(given: dict[str, Any], variant: int) -> str | Attempt:
+        values = " ".join(map(str, given["values"].values()))
+        if {*paths.identifiers(values)} & {*paths.identifiers(known)} or numbers(values) & numbers(known):
+            return tool.script(given, variant)
+        return Attempt(answer=prompts.render("made_up_row"), gave_up=True, is_final=True)
+
+    return replace(tool, script=script)
 
 
 def _totals(source: Source, books: list[str], sheet: dict[str, Schema]) -> Tool:
