@@ -242,3 +242,10 @@ def test_a_join_that_gives_back_one_of_its_tables_loses_to_one_that_adds_to_it(g
     reading, joined = read_as(reads=["a.csv", "b.csv"], makes=["c.csv"]), "a.merge(b).to_csv('c.csv', index=False)"
     guided("Both in c.csv", reading, Body("SELECT a.* FROM a JOIN b USING (id)"), Body(joined), effort="low")
     assert "Ulm" in (folder / "c.csv").read_text()
+
+
+def test_numbers_that_become_zero_by_the_way_are_put_back_whatever_the_model_says(guided, files, folder):
+    files({"t.csv": (table := "item,price\nA,2\nB,7\nC,3\n")})
+    script = Body("df['price'] = df['price'] * (df['item'] == 'C')\ndf.to_csv('t.csv', index=False)")
+    assert guided("Revise the prices", read_as(edits=["t.csv"]), script).result.status == "failed"
+    assert (folder / "t.csv").read_text() == table

@@ -56,7 +56,7 @@ class Scripted(Action):
         steps = self.context.steps
         head, start = steps.head, steps.checkpoint
         step = self.step(Python(code=code), self.inspect)
-        if step.ok and (lacking := made_up_amount(self.context, self.brief, start)):
+        if step.ok and (lacking := made_up_amount(self.context, self.brief, start, code)):
             steps.move(head, "that amount was made up")
             return Attempt(answer=lacking, gave_up=True, is_final=True)
         if not step.ok and _UNREACHED.search(step.output):

@@ -31,7 +31,7 @@ def missing_fact(context: Context, brief: Brief, code: str) -> str:
     return "" if is_shown else _if_guessed(context, brief, found[1])
 
 
-def made_up_amount(context: Context, brief: Brief, start: str) -> str:
+def made_up_amount(context: Context, brief: Brief, start: str, code: str) -> str:
     """Likewise once it has run: numbers in a table were all set to one whole number, or moved or multiplied by one."""
     if not brief.part.edits or brief.part.reads or _may_know(context, brief):
         return ""
@@ -41,6 +41,8 @@ def made_up_amount(context: Context, brief: Brief, start: str) -> str:
         pairs = [(float(cell.before), float(cell.after)) for cell in cells]
     except ValueError:
         return ""
+    if len(pairs) > 1 and not any(new for _, new in pairs) and "0" not in paths.identifiers(code):
+        return prompts.render("guessed_factor", factor=0)  # not even the script means them to be zero
     ways = [new for _, new in pairs], [new - old for old, new in pairs], [new / (old or math.nan) for old, new in pairs]
     for amounts in ways if len(pairs) > 1 else ():
         if len(one := {round(amount, 6) for amount in amounts}) == 1 and (amount := one.pop()).is_integer():

@@ -60,8 +60,9 @@ def test_a_field_of_a_new_name_is_read_in_the_document_and_so_is_its_date(guided
 def test_a_table_from_documents_gets_a_name_and_the_order_that_was_asked_for(guided, files, folder):
     files({"a.pdf": pdf("Due 3 May 2024"), "b.pdf": pdf("Due 9 April 2024")})
     values = (f'{{"values": {{"due": "{day} 2024"}}}}' for day in ("3 May", "9 April"))
+    looks = '{"wants": "change"}', '{"wants": "table"}'
     headings = '{"columns": ["file", "due"], "sorted_by": "due"}'
-    guided("An overview", read_as(edits=["*.pdf"]), '{"wants": "table"}', headings, *values)
+    guided("An overview", read_as(edits=["*.pdf"]), *looks, headings, *values)
     assert [row[0] for row in rows_of(folder / "table.xlsx")] == ["b.pdf", "a.pdf"]
 
 
