@@ -19,6 +19,7 @@ _NO_RULE = '{"rules": [{"files": [], "which": "it needs a script", "do": "delete
 # Where a script has no answer to one of these second looks at a reading, the model stands by that reading.
 _STANDING_BY = {
     "wish": '{"wants": "change"}',
+    "outcome": '{"wants": "change"}',
     "side": '{"wants": "file"}',
     "reach": '{"wants": "file"}',
     "depth": '{"verdict": "any"}',

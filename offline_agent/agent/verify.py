@@ -103,7 +103,7 @@ def unmade(context: Context, brief: Brief, start: str) -> str:
         return ""
     old = [change.path for change in context.steps.workspace.changes(context.steps.checkpoint, start)]
     names = paths.unknown_names(brief.task.text, [*context.files(), *old])
-    is_example = len(names) == 1 and len(old) > 2 and not any(map(paths.is_one_file, part.wholes))
+    is_example = len(names) == 1 and len(old) > 2 and not (part.makes or any(map(paths.is_one_file, part.wholes)))
     return prompts.render("not_made", path=names[0]) if names and not is_example else ""
 
 

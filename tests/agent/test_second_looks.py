@@ -104,7 +104,7 @@ def test_a_list_about_a_text_may_be_a_summary(guided, files):
 def test_a_table_that_a_document_is_made_from_is_only_read(guided, files, folder):
     files({"sales.csv": SALES})
     reading, query = read_as(edits=["sales.csv"], makes=["sum.docx"]), '{"steps": [{"do": "query_table"}]}'
-    result = guided("The total, into sum.docx", reading, '{"wants": "new file"}', query, SQL_SUM).result
+    result = guided("The total sales, into sum.docx", reading, '{"wants": "new file"}', query, SQL_SUM).result
     assert [change.path for change in result.changes] == ["sum.docx"]
     assert b"1003.75" in zipfile.ZipFile(folder / "sum.docx").read("word/document.xml")
 

@@ -234,10 +234,11 @@ def _unnamed(part: Part, ground: Ground) -> dict[str, list[str]]:
 
 
 def _into_its_folder(part: Part, ground: Ground) -> dict[str, list[str]]:
-    """New files that are listed beside one new folder, or beside one each, belong in there."""
+    """Results that are listed beside one new folder, or beside one each, belong in there."""
     folders = [entry for entry in part.makes if entry.endswith("/")]
     files = [entry for entry in part.makes if entry not in folders]
-    if part.wholes or len(folders) not in (1, len(files)) or not files or any("/" in entry for entry in files):
+    is_result = bool(part.reads and files) and not part.wholes
+    if not is_result or len(folders) not in (1, len(files)) or any("/" in entry for entry in files):
         return {}
     return {"makes": [folder + file for folder, file in zip(cycle(folders), files)]}
 
