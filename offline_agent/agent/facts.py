@@ -8,7 +8,7 @@ _NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]{2,}")
 
 def numbers(text: str) -> set[str]:
     """Rounded to two places, so that 1,234.50 and 1234.5000001 are one number."""
-    plain = (number.replace(",", "") for number in _NUMBER.findall(text))
+    plain = (number.replace(",", "") for number in _NUMBER.findall(_with_digits(text)))
     return {f"{float(number):.2f}" if number.count(".") < 2 and len(number) < 25 else number for number in plain}
 
 
@@ -26,10 +26,15 @@ def unsupported(answer: str, seen: str) -> str | None:
 
 def unsupported_number(answer: str, seen: str) -> str | None:
     """Those that number the lines of a list do not count."""
-    figures = " ".join(word for word in seen.split() if any(map(str.isdigit, word)))
+    figures = _with_digits(seen)
     spellings = figures, " ".join(re.findall(r"\d+", figures)), re.sub(r"(?<=\d),(?=\d)", ".", figures)
     known, unnumbered = numbers(" ".join(spellings)), re.sub(r"(?m)^\d{1,2}[.)] ", "", answer)
     return next((match[0] for match in _NUMBER.finditer(unnumbered) if not numbers(match[0]) <= known), None)
+
+
+def _with_digits(text: str) -> str:
+    """Only these of its words go to a pattern, since the text may be a goal."""
+    return " ".join(word for word in text.split() if any(map(str.isdigit, word)))
 
 
 def _words(text: str) -> list[str]:

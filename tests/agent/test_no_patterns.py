@@ -48,6 +48,7 @@ line = '{"command": "edit_lines", "path": "app.ini", "edits": [{"line": "port = 
 fix = '{"path": "calc.py", "function": "one", "mistake": "m"}\\n```python\\ndef one():\\n    return 1\\n```'
 scripts = [
     [read_as(reads=["t.csv"], answer="number"), Body("SELECT SUM(n) FROM t"), Body("print(df.n.sum())")],
+    [read_as(makes=["n.csv"], reads=["t.csv"]), Body("SELECT n FROM t"), Body("df.n.to_csv('n.csv', index=False)")],
     [read_as(moves=["*.txt"], makes=["old/"]), Body("move(files[0], 'old')")],
     [read_as(edits=["app.ini"]), Body("port = 2"), line],
     [read_as(edits=["calc.py"]), fix],
@@ -56,7 +57,8 @@ scripts = [
     [read_as(), '{"command": "finish", "answer": "ok"}'],
 ]
 for replies in scripts:
-    job = Job((f"Please {MARK} it",), folder, sandbox=SandboxSpec(kind=sandbox), apply="no", memory=True)
+    # No contract has this figure, so the goal itself becomes each part's task.
+    job = Job((f"Please {MARK} 25",), folder, sandbox=SandboxSpec(kind=sandbox), apply="no", memory=True)
     result = run_job(job, ScriptedModel(*replies, loop="guided"))
     assert result.status == "done", result.answer
 os.chdir(folder)
