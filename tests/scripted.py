@@ -26,6 +26,7 @@ _STANDING_BY = {
     "folder": '{"verdict": "meant"}',
     "file": '{"verdict": "deleted"}',
     "factor": '{"number": "follows"}',
+    "besides": '{"wants": "nothing"}',
     "place": '{"folder": null}',
 }
 

@@ -27,6 +27,7 @@ _BARE_LINES, _READ_AT_ONCE = 16, 4
 class Column(Record):
     name: str
     kind: str
+    repeats: bool = False
 
 
 class Source(Record):
@@ -47,9 +48,12 @@ class Source(Record):
     label: str = ""
     preamble: list[str] = []  # noqa: RUF012
     sheets: Sequence[str] = ()
+    sheet_columns: dict[str, list[str]] = {}  # noqa: RUF012
     notes: Sequence[str] = ()
     guessed: Sequence[str] = ()
     placeholders: Sequence[str] = ()
+    lists: Sequence[str] = ()
+    table_headings: Sequence[Sequence[str]] = ()
     form_fields: Sequence[str] = ()
     problem: str = ""
 

@@ -46,8 +46,23 @@ def harm(context: Context, brief: Brief, effect: Effect, *, may_reword_tests: bo
     written = [c.path for c in effect.changes if c.change != "deleted" and c.kind == "file" and not c.moved_from]
     if fault := next(filter(None, (_broken(workspace, effect, path) for path in written[:_MOST_FILES])), None):
         return fault
-    faults = review.faults(compared(context, effect.before, effect.after), context.job.allow_loss) if written else []
-    return next(iter(faults), None)
+    if not written:
+        return None
+    comparison = compared(context, effect.before, effect.after)
+    return next(iter(review.faults(comparison, context.job.allow_loss)), None) or _result_over_source(comparison)
+
+
+def _result_over_source(comparison: review.Comparison) -> str | None:
+    """A table has lost rows, and gained columns or rows that a new table has too. So a result was saved twice."""
+    tables = [(file, table) for file in comparison.files for table in file.tables]
+    results = [table for file, table in tables if file.change == "added"]
+    for file, table in tables:
+        if file.change == "modified" and table.rows_removed > table.rows_added:
+            has_columns = any({*table.added_columns} & {*result.columns} for result in results)
+            has_rows = table.rows_added and any(0 <= table.rows_added - one.rows_added <= 1 for one in results)
+            if has_columns or has_rows:
+                return prompts.render("result_over_source", path=file.path)
+    return None
 
 
 def shortfall(context: Context, brief: Brief, effect: Effect) -> str | None:

@@ -102,7 +102,8 @@ def show_verdict(result: Result) -> None:
     if result.status == "done":
         say(f"Done ({spent}).\n{_EVIDENCE[result.evidence]}", "yellow" if result.evidence == "none" else "green")
     else:
-        say(f"Not done: {result.status} ({spent}).", "red")
+        why = "" if result.status == "failed" else f": {result.status}"
+        say(f"Not done{why} ({spent}).", "red")
     show_flagged(result.flagged)
 
 

@@ -4,6 +4,7 @@ from functools import partial
 import pytest
 
 from offline_agent.agent import Job, Person, run_job
+from offline_agent.runs.events import Noted
 from offline_agent.runs.log import History
 from offline_agent.runs.result import Result
 from offline_agent.runs.store import RunStore
@@ -20,6 +21,10 @@ class Ran:
     def told(self, turn):
         """The last thing that the model read before its reply of that number."""
         return self.model.requests[turn].messages[-1].text
+
+    @property
+    def notes(self):
+        return " ".join(event.text for event in self.history.events if isinstance(event, Noted))
 
     @property
     def commands(self):

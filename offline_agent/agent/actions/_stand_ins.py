@@ -12,6 +12,7 @@ from offline_agent.commands import Form, Offer
 
 _MAX_TOKENS = 12
 _PAST_YEARS = 2100  # a smaller figure may be a year, a count of rows or a percentage, which a script need not spell
+_FIRST_YEAR = 1900
 _MEAN_OF_IDS = re.compile(r"""(?i)\bavg\(\W{0,2}((?:\w+_)?id)\W{0,2}\)|\[['"]((?:\w+_)?id)['"]\]\.mean\(""")
 _FACTOR = re.compile(r"(?m)(?:[*/]=? ?(?:\(1 ?[+-] ?)?|^\w+ = )(\d+\.0*[1-9]\d*)(?![\w./])")
 
@@ -61,6 +62,21 @@ def unused_value(context: Context, brief: Brief, code: str) -> str:
     figures = [figure for figure in numbers(task) - numbers(known) if figure.endswith(".00")]
     unused += [figure.removesuffix(".00") for figure in sorted(figures) if float(figure) > _PAST_YEARS]
     return prompts.render("unused_value", value=unused[0]) if unused else ""
+
+
+def unused_figure(context: Context, brief: Brief, steps: str) -> str:
+    """A doubt, if the steps on a workbook have values, but not one that the task gives. It may be a percentage."""
+    names = [name for source in brief.survey.sources for name in (*source.paths, *source.sheets, *source.columns)]
+    used = {abs(float(one)) for one in numbers(steps) if one.count(".") == 1}
+    if not (used and context.job.uses("checks")) or context.job.earlier:
+        return ""
+    given = [word for word in paths.tokens(brief.task.text) if word.strip("%$€£").isdecimal()]
+    for word in given:
+        figure = float(word.strip("%$€£"))
+        forms = {round(form, 2) for form in (figure, figure / 100, 1 + figure / 100, 1 - figure / 100)}
+        if not (forms & used or numbers(word) <= numbers(" ".join(names)) or _FIRST_YEAR < figure < _PAST_YEARS):
+            return prompts.render("unused_value", value=word)
+    return ""
 
 
 def _may_know(context: Context, brief: Brief) -> bool:

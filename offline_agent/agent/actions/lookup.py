@@ -1,5 +1,7 @@
 """An answer that is read off the passages which match the question, with the place that says so."""
 
+import re
+
 from offline_agent.agent import paths, prompts
 from offline_agent.agent.actions._base import Action, Attempt, Suitability
 from offline_agent.agent.actions.chore import Chore
@@ -13,6 +15,7 @@ from offline_agent.runs.events import Noted
 
 _MAX_TOKENS = 160
 _PASSAGES, _VERDICT_TOKENS = 3, 12
+_SHORT_WORD, _SENTENCE_END = 4, re.compile(r"(?<=[.!?]) +|\n+")
 _FAR = 0.42  # a passage with less of the question's words than this is more often beside the point than not
 
 
@@ -86,7 +89,20 @@ class Lookup(Action):
         if self._is_beside_the_point(source, text):
             self.context.emit(Noted(text=prompts.render("nearest", source=source, quote=finding.quote)))
             return self._not_said(is_final=True)
+        self._point_to_others(source, finding.quote, said)
         return Attempt(messages, answer=prompts.render("cited", answer=answer, source=source), facts=said)
+
+    def _point_to_others(self, source: str, quote: str, said: frozenset[str]) -> None:
+        """Another document may amend this one. It has the words that were asked, or the old answer beside a new."""
+        asked = {word for word in paths.identifiers(self.brief.task.text) if len(word) > _SHORT_WORD}
+        topic = asked & {*paths.identifiers(quote)}
+        for passage in self.brief.survey.passages if topic else ():
+            for sentence in [] if source.startswith(passage.path) else _SENTENCE_END.split(passage.text):
+                shared, repeated = topic & {*paths.identifiers(sentence)}, said & facts(sentence, "")
+                is_close = shared == topic or (shared and 2 * len(repeated) > len(said))
+                if is_close and facts(sentence, quote) - facts(quote, ""):
+                    self.context.remarks.append(prompts.render("also_in", source=_citation(passage), quote=sentence))
+                    return
 
     def _is_beside_the_point(self, source: str, text: str) -> bool:
         """Made to quote, the model answers from anything. Shown that passage alone, it can tell."""

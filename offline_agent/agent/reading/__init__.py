@@ -7,11 +7,13 @@ from offline_agent.agent import paths, prompts
 from offline_agent.agent.context import Context, Subtask
 from offline_agent.agent.contract import Contract, Part
 from offline_agent.agent.outside import on_offer
+from offline_agent.agent.reading.asking import Asking
 from offline_agent.agent.reading.grammar import offer
 from offline_agent.agent.reading.ground import Ground
 from offline_agent.agent.reading.joining import joined
 from offline_agent.agent.reading.mending import CODE, TABLES, mended, tidied
 from offline_agent.agent.reading.questions import reconsidered
+from offline_agent.agent.reading.wishes import with_second_wish
 from offline_agent.agent.survey import overview
 from offline_agent.engine import Message
 from offline_agent.runs.events import Understood
@@ -100,6 +102,8 @@ class _Reading:
         if len(parts) == 1 and (self._values_left_out(contract) or self._strays(parts[0])):
             # Shown a restatement that has lost a value or gained a place, the model follows it and not the user.
             parts = [parts[0].model_copy(update={"task": self._goal})]
+        if len(parts) == 1 and not (self._failing or self._context.job.earlier):
+            parts = with_second_wish(parts[0], Asking(self._context, self._ground))
         return contract.model_copy(update={"parts": parts})
 
     def _strays(self, part: Part) -> bool:

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from offline_agent.agent import paths
 from offline_agent.agent.context import Context, Messages
 from offline_agent.agent.reading.ground import Ground
 from offline_agent.commands import Form, Offer
 
-MAX_TOKENS = 20
+_MAX_TOKENS = 20
 
 
 class Intent(Form):
@@ -18,6 +19,10 @@ class Verdict(Form):
     verdict: str
 
 
+class Place(Form):
+    folder: str | None
+
+
 @dataclass(frozen=True)
 class Asking:
     context: Context
@@ -26,7 +31,7 @@ class Asking:
     def choice(self, question: str, choices: Sequence[str], text: str = "") -> str:
         """About this text, or else about the goal."""
         messages, offer = self.opening(question, text), Offer(Intent, {"wants": {"enum": choices}})
-        intent = self.context.decider.ask(question, messages, [offer], max_tokens=MAX_TOKENS).decision
+        intent = self.context.decider.ask(question, messages, [offer], max_tokens=_MAX_TOKENS).decision
         return intent.wants if intent else ""
 
     def wants(self, question: str, first: str, other: str, text: str = "") -> bool:
@@ -37,8 +42,15 @@ class Asking:
         """Likewise, for what the goal says of this thing, which is shown under the question's name."""
         text = self.ground.goal + f"\n{question.title()}: {thing}" * bool(thing)
         messages, offer = self.opening(question, text), Offer(Verdict, {"verdict": {"enum": [first, other]}})
-        said = self.context.decider.ask(question, messages, [offer], max_tokens=MAX_TOKENS).decision
+        said = self.context.decider.ask(question, messages, [offer], max_tokens=_MAX_TOKENS).decision
         return bool(said and said.verdict == first)
 
+    def folder(self) -> str:
+        """The word of the goal that names one, if any."""
+        words = [word for word in dict.fromkeys(paths.tokens(self.ground.goal)) if word.isprintable()]
+        offer = Offer(Place, {"folder": {"enum": [*words, None]}})
+        place = self.context.decider.ask("place", self.opening("place"), [offer], max_tokens=_MAX_TOKENS).decision
+        return (place.folder or "").strip("/") if place else ""
+
     def opening(self, question: str, text: str = "") -> Messages:
-        return self.context.opening("wish", MAX_TOKENS, system=question, goal=text or self.ground.goal)
+        return self.context.opening("wish", _MAX_TOKENS, system=question, goal=text or self.ground.goal)

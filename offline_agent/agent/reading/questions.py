@@ -9,19 +9,14 @@ from offline_agent.agent import paths, prompts
 from offline_agent.agent.actions.tools.pictures import PICTURES
 from offline_agent.agent.context import Context
 from offline_agent.agent.contract import Part
-from offline_agent.agent.reading.asking import MAX_TOKENS, Asking
+from offline_agent.agent.reading.asking import Asking
 from offline_agent.agent.reading.ground import Ground
 from offline_agent.agent.reading.mending import CODE, NOTES, TABLES
 from offline_agent.agent.reading.reach import within_reach
-from offline_agent.commands import Form, Offer
 
 _MIXED = 3
 _WRITTEN = (*CODE, *NOTES, *TABLES)
 _OUTSIDE = ("send", "print", "download")
-
-
-class Place(Form):
-    folder: str | None
 
 
 def reconsidered(context: Context, ground: Ground, parts: Sequence[Part], *, is_failing: bool) -> list[Part]:
@@ -189,10 +184,7 @@ def _other_folder(part: Part, ask: Asking) -> Part | None:
     is_elsewhere = bool(part.deletes) and all("/" in entry for entry in part.deletes)
     if not is_elsewhere or ground.spoken_of(ground.goal) or part.makes or part.moves:
         return None
-    words = [word for word in dict.fromkeys(paths.tokens(ground.goal)) if word.isprintable()]
-    offer = Offer(Place, {"folder": {"enum": [*words, None]}})
-    place = context.decider.ask("place", ask.opening("place"), [offer], max_tokens=MAX_TOKENS).decision
-    name = (place.folder or "").strip("/") if place else ""
+    name = ask.folder()
     known = paths.folded(" ".join([context.job.workspace.name, *context.top_folders(), *ground.files]))
     if not name or paths.folded(name).removesuffix("s") in known:
         return None

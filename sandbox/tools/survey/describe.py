@@ -35,9 +35,12 @@ class Description:
     label: str = ""  # a further column, for the file that each row is from
     preamble: list[str] = field(default_factory=list)  # further columns, from the lines above each file's table
     sheets: list[str] = field(default_factory=list)
+    sheet_columns: dict[str, list[str]] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     guessed: list[str] = field(default_factory=list)  # the columns that a note is about
     placeholders: list[str] = field(default_factory=list)  # of a Word template
+    lists: list[str] = field(default_factory=list)  # of a Word file, by name
+    table_headings: list[list[str]] = field(default_factory=list)  # likewise
     form_fields: list[str] = field(default_factory=list)  # of a PDF
     problem: str = ""  # why it cannot be read
 
@@ -101,6 +104,7 @@ def _table(paths: list[str], words: Words, asks: bool, label: str) -> Descriptio
         label=label,
         preamble=preamble,
         sheets=[*filter(None, frames)],
+        sheet_columns={sheet: [*map(str, frame)] for sheet, frame in frames.items() if sheet},
         notes=list(dict.fromkeys(notes)),
         guessed=[one.name for one in described if any(f"Column {one.name!r}" in note for note in notes)],
     )
@@ -225,7 +229,8 @@ def _document(path: str, description: Description) -> Description:
     if path.lower().endswith(".docx"):
         import word
 
-        return replace(description, placeholders=word.placeholders(path))
+        lists, tables = word.lists(path)[:MOST_FIELDS], word.table_headings(path)[:_TABLES]
+        return replace(description, placeholders=word.placeholders(path), lists=lists, table_headings=tables)
     if path.lower().endswith(".pdf"):
         import pdfs
 

@@ -18,6 +18,7 @@ class Field:
     name: str
     kind: str  # text, datetime, empty, or the name of another Python type
     told: str  # what the model reads of its values
+    repeats: bool = False  # whether a text is there twice
 
 
 def fields(columns: Mapping[str, Sequence[Any]], words: Words, missing: str) -> list[Field]:
@@ -37,7 +38,7 @@ def field_of(name: str, values: Sequence[Any], words: Words, missing: str) -> Fi
         return Field(name, "empty", "empty")
     kind: Any = Counter(map(type, present)).most_common(1)[0][0]
     if issubclass(kind, str):
-        return Field(name, "text", _texts(present, words) + gaps)
+        return Field(name, "text", _texts(present, words) + gaps, len({*map(str, present)}) < len(present))
     same = [value for value in present if type(value) is kind]
     if not hasattr(same[0], "year"):
         return Field(name, kind.__name__, f"{kind.__name__}, like {shown(same[0])}{gaps}")

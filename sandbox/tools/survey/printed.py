@@ -25,14 +25,14 @@ def as_printed(groups: Sequence[Group]) -> list[Group]:
 
 
 def _kind(path: str) -> str:
-    """Short cells tell a table of records from a page that is merely laid out in one."""
+    """Short cells under a full row of headings tell a table of records from a page that is merely laid out in one."""
     with suppress(documents.DocumentError):  # its description will say so
         document = document_at(path)
         tables = [block for page in document.pages for block in page.blocks if isinstance(block, DocumentTable)]
         rows = [row for table in tables for row in table.rows]
         size = sum(len(table.text) for table in tables)
         is_one = len({len(row) for row in rows}) == 1 and all(table.rows[0] == rows[0] for table in tables)
-        if is_one and len(rows) >= _FEWEST_ROWS and size >= _LEAST_SHARE * len(document.text):
+        if is_one and all(rows[0][1:]) and len(rows) >= _FEWEST_ROWS and size >= _LEAST_SHARE * len(document.text):
             return "table" if size <= _LONGEST_CELLS * len(rows) * len(rows[0]) else "document"
         return "document" * bool(document.text.strip())
     return ""

@@ -8,6 +8,7 @@ from writing.blocks import Block, Prose, Tabular, summary
 from writing.files import Pathlike, WritingError, not_carried, quoted, require_suffix, same_file, save, save_as
 from writing.markdown import markdown_blocks
 
+from .extending import move_section_end
 from .layout import Composer
 from .markup import NAMESPACES, Element, W, element
 from .package import WordPackage
@@ -84,7 +85,7 @@ def insert_after(path: Pathlike, text: str, markdown: str) -> None:
         added = composer.build(blocks)
         for each in reversed(added):
             anchor.addnext(each)
-        _move_section_end(anchor, added[-1])
+        move_section_end(anchor, added[-1])
     save(path, package.to_bytes())
     print(f"Added {summary(blocks)} to {path}, after {quoted(found[0].text)}.")
 
@@ -101,11 +102,3 @@ def _is_empty(child: Element) -> bool:
     properties |= set(child.iterfind(".//w:rPr//*", NAMESPACES))
     unseen = all(each.tag in bare or (each in properties and each.tag != W + "sectPr") for each in child.iter())
     return child.tag == W + "p" and unseen and not text_of(child).strip()
-
-
-def _move_section_end(old_last: Element, new_last: Element) -> None:
-    """A section's last paragraph holds its page set-up, so text after it would land in the next section."""
-    for section in old_last.findall("w:pPr/w:sectPr", NAMESPACES):
-        if new_last[0].tag != W + "pPr":
-            new_last.insert(0, element("pPr"))
-        new_last[0].append(section)

@@ -63,11 +63,11 @@ class Composer:
         return built
 
     def _prose(self, block: Prose) -> Element:
-        properties, look = _manner(self._body)
+        properties, look = manner(self._body)
         if block.kind == "heading":
             style = style_id(self._package, f"heading {block.level}")
             peer = _commonest([each for each in self._written if value_at(each, "w:pPr/w:pStyle") == style])
-            properties, look = _manner(peer, emphasis=True)
+            properties, look = manner(peer, emphasis=True)
             set_property(properties, element("pStyle", val=style))
         elif block.kind in ("bullet", "number"):
             properties, look = self._item(block, look)
@@ -82,11 +82,11 @@ class Composer:
     def _item(self, block: Prose, look: Element) -> tuple[Element, Element]:
         key = block.kind, block.level
         if self._anchor is not None and self.kind_of(self._anchor) == key:
-            return _manner(self._anchor)
+            return manner(self._anchor)
         if block.kind == "bullet" and key not in self._lists:
             peer = _commonest([each for each in self._written if self.kind_of(each) == key])
             if peer is not None:
-                return _manner(peer)[0], look
+                return manner(peer)[0], look
         number, last = self._lists.get(key, (0, 0))
         if not number or (block.kind == "number" and block.number != last + 1):
             number = new_list(self._package, numbered=block.kind == "number", start=block.number)
@@ -124,7 +124,7 @@ class Composer:
         table = element("tbl", properties, element("tblGrid", *(element("gridCol", w=width) for width in widths)))
         for number, cells in enumerate(block.rows):
             table.append(row := element("tr"))
-            look = _manner(self._body)[1]
+            look = manner(self._body)[1]
             if number == 0:
                 row.append(element("trPr", element("tblHeader")))
                 set_property(look, element("b"))
@@ -162,7 +162,7 @@ def _commonest(candidates: Sequence[Element]) -> Element | None:
     return firsts[lengths.most_common(1)[0][0]] if firsts else None
 
 
-def _manner(paragraph: Element | None, *, emphasis: bool = False) -> tuple[Element, Element]:
+def manner(paragraph: Element | None, *, emphasis: bool = False) -> tuple[Element, Element]:
     """Copies of a paragraph's properties and of its usual run's, without what belongs to it alone."""
     properties, look = element("pPr"), element("rPr")
     if paragraph is not None:

@@ -24,9 +24,17 @@ _TOTALS = {"sum": "Total", "average": "Average", "min": "Minimum", "max": "Maxim
 
 
 def add_row(
-    path: File, values: Mapping[str, Any] | Sequence[Any], after: Where = None, sheet: str | None = None
+    path: File,
+    values: Mapping[str, Any] | Sequence[Any],
+    after: Where = None,
+    sheet: str | None = None,
+    *,
+    keep_formulas: bool = False,
 ) -> None:
-    """Add a record, as `{heading: value}` or a list, at the end or after a row. Formulas are filled down into it."""
+    """Add a record, as `{heading: value}` or a list, at the end or after a row. Formulas are filled down into it.
+
+    A value takes the place of its column's formula, unless the formula gives that value, or with `keep_formulas`.
+    """
     with editing_table(path, sheet) as table:
         columns = table.columns
         if isinstance(values, Mapping):
@@ -50,6 +58,7 @@ def add_row(
         # A sum that is spelled out as text would drop out of every total, so the column's own formula stays.
         texts = [column for column, value in given.items() if isinstance(value, str) and not value.startswith("=")]
         kept = [c for c in texts if table.sheet.formula(row, c) and table.holds(c)[0] != "text"]
+        kept += [column for column in given if keep_formulas and table.sheet.formula(row, column)]
         fill(table, {(row, column): value for column, value in given.items() if column not in kept})
         table.book.summary = f"Added row {row} to {table.sheet.name}."
 

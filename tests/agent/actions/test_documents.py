@@ -7,13 +7,8 @@ import pypdf
 import pytest
 from PIL import Image
 
-from offline_agent.runs.events import Noted
 from tests.agent.actions.office_files import pdf, saved, steps, text_of, word
 from tests.scripted import Body, accepts, read_as
-
-
-def notes(ran):
-    return " ".join(event.text for event in ran.history.events if isinstance(event, Noted))
 
 
 @pytest.fixture
@@ -39,7 +34,7 @@ def test_a_script_that_turns_formulas_into_values_is_thrown_away(guided, orders)
         "b.active['C5'] = 8\nb.active['A2'] = 'x'\nb.save('orders.xlsx')"
     )
     result = guided(
-        "x", read_as(edits=["orders.xlsx"]), steps({"do": "use_python"}), script, without={"attempts"}
+        "x", read_as(edits=["orders.xlsx"]), steps({"do": "none_of_these"}), script, without={"attempts"}
     ).result
     assert (result.status, result.changes) == ("failed", []) and "formula" in result.answer
 
@@ -56,7 +51,7 @@ def test_a_document_is_translated_a_paragraph_at_a_time_and_keeps_one_that_lost_
     files({"a.docx": word("Good day", "Pay 40 now")})
     reading, replies = read_as(reads=["a.docx"], makes=["de.docx"]), ('{"text": "Guten Tag"}', '{"text": "Zahlen"}')
     ran = guided("a.docx in German as de.docx", reading, steps({"do": "rewrite_each_paragraph"}), *replies)
-    assert text_of(folder / "de.docx") == ["Guten Tag", "Pay 40 now"] and "left as it was" in notes(ran)
+    assert text_of(folder / "de.docx") == ["Guten Tag", "Pay 40 now"] and "left as it was" in ran.notes
 
 
 def test_each_row_gets_its_letter(guided, files, folder):
@@ -82,8 +77,8 @@ def test_documents_fill_a_table_and_a_value_that_is_not_in_its_source_is_flagged
     values = [json.dumps({"values": {"number": n, "total": t}}) for n, t in given]
     ran = guided("into t.xlsx", read_as(reads=["*.pdf"], makes=["t.xlsx"]), '{"columns": ["number", "total"]}', *values)
     assert list(openpyxl.load_workbook(folder / "t.xlsx").active.values)[1:] == [("A7", 12.5), ("B8", 31)]
-    assert "Check 2.pdf (page 1): its total, 31.00" in notes(ran) and "3.pdf is left out" in notes(ran)
-    assert "Check 1.pdf" not in notes(ran)
+    assert "Check 2.pdf (page 1): its total, 31.00" in ran.notes and "3.pdf is left out" in ran.notes
+    assert "Check 1.pdf" not in ran.notes
 
 
 def test_a_summary_reads_every_piece_of_a_long_text(guided, files):
@@ -92,7 +87,7 @@ def test_a_summary_reads_every_piece_of_a_long_text(guided, files):
     ran = guided("the gist?", read_as(reads=["report.txt"], answer="summary"), *pieces, Body("All is well."))
     read = "".join(map(ran.told, range(3)))
     assert all(f"Finding {n} " in read for n in range(150)) and "note a\nnote b\nnote c" in ran.told(3)
-    assert ran.result.answer == "All is well." and "1350 words" in notes(ran)
+    assert ran.result.answer == "All is well." and "1350 words" in ran.notes
 
 
 def test_a_new_word_file_is_set_from_markdown(guided, folder):
@@ -166,14 +161,14 @@ def test_a_workbook_that_a_step_does_not_suit_is_named(guided, orders, files):
     removal = {"do": "remove_rows", "where": ["Status", "=", "cancelled"]}
     ran = guided("no cancelled orders", read_as(edits=["*.xlsx"]), steps(removal))
     assert [change.path for change in ran.result.changes] == ["orders.xlsx"]
-    assert "Left as before: visits.xlsx." in notes(ran)
+    assert "Left as before: visits.xlsx." in ran.notes
 
 
 def test_a_summary_that_is_too_long_keeps_its_whole_lines(guided, files):
     files({"report.txt": "Sales rose. Costs fell.\n"})
     long = Body("Sales rose.\nCosts fell.\n" + "and so on " * 200)
     ran = guided("the gist?", read_as(reads=["report.txt"], answer="summary"), long)
-    assert ran.result.answer.startswith("Sales rose.\nCosts fell.") and "cut short" in notes(ran)
+    assert ran.result.answer.startswith("Sales rose.\nCosts fell.") and "cut short" in ran.notes
 
 
 def test_a_letter_with_blanks_for_what_its_source_says_is_written_again(guided, files, folder):
@@ -199,7 +194,7 @@ def test_only_the_attempt_that_is_kept_has_its_remarks_shown(guided, orders, fil
     files({"prices.docx": word("Rope 3"), "terms.docx": word("Pay in 30 days")})
     attempts = (
         steps({"do": "replace_text", "old": "Rope", "new": "Cord"}),
-        steps({"do": "append", "markdown": "Call 55501"}),
+        steps({"do": "add", "under": "the last line", "markdown": "Call 55501"}),
     )
     ran = guided("Add: Call 55501", read_as(edits=["*.docx"]), *attempts)
-    assert ran.result.status == "done" and "Left as before" not in notes(ran)
+    assert ran.result.status == "done" and "Left as before" not in ran.notes

@@ -2,12 +2,13 @@
 
 from email.message import EmailMessage
 
+import docx
 import openpyxl
 import pypdf
 import pytest
 
 from tests.agent.actions.office_files import pdf, saved, steps, text_of, word
-from tests.scripted import read_as
+from tests.scripted import Body, read_as
 
 
 @pytest.fixture
@@ -24,7 +25,7 @@ def rows_of(path):
 
 def test_pdfs_are_merged_in_the_order_given_and_without_a_page(guided, files, folder):
     files({"cv.pdf": pdf("cv 1", "cv 2"), "letter.pdf": pdf("letter")})
-    merge = steps({"do": "merge", "order": ["letter.pdf", "cv.pdf"], "leave_out": ["cv.pdf", "last"]})
+    merge = steps({"do": "merge", "order": [{"file": "letter.pdf"}, {"file": "cv.pdf", "without_pages": "last"}]})
     guided("One all.pdf", read_as(reads=["*.pdf"], makes=["all.pdf"]), merge)
     assert [page.extract_text().strip() for page in pypdf.PdfReader(folder / "all.pdf").pages] == ["letter", "cv 1"]
 
@@ -74,8 +75,8 @@ def test_a_row_whose_values_nobody_gave_is_not_added(guided, costs, folder):
 
 def test_a_new_row_is_taken_from_the_only_other_file_and_keeps_the_columns_formula(guided, costs, files, folder):
     files({"slip.pdf": pdf("Florist, 7 roses")})
-    row = steps({"do": "add_row", "values": {"Shop": "Florist", "Qty": 7, "Sum": "7 * 3 = 21"}})
-    guided("Add this receipt", read_as(edits=["costs.xlsx"]), row)
+    values = '{"values": {"Shop": "Florist", "Qty": "7", "Sum": "7"}}'
+    guided("Add this receipt", read_as(edits=["costs.xlsx"]), steps({"do": "add_row_for_each_document"}), values)
     assert rows_of(folder / "costs.xlsx")[-1] == ("Florist", 7, "=B4*3")
 
 
@@ -87,3 +88,115 @@ def test_a_second_change_that_is_read_as_a_question_joins_the_first(guided, cost
     drop = {"do": "remove_rows", "where": ["Shop", "=", "Baker"]}
     guided("Both", read_as(*parts), steps(drop, {"do": "set_in_every_row", "column": "Qty", "value": 9}))
     assert [row[:2] for row in rows_of(folder / "costs.xlsx")] == [("Grocer", 9)]
+
+
+def test_a_name_that_all_documents_have_is_asked_for_again_where_one_gave_it(guided, files, folder):
+    sellers = ["Alder", "Birch", "Cedar", "Elm"]
+    files({f"{at}.pdf": pdf(f"{seller} to Oak Studio") for at, seller in enumerate(sellers)})
+    values = (f'{{"values": {{"seller": "{name}"}}}}' for name in ["Oak Studio", *sellers[1:], "Alder"])
+    guided("Make t.xlsx", read_as(reads=["*.pdf"], makes=["t.xlsx"]), '{"columns": ["seller"]}', *values)
+    assert rows_of(folder / "t.xlsx") == [(seller,) for seller in sellers]
+
+
+@pytest.mark.parametrize(("where", "amounts"), [(["Shop", "=", "Grocer"], [2, 3]), ("all", [1.5, 3])])
+def test_amounts_change_by_a_percentage_once(guided, costs, folder, where, amounts):
+    change = {"do": "change_by_percent", "where": where, "column": "Qty", "percent": -25}
+    again = {"do": "set_in_every_row"} if where == "all" else {"do": "set_where", "where": where}
+    guided("25% fewer", read_as(edits=["costs.xlsx"]), steps(change, again | {"column": "Qty", "value": "=[Qty]*0.75"}))
+    assert [row[1] for row in rows_of(folder / "costs.xlsx")] == amounts
+
+
+def test_a_row_is_moved_and_a_sheet_added(guided, costs, folder):
+    move = {"do": "move_row", "where": ["Shop", "=", "Grocer"], "after": 0}
+    guided("Both", read_as(edits=["costs.xlsx"]), steps(move, {"do": "add_sheet", "name": "May"}))
+    assert [row[0] for row in rows_of(folder / "costs.xlsx")] == ["Grocer", "Baker"]
+    assert openpyxl.load_workbook(folder / "costs.xlsx").sheetnames == ["Sheet", "May"]
+
+
+def test_a_names_short_form_is_replaced_with_it_and_what_is_unsure_is_told(guided, files, folder):
+    files({"a.docx": word("Dr Ada Brook leads.", "Ask Dr Brook, or write to Ada Brook.", "Park in Brook Street.")})
+    replace = steps({"do": "replace_text", "old": "Dr Ada Brook", "new": "Dr Kim Lowe"})
+    ran = guided("Kim has taken over", read_as(edits=["a.docx"]), replace)
+    expected = ["Dr Kim Lowe leads.", "Ask Dr Lowe, or write to Kim Lowe.", "Park in Brook Street."]
+    assert text_of(folder / "a.docx") == expected
+    assert "'in Brook Street'" in ran.notes
+
+
+def test_a_list_and_a_table_in_the_middle_of_a_document_grow(guided, files, folder):
+    minutes = docx.Document()
+    for text, style in [("To do", "Heading 1"), ("Sweep", "List Number"), ("Next meeting", "Heading 1")]:
+        minutes.add_paragraph(text, style)
+    for cell, heading in zip(minutes.add_table(1, 2).rows[0].cells, ("Day", "Room"), strict=True):
+        cell.text = heading
+    files({"a.docx": saved(minutes.save)})
+    item = {"do": "add", "under": "To do", "markdown": "Dust"}
+    row = {"do": "put_row_in_table", "values": {"Day": "Mon", "Room": "2"}}
+    guided("Both", read_as(edits=["a.docx"]), steps(item, row))
+    now = docx.Document(folder / "a.docx")
+    assert (now.paragraphs[2].text, now.paragraphs[2].style.name) == ("Dust", "List Number")
+    assert [cell.text for cell in now.tables[0].rows[1].cells] == ["Mon", "2"]
+
+
+def test_a_chart_that_the_reading_left_out_is_drawn_of_the_new_table(guided, costs, folder):
+    query = Body("SELECT Shop, Qty FROM costs")
+    chart = steps({"do": "chart", "kind": "bar", "x": "Shop", "y": ["Qty"]})
+    reading = read_as(reads=["costs.xlsx"], makes=["q.csv"])
+    guided("Make q.csv, and a graph", reading, '{"wants": "chart"}', query, chart, effort="low")
+    assert (folder / "q.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_folder_that_the_reading_left_out_gets_the_new_file(guided, costs, folder):
+    looks = '{"wants": "folder"}', '{"folder": "out"}'
+    reading = read_as(reads=["costs.xlsx"], makes=["q.csv"])
+    guided("Make q.csv, under out", reading, *looks, Body("SELECT Shop FROM costs"), effort="low")
+    assert (folder / "out/q.csv").read_text().split() == ["Shop", "Baker", "Grocer"]
+
+
+@pytest.mark.parametrize(
+    ("other", "is_told"),
+    [("The notice goes from three months to six weeks.", True), ("Notice boards hang here.", False)],
+)
+def test_another_document_that_may_amend_an_answer_is_quoted(guided, files, other, is_told):
+    files({"lease.txt": "The lease ends with three months notice.", "later.txt": f"About the lease. {other}"})
+    said = '{"quote": "The lease ends with three months notice.", "answer": "three months"}'
+    ran = guided("How much notice for the lease?", read_as(answer="text", reads=["*.txt"]), said, effort="low")
+    assert (other in ran.notes) == is_told
+
+
+def test_the_columns_tell_the_sheet_and_a_label_there_gets_no_second_row(guided, costs, folder):
+    book = openpyxl.load_workbook(folder / "costs.xlsx")
+    plan = book.create_sheet("Plan")
+    for row in [("What", "EUR"), ("Limit", 10), ("Spent", 4)]:
+        plan.append(row)
+    book.save(folder / "costs.xlsx")
+    copy = steps({"do": "add_row", "values": {"What": "Spent", "EUR": 80}})
+    change = steps({"do": "add_row", "values": {"What": "Limit", "EUR": 80}})
+    ran = guided("The limit is 80 now", read_as(edits=["costs.xlsx"]), copy, change)
+    assert "is there already" in ran.told(1)
+    assert list(openpyxl.load_workbook(folder / "costs.xlsx")["Plan"].values)[1:] == [("Limit", 80), ("Spent", 4)]
+
+
+def test_steps_that_leave_out_a_figure_of_the_goal_give_way_to_those_that_have_it(guided, costs, folder):
+    baker, grocer = (
+        {"do": "set_where", "where": ["Shop", "=", shop], "column": "Qty", "value": count}
+        for shop, count in (("Baker", 7), ("Grocer", 9))
+    )
+    guided("For 2024: Baker 7 and Grocer 9", read_as(edits=["costs.xlsx"]), steps(baker), steps(baker, grocer))
+    assert [row[1] for row in rows_of(folder / "costs.xlsx")] == [7, 9]
+
+
+def test_a_result_is_not_also_saved_over_the_table_that_it_comes_from(guided, files, folder):
+    raw = "kind,n\n" + "a,1\nb,2\n" * 4
+    files({"raw.csv": raw})
+    means = "df = df.groupby('kind')['n'].agg(['mean', 'std']).reset_index()\ndf.to_csv('m.csv', index=False)"
+    scripts = Body(means + "\ndf.to_csv('raw.csv', index=False)"), Body(means)
+    reading = read_as(edits=["raw.csv"], makes=["m.csv"])
+    guided("Means of raw.csv in m.csv", reading, '{"wants": "both"}', *scripts, effort="low")
+    assert (folder / "raw.csv").read_text() == raw and (folder / "m.csv").exists()
+
+
+def test_a_row_of_copied_values_after_the_real_steps_is_left_out(guided, costs, folder):
+    change = {"do": "set_where", "where": ["Shop", "=", "Baker"], "column": "Qty", "value": 7}
+    copy = {"do": "add_row", "values": {"Shop": "Baker", "Qty": 2}}
+    guided("Baker has 7 now", read_as(edits=["costs.xlsx"]), steps(change, copy))
+    assert [row[:2] for row in rows_of(folder / "costs.xlsx")] == [("Baker", 7), ("Grocer", 4)]

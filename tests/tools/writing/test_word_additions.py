@@ -108,3 +108,24 @@ def test_new_text_goes_before_empty_paragraphs_at_the_end():
 def test_a_place_that_is_there_twice_is_refused():
     with pytest.raises(WritingError, match=r"2 paragraphs of a\.docx say 'Notes'"):
         word.insert_after(saved("Notes", "Notes"), "Notes", "New")
+
+
+def test_an_item_joins_its_list_below_the_sub_items_and_at_the_first_depth():
+    word.create("a.docx", "Bring:\n\n1. tea\n   - green\n\nBring:\n\n- a cup\n\nThanks")
+    assert word.lists("a.docx") == ["Bring:", "Bring: (2)"]
+    word.add_to_list("a.docx", "Bring:", "milk")
+    first, _, added = (each._p.pPr.numPr for each in docx.Document("a.docx").paragraphs[1:4])
+    assert lines("a.docx")[:5] == ["Bring:", "tea", "green", "milk", "Bring:"]
+    assert (added.numId.val, added.ilvl.val) == (first.numId.val, first.ilvl.val)
+    with pytest.raises(WritingError, match="no list under 'Take'"):
+        word.add_to_list("a.docx", "Take", "milk")
+
+
+def test_a_row_joins_the_table_with_its_headings_and_is_no_header():
+    word.create("a.docx", "| Day | Room |\n|---|---|\n\n| Item | Price |\n|---|---|\n| Tea | 2 |")
+    word.add_row("a.docx", {"Room": 4})
+    first, second = docx.Document("a.docx").tables
+    assert ([cell.text for cell in first.rows[1].cells], len(second.rows)) == (["", "4"], 2)
+    assert not first.rows[1]._tr.xpath(".//w:tblHeader | .//w:b")
+    with pytest.raises(WritingError, match="0 tables"):
+        word.add_row("a.docx", {"Day": 1, "Price": 2})

@@ -6,11 +6,13 @@ Each file here offers the tools for one sort of file, if the contract has files 
 import importlib
 import pkgutil
 from collections.abc import Collection
+from dataclasses import replace
 from typing import Any
 
 from offline_agent.agent import prompts
 from offline_agent.agent.actions._base import Attempt, Suitability
 from offline_agent.agent.actions._scripts import Scripted
+from offline_agent.agent.actions._stand_ins import unused_figure
 from offline_agent.agent.actions.tools._tool import Tool, files_of
 from offline_agent.agent.context import Brief, Context, Messages
 from offline_agent.agent.runtime.job import Ending
@@ -52,7 +54,10 @@ class UseTools(Scripted):
 
     def opening(self, variant: int, lesson: str) -> Messages:
         sources = [source for source in self.brief.survey.sources if not source.problem][:_SOURCES]
-        return self.context.opening("tools", _MAX_TOKENS, brief=self.brief, sources=sources, lesson=lesson)
+        system = "workbook" if "set_where" in _tools(self.context, self.brief) else "tools"
+        return self.context.opening(
+            "tools", _MAX_TOKENS, system=system, brief=self.brief, sources=sources, lesson=lesson
+        )
 
     def play(self, messages: Messages, variant: int) -> Attempt:
         tools, most = _tools(self.context, self.brief), self.tokens(_MAX_TOKENS)
@@ -69,15 +74,18 @@ class UseTools(Scripted):
         for call in calls:
             tool = tools[call["do"]]
             made = tool.script({key: value for key, value in call.items() if key != "do"}, variant)
+            if isinstance(made, Attempt) and made.gave_up and lines:
+                continue  # a step that the model has made up, after those that were asked for
             if isinstance(made, Attempt):
-                return made
+                return replace(made, messages=messages) if made.fault and not tool.is_whole else made
             lines += [made] * (made not in lines)
         modules = dict.fromkeys(f"import {line.partition('.')[0]}" for made in lines for line in made.split("\n"))
         start = self.context.steps.checkpoint
         trial = self.run("\n".join([*modules, *lines, ""]), messages)
         if not trial.fault and (passed_over := self._passed_over(start)):
             self.context.remarks.append(prompts.render("passed_over", paths=passed_over))
-        return trial
+        is_sound = not (trial.fault or trial.doubt or trial.gave_up) and "set_where" in tools
+        return replace(trial, doubt=unused_figure(self.context, self.brief, str(calls))) if is_sound else trial
 
     def _passed_over(self, start: str) -> list[str]:
         """A step may suit only some of the documents, such as the workbooks that have its column."""

@@ -46,12 +46,13 @@ def _merge(files: list[str], target: str) -> Tool:
         return Tool("merge", {}, lambda given, _: call("pdfs.merge", files, target))
 
     def script(given: dict[str, Any], _: int) -> str:
-        order, cut = [*dict.fromkeys([*given["order"], *files])], given.get("leave_out")
-        return call("pdfs.merge", order, target, leave_out_pages=cut and dict([cut]))
+        order = [*dict.fromkeys([*(one["file"] for one in given["order"]), *files])]
+        cuts = {one["file"]: one["without_pages"] for one in given["order"] if "without_pages" in one}
+        return call("pdfs.merge", order, target, leave_out_pages=cuts)
 
-    order = {"type": "array", "items": {"enum": files}, "minItems": len(files), "maxItems": len(files)}
-    pair = {"type": "array", "prefixItems": [{"enum": files}, _PAGES], "minItems": 2, "maxItems": 2}
-    return Tool("merge", {"order": order, "leave_out?": pair}, script)
+    keys = {"file": {"enum": files}, "without_pages": _PAGES}
+    one = {"type": "object", "properties": keys, "required": ["file"], "additionalProperties": False}
+    return Tool("merge", {"order": {"type": "array", "items": one, "minItems": 2, "maxItems": len(files)}}, script)
 
 
 def _on_a_copy(tool: Tool, source: str, target: str) -> Tool:

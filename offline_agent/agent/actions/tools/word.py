@@ -8,6 +8,7 @@ from typing import Any
 from offline_agent.agent import prompts
 from offline_agent.agent.actions._base import Attempt
 from offline_agent.agent.actions._pieces import each
+from offline_agent.agent.actions.tools._short_names import short_forms
 from offline_agent.agent.actions.tools._tool import (
     NAME,
     TEXT,
@@ -21,8 +22,10 @@ from offline_agent.agent.actions.tools._tool import (
 )
 from offline_agent.agent.context import Brief, Context
 from offline_agent.agent.facts import numbers
+from offline_agent.agent.survey import Source
 from offline_agent.commands import Form, Offer, Python
 
+_AT_THE_END = "the last line"
 _LIST_PARAGRAPHS = "import json, word\nprint(json.dumps(word.paragraphs({!r})))"
 
 
@@ -44,13 +47,49 @@ def tools(context: Context, brief: Brief) -> list[Tool]:
     return [
         *[Tool("append_file", ends, lambda given, _: call("word.append_file", given["to"], given["source"]))]
         * (len(texts) > 1),
-        on_each("replace_text", "word.replace", files, {"old": NAME, "new": TEXT}),
-        on_each("append", "word.append", files, {"markdown": TEXT}),
+        Tool("replace_text", {"old": NAME, "new": TEXT}, partial(_replaced, context, files), is_whole=False),
+        *_extensions(brief, files),
         on_each("insert_after", "word.insert_after", files, {"text": NAME, "markdown": TEXT}),
         on_each("remove_paragraph", "word.remove_paragraph", files, {"text": NAME}),
         Tool(
             "rewrite_each_paragraph", {}, partial(_rewritten, context, brief, {path: target or path for path in files})
         ),
+    ]
+
+
+def _replaced(context: Context, files: list[str], given: dict[str, Any], _: int) -> str:
+    lines = []
+    for path in files:
+        more, left = short_forms(partial(_paragraphs, context, path), given["old"], given["new"])
+        context.remarks.extend([prompts.render("name_stays", path=path, phrases=left)] * bool(left))
+        lines += [
+            call("word.replace", path, old=old, new=new) for old, new in ({given["old"]: given["new"]} | more).items()
+        ]
+    return "\n".join(lines)
+
+
+def _paragraphs(context: Context, path: str) -> list[str]:
+    seen = context.steps.aside(Python(code=_LIST_PARAGRAPHS.format(path)))
+    return list(json.loads(seen.text)) if seen.ok else []
+
+
+def _extensions(brief: Brief, files: list[str]) -> list[Tool]:
+    """One tool adds to a list or at the end. Given one for each, the model takes the end every time."""
+    source = next((source for source in brief.survey.sources if source.path in files), Source(paths=files))
+    same = [path for path in files if path in source.paths]
+
+    def add(given: dict[str, Any], _: int) -> str:
+        if given["under"] == _AT_THE_END:
+            return "\n".join(call("word.append", path, given["markdown"]) for path in files)
+        return "\n".join(call("word.add_to_list", path, given["under"], given["markdown"]) for path in same)
+
+    rows = [
+        {"type": "object", "properties": dict.fromkeys(one, TEXT), "required": one, "additionalProperties": False}
+        for one in source.table_headings
+    ]
+    return [
+        Tool("add", {"under": {"enum": [*source.lists, _AT_THE_END]}, "markdown": TEXT}, add, is_whole=False),
+        *[on_each("put_row_in_table", "word.add_row", same, {"values": {"anyOf": rows}})] * bool(rows),
     ]
 
 

@@ -4,17 +4,18 @@ from dataclasses import replace
 from string import ascii_uppercase
 from typing import Any
 
-from offline_agent.agent import paths, prompts
+from offline_agent.agent import paths
 from offline_agent.agent.actions._base import Attempt
 from offline_agent.agent.actions.script import DataScript
+from offline_agent.agent.actions.tools._new_rows import new_rows
 from offline_agent.agent.actions.tools._tool import NAME, TEXT, Schema, Tool, call, files_of, handing_over, on_each
 from offline_agent.agent.context import Brief, Context
-from offline_agent.agent.facts import numbers
 from offline_agent.agent.survey import Source
 
 _VALUE: Schema = {"type": ["string", "number"], "maxLength": 200}
 _TESTS = ("=", "!=", ">", "<", ">=", "<=", "contains")
 _TOTALS = ("sum", "average", "min", "max", "count")
+_FOR_A_SCRIPT = "remove_repeated_rows", "look_up_in_another_table", "split_or_clean_text", "none_of_these"
 _COLOURS = ("yellow", "red", "green", "blue", "orange", "grey")
 
 
@@ -28,7 +29,6 @@ def tools(context: Context, brief: Brief) -> list[Tool]:
     column = {"enum": headings}
     where = {"type": "array", "prefixItems": [column, {"enum": _TESTS}, _VALUE], "minItems": 3, "maxItems": 3}
     record = {"type": "object", "properties": dict.fromkeys(headings, _VALUE), "additionalProperties": False}
-    sheet: dict[str, Schema] = {"sheet": {"enum": list(source.sheets)}} if source.sheets else {}
     arguments: dict[str, dict[str, Schema]] = {
         "set_where": {"where": where, "column": column, "value": _VALUE},
         "replace_text": {"old": NAME, "new": TEXT},
@@ -42,33 +42,51 @@ def tools(context: Context, brief: Brief) -> list[Tool]:
         "clear_column": {"column": column},
         "format_cells": {"where?": where, "column?": column, "bold?": {"const": True}, "fill?": {"enum": _COLOURS}},
         "rename_sheet": {"name": NAME},
+        "add_sheet": {"name": NAME},
+        "move_row": {"where": where, "after": {"anyOf": [{"const": 0}, {"type": "null"}, where]}},
     }
     # The model sees columns and no addresses, so any that the user has not given would be a guess.
     words = (word.rpartition("!")[2] for word in paths.tokens(brief.task.text.upper()))
     if cells := [word for word in words if _is_address(word)]:
         arguments["set_cell"] = {"cell": {"enum": list(dict.fromkeys(cells))}, "value": _VALUE}
-    typed = [on_each(name, f"workbooks.{name}", books, sheet | own) for name, own in arguments.items()]
+    typed = [on_each(name, f"workbooks.{name}", books, own) for name, own in arguments.items()]
     # A name of its own, so that a `where` that is forgotten cannot overwrite a whole column.
-    typed += [on_each("set_in_every_row", "workbooks.set_where", books, sheet | {"column": column, "value": _VALUE})]
-    typed += [_new_row(brief, on_each("add_row", "workbooks.add_row", books, sheet | {"values": record}))]
-    return [*typed, _totals(source, books, sheet), handing_over("use_python", DataScript, context, brief)]
+    typed += [on_each("set_in_every_row", "workbooks.set_where", books, {"column": column, "value": _VALUE})]
+    typed += [_by_percent(books, {"where": {"anyOf": [{"const": "all"}, where]}, "column": column})]
+    typed += [on_each("remove_sheet", "workbooks.remove_sheet", books, {})] * bool(source.sheets)
+    typed += [new_rows(context, brief, source, books, record), _totals(source, books)]
+    # Named for what they do. Offered a script for anything, the model takes that for a plain change too.
+    scripts = [handing_over(name, DataScript, context, brief) for name in _FOR_A_SCRIPT]
+    return [*(_on_a_sheet(tool, source) for tool in typed), *scripts]
 
 
-def _new_row(brief: Brief, tool: Tool) -> Tool:
-    """Given no values, the model copies those of other rows."""
-    read = [source.about for source in brief.survey.sources if not source.is_among(brief.part.edits)]
-    known = " ".join([brief.task.text, brief.part.task, brief.background, brief.recalled, *read])
+def _on_a_sheet(tool: Tool, source: Source) -> Tool:
+    """Where the columns tell the sheet, the model is not asked. It would pick one first, and then stick to it."""
+    if not source.sheets:
+        return tool
+    if len({*source.columns}) < len(source.columns) or not {"where", "first", "column", "values"} & {*tool.arguments}:
+        return replace(tool, arguments={"sheet": {"enum": list(source.sheets)}, **tool.arguments})
 
     def script(given: dict[str, Any], variant: int) -> str | Attempt:
-        values = " ".join(map(str, given["values"].values()))
-        if {*paths.identifiers(values)} & {*paths.identifiers(known)} or numbers(values) & numbers(known):
-            return tool.script(given, variant)
-        return Attempt(answer=prompts.render("made_up_row"), gave_up=True, is_final=True)
+        used = {given.get("column"), *given.get("where", ())[:1], *given.get("first", ())[:1], *given.get("values", ())}
+        sheet = max(source.sheets, key=lambda name: len(used & {*source.sheet_columns[name]}))
+        return tool.script(given | {"sheet": sheet}, variant)
 
     return replace(tool, script=script)
 
 
-def _totals(source: Source, books: list[str], sheet: dict[str, Schema]) -> Tool:
+def _by_percent(books: list[str], arguments: dict[str, Schema]) -> Tool:
+    def script(given: dict[str, Any], _: int) -> str:
+        # Spelled as the same step with a formula would be, since the model may give both.
+        value = f"=[{given['column']}]*{1 + given['percent'] / 100:.12g}"
+        all_of_them = {"where": given["where"], "column": given["column"], "value": value, "sheet": given.get("sheet")}
+        named = {key: one for key, one in all_of_them.items() if one and (key, one) != ("where", "all")}
+        return "\n".join(call("workbooks.set_where", book, **named) for book in books)
+
+    return Tool("change_by_percent", arguments | {"percent": {"type": "number"}}, script, is_whole=False)
+
+
+def _totals(source: Source, books: list[str]) -> Tool:
     """The model lists the column of names too, where the label is to stand."""
     texts = {field.name for field in source.fields if field.kind == "text"}
 
@@ -78,7 +96,7 @@ def _totals(source: Source, books: list[str], sheet: dict[str, Schema]) -> Tool:
 
     listed = {"type": "array", "items": NAME, "minItems": 1, "maxItems": 8}
     own: dict[str, Schema] = {"columns": listed, "function": {"enum": _TOTALS}, "label?": NAME}
-    return Tool("add_row_of_totals", sheet | own, script, is_whole=False)
+    return Tool("add_row_of_totals", own, script, is_whole=False)
 
 
 def _is_address(word: str) -> bool:
