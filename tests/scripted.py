@@ -27,6 +27,7 @@ _STANDING_BY = {
     "file": '{"verdict": "deleted"}',
     "factor": '{"number": "follows"}',
     "besides": '{"wants": "nothing"}',
+    "rows": '{"wants": "table"}',
     "place": '{"folder": null}',
 }
 

@@ -28,6 +28,7 @@ class Column(Record):
     name: str
     kind: str
     repeats: bool = False
+    has_blanks: bool = False
 
 
 class Source(Record):
@@ -54,7 +55,8 @@ class Source(Record):
     placeholders: Sequence[str] = ()
     lists: Sequence[str] = ()
     table_headings: Sequence[Sequence[str]] = ()
-    form_fields: Sequence[str] = ()
+    form_fields: dict[str, list[str]] = {}  # noqa: RUF012
+    outline: str = ""
     problem: str = ""
 
     @property
@@ -80,6 +82,10 @@ class SurveyedPassage(Record):
     line: int
     text: str
     share: float = 1
+
+    @property
+    def citation(self) -> str:
+        return f"{self.path}, {self.place}" if self.place else self.path
 
 
 class SurveyedPage(Record):

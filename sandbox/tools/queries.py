@@ -68,6 +68,10 @@ def _with_columns(code: str, columns: Sequence[str]) -> str:
             code,
             flags=re.IGNORECASE,
         )
+    for name in odd:  # without its unit, as in `AVG(Mass)` for "Mass (g)"
+        bare = re.sub(r"\s*[(\[].*", "", name)
+        if bare and sum(bare.casefold() == re.sub(r"\s*[(\[].*", "", one).casefold() for one in {*columns}) == 1:
+            code = re.sub(rf"(?i)(?<=\w\(){re.escape(bare)}(?=\))", lambda _, name=name: _quoted(name), code)  # type: ignore[misc]
     # SQLite takes an unknown name in double quotes for a string, and sums it to 0. In backticks it is an error.
     code = re.sub(r'"([^"`]+)"', lambda found: _as_a_name(found[1], odd) or found[0], code)
     return re.sub(r'(?i)\b(sum|avg|min|max|count|total)\(\s*"([^"`]+)"', r"\1(`\2`", code)

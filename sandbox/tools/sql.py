@@ -34,10 +34,35 @@ def save(path: str, columns: Sequence[str], query: str, database: str = "", /, *
 
     So does a document, unless they have several columns.
     """
-    import pandas as pd
     from tables import with_columns, write_table
     from tables.creating import Copy
     from tables.reader import tables_read
+
+    frame = _result(query, database, sheets)
+    frame = with_columns(frame, columns) if columns else frame
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    if not path.lower().endswith((".txt", ".docx", ".pdf")):
+        write_table(frame, path)
+        return
+    cells = (speller.cells() for speller in Copy.of(frame, list(tables_read.values())).spellers())
+    texts = [[cell.text for cell in row] for row in zip(*cells, strict=True)]
+    if path.lower().endswith(".txt"):
+        Path(path).write_text("".join(", ".join(row) + "\n" for row in texts), errors="surrogateescape")
+    else:
+        from conversion.pairs import save_rows_as_document
+
+        save_rows_as_document(Path(path), list(frame), texts)
+
+
+def save_as_sheet(path: str, name: str, query: str, /, **sheets: Sheet) -> None:
+    """Add the rows to a workbook, as a new sheet."""
+    import workbooks
+
+    workbooks.add_sheet(path, name, _result(query, "", sheets))
+
+
+def _result(query: str, database: str, sheets: dict[str, Sheet]) -> Any:
+    import pandas as pd
     from tables.texts import AsRead
 
     sqlite3.register_converter("AS_READ", lambda data: AsRead(data.decode()))
@@ -53,20 +78,7 @@ def save(path: str, columns: Sequence[str], query: str, database: str = "", /, *
             name += "_2"
         result[name] = values
     del rows
-    frame = pd.DataFrame(result, copy=False)
-    frame = with_columns(frame, columns) if columns else frame
-    Path(path).parent.mkdir(parents=True, exist_ok=True)
-    if not path.lower().endswith((".txt", ".docx", ".pdf")):
-        write_table(frame, path)
-        return
-    cells = (speller.cells() for speller in Copy.of(frame, list(tables_read.values())).spellers())
-    texts = [[cell.text for cell in row] for row in zip(*cells, strict=True)]
-    if path.lower().endswith(".txt"):
-        Path(path).write_text("".join(", ".join(row) + "\n" for row in texts), errors="surrogateescape")
-    else:
-        from conversion.pairs import save_rows_as_document
-
-        save_rows_as_document(Path(path), list(frame), texts)
+    return pd.DataFrame(result, copy=False)
 
 
 def _moment(data: bytes) -> datetime | str:

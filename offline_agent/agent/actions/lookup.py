@@ -1,21 +1,19 @@
 """An answer that is read off the passages which match the question, with the place that says so."""
 
-import re
-
 from offline_agent.agent import paths, prompts
+from offline_agent.agent.actions._amendments import amendments
 from offline_agent.agent.actions._base import Action, Attempt, Suitability
 from offline_agent.agent.actions.chore import Chore
 from offline_agent.agent.actions.script import DataScript, data_of, works_on_data
 from offline_agent.agent.context import Brief, Context, Messages
 from offline_agent.agent.facts import facts, unsupported, unsupported_number
-from offline_agent.agent.survey import PROSE, SurveyedPassage
+from offline_agent.agent.survey import PROSE
 from offline_agent.commands import Form, Offer
 from offline_agent.engine import Message
 from offline_agent.runs.events import Noted
 
 _MAX_TOKENS = 160
 _PASSAGES, _VERDICT_TOKENS = 3, 12
-_SHORT_WORD, _SENTENCE_END = 4, re.compile(r"(?<=[.!?]) +|\n+")
 _FAR = 0.42  # a passage with less of the question's words than this is more often beside the point than not
 
 
@@ -41,7 +39,7 @@ class Lookup(Action):
         super().__init__(context, brief)
         memory = context.memory
         known = [(memory.citation(hit.entry), hit.entry.text) for hit in brief.hits] if memory else []
-        found = [(_citation(passage), passage.text) for passage in brief.survey.passages]
+        found = [(passage.citation, passage.text) for passage in brief.survey.passages]
         self._passages = [*known, *found[: _PASSAGES - min(len(known), 1)]]
 
     @classmethod
@@ -89,20 +87,8 @@ class Lookup(Action):
         if self._is_beside_the_point(source, text):
             self.context.emit(Noted(text=prompts.render("nearest", source=source, quote=finding.quote)))
             return self._not_said(is_final=True)
-        self._point_to_others(source, finding.quote, said)
+        self.context.remarks.extend(amendments(self.context, self.brief, source, finding.quote, said))
         return Attempt(messages, answer=prompts.render("cited", answer=answer, source=source), facts=said)
-
-    def _point_to_others(self, source: str, quote: str, said: frozenset[str]) -> None:
-        """Another document may amend this one. It has the words that were asked, or the old answer beside a new."""
-        asked = {word for word in paths.identifiers(self.brief.task.text) if len(word) > _SHORT_WORD}
-        topic = asked & {*paths.identifiers(quote)}
-        for passage in self.brief.survey.passages if topic else ():
-            for sentence in [] if source.startswith(passage.path) else _SENTENCE_END.split(passage.text):
-                shared, repeated = topic & {*paths.identifiers(sentence)}, said & facts(sentence, "")
-                is_close = shared == topic or (shared and 2 * len(repeated) > len(said))
-                if is_close and facts(sentence, quote) - facts(quote, ""):
-                    self.context.remarks.append(prompts.render("also_in", source=_citation(passage), quote=sentence))
-                    return
 
     def _is_beside_the_point(self, source: str, text: str) -> bool:
         """Made to quote, the model answers from anything. Shown that passage alone, it can tell."""
@@ -123,10 +109,6 @@ class Lookup(Action):
         are_documents = all(source.loader in ("", "document") for source in sources)
         is_told = are_documents or (wanted in ("text", "name") and all(source.kind in PROSE for source in sources))
         return any(source.loader for source in sources) and (wanted == "number" or not is_told)
-
-
-def _citation(passage: SurveyedPassage) -> str:
-    return f"{passage.path}, {passage.place}" if passage.place else passage.path
 
 
 def _flat(text: str) -> str:

@@ -14,6 +14,9 @@ from offline_agent.engine import Message
 
 _MAX_TOKENS = 200
 _SPREAD = re.compile(r'(?i)\b(?:STD|VAR)\w*\(\s*["`]?([^"`()]+)')
+_UNLIKE = re.compile(
+    r"""(?i)("[^"]+"|`[^`]+`|\w+) *(?:(?:<>|!=) *'[^']+'(?!')|NOT IN *\( *'[^']+'(?: *, *'[^']+')* *\))"""
+)
 _RESULTS = (".csv", ".tsv", ".xlsx", ".txt")
 
 
@@ -25,10 +28,13 @@ class Sql(Form):
 class Query(Scripted):
     is_compared = True
 
-    def __init__(self, context: Context, brief: Brief) -> None:
+    def __init__(self, context: Context, brief: Brief, new_sheet: str = "") -> None:
+        """With `new_sheet`, the rows go into the workbook that is edited."""
         super().__init__(context, brief)
         self._sources = [one.model_copy(update={"about": one.as_table or one.about}) for one in data_of(brief)]
-        self._about = {"tables": _loading.tables(self._sources), "output": next(iter(brief.part.makes), None)}
+        edited = [source.path for source in self._sources if source.is_among(brief.part.edits)]
+        output = next(iter(edited if new_sheet else brief.part.makes), None)
+        self._about = {"tables": _loading.tables(self._sources), "output": output, "new_sheet": new_sheet}
 
     @classmethod
     def fit(cls, context: Context, brief: Brief) -> Suitability:
@@ -49,9 +55,16 @@ class Query(Scripted):
         if reply.decision is None:
             return Attempt(fault=prompts.render("cut_off"))
         query = " ".join(line.strip() for line in reply.decision.query.split("\n") if not line.strip().startswith("--"))
-        code = prompts.render("run_query", query=query.strip(), database=self._sources[0].path, **self._about)
+        code = prompts.render(
+            "run_query", query=self._with_blanks(query.strip()), database=self._sources[0].path, **self._about
+        )
         trial = self.run(code, (*messages, Message("assistant", reply.text)))
         return trial if trial.fault or trial.doubt else replace(trial, doubt=self._miscount(query))
+
+    def _with_blanks(self, query: str) -> str:
+        """To SQL no empty cell differs from a text, so "all but the spoilt" would lose the rows with no note."""
+        gappy = {field.name.casefold() for source in self._sources for field in source.fields if field.has_blanks}
+        return _UNLIKE.sub(lambda found: found[0] + " IS NOT FALSE" * (found[1].strip('"`').casefold() in gappy), query)
 
     def _miscount(self, query: str) -> str:
         """The n of a standard deviation counts values, and this column has cells that are none."""

@@ -2,8 +2,10 @@
 
 import json
 from collections.abc import Sequence
+from functools import partial
 
 from offline_agent.agent import paths, prompts
+from offline_agent.agent.actions.tools.pictures import PICTURES
 from offline_agent.agent.context import Context, Subtask
 from offline_agent.agent.contract import Contract, Part
 from offline_agent.agent.outside import on_offer
@@ -12,8 +14,8 @@ from offline_agent.agent.reading.grammar import offer
 from offline_agent.agent.reading.ground import Ground
 from offline_agent.agent.reading.joining import joined
 from offline_agent.agent.reading.mending import CODE, TABLES, mended, tidied
-from offline_agent.agent.reading.questions import reconsidered
-from offline_agent.agent.reading.wishes import with_second_wish
+from offline_agent.agent.reading.questions import OUTSIDE, reconsidered
+from offline_agent.agent.reading.wishes import with_wishes
 from offline_agent.agent.survey import overview
 from offline_agent.engine import Message
 from offline_agent.runs.events import Understood
@@ -60,17 +62,19 @@ class _Reading:
         self._max_tokens = _SPARE_TOKENS + len(task.text) // 2
         system = "reading_code" if context.check else _examples_for([*ground.named, *ground.unknown] or files)
         self._messages = context.opening("reading", self._max_tokens, system=system, **values)
-        self._offer = offer(context, ground, [str(command.name) for command in commands], self._failing)
+        self._offer = partial(offer, context, ground, [str(command.name) for command in commands], self._failing)
 
     def ask(self, sample: int) -> Contract | None:
         """The first reading without a fault, or else the very first."""
         messages, faults, first = self._messages, list[str](), None
+        offers = [self._offer(reads_scans=False)]
         while True:
-            reply = self._context.decider.ask(
-                "reading", messages, [self._offer], max_tokens=self._max_tokens, sample=sample
-            )
+            reply = self._context.decider.ask("reading", messages, offers, max_tokens=self._max_tokens, sample=sample)
             if reply.decision is None:
                 break
+            if self._overlooks_a_scan(reply.decision):
+                offers = [self._offer(reads_scans=True)]
+                continue
             contract = reply.decision.model_copy(update={"parts": joined(reply.decision.parts, self._ground)})
             if not (fault := self._fault(contract)):
                 return self._settled(contract)
@@ -102,8 +106,8 @@ class _Reading:
         if len(parts) == 1 and (self._values_left_out(contract) or self._strays(parts[0])):
             # Shown a restatement that has lost a value or gained a place, the model follows it and not the user.
             parts = [parts[0].model_copy(update={"task": self._goal})]
-        if len(parts) == 1 and not (self._failing or self._context.job.earlier):
-            parts = with_second_wish(parts[0], Asking(self._context, self._ground))
+        if not (self._failing or self._context.job.earlier):
+            parts = with_wishes(parts, Asking(self._context, self._ground))
         return contract.model_copy(update={"parts": parts})
 
     def _strays(self, part: Part) -> bool:
@@ -130,6 +134,12 @@ class _Reading:
             return prompts.render("reading_no_key", name=name)
         left_out = self._left_out(contract)
         return prompts.render("reading_left_out", left_out=left_out) if left_out else ""
+
+    def _overlooks_a_scan(self, contract: Contract) -> bool:
+        """It gives up on a folder of pictures and PDFs, of which it has seen only the names, and needs no device."""
+        files, ask = self._ground.files, Asking(self._context, self._ground)
+        are_scans = bool(files) and all(paths.suffix(path) in (".pdf", *PICTURES) for path in files)
+        return bool(contract.parts[0].impossible) and are_scans and ask.choice("reach", ("file", *OUTSIDE)) == "file"
 
     def _edited_from_nothing(self, contract: Contract) -> str:
         """A table that is not there, in a folder with no file of its sort, is no slip of the pen."""

@@ -15,8 +15,10 @@ _ENTRIES_IN_GRAMMAR = 400
 _DEEDS = "impossible undo remembers follows calls edits renames moves copies deletes makes".split()  # noqa: SIM905
 
 
-def offer(context: Context, ground: Ground, commands: Sequence[str], failing: Check | None) -> Offer[Contract]:
-    """`commands` are the names of the user's own."""
+def offer(
+    context: Context, ground: Ground, commands: Sequence[str], failing: Check | None, *, reads_scans: bool
+) -> Offer[Contract]:
+    """`commands` are the names of the user's own. With `reads_scans`, it is settled that the files are to be read."""
     files, named, unknown = ground.files, ground.named, ground.unknown
     shown = [path for path in files if any(line.startswith(path) for line in ground.lines)]
     groups = sorted(paths.entries_for(files), key=lambda entry: entry.count("/"))
@@ -46,6 +48,7 @@ def offer(context: Context, ground: Ground, commands: Sequence[str], failing: Ch
     keys["follows"] = {"enum": [path for path in named if paths.suffix(path) in (".txt", ".md")]}
     keys["calls"] = _list_of({"enum": list(commands)})
     possible = {"undo": context.job.earlier, "follows": keys["follows"]["enum"], "calls": commands, "keeps": kept}
+    possible |= dict.fromkeys(("impossible", "edits"), not reads_scans)
     part = _part({key: schema for key, schema in keys.items() if possible.get(key, True)})
     most = {} if context.job.uses("plan") else {"maxItems": 1}
     return Offer(Contract, {"parts": {"items": part, "$defs": {"entry": {"enum": entries}}, **most}})

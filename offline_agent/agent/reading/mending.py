@@ -26,7 +26,8 @@ def tidied(part: Part, ground: Ground) -> Part:
 def mended(part: Part, ground: Ground) -> Part:
     keys = _inside, _in_place, _read_by_code, _converted, _typed_up, _new_names, _inputs, _unlisted, _beside_a_table
     reach = _elsewhere, _overflowing, _guesses, _emptied, _packed
-    for mend in (*keys, *reach, _edits, _bystanders, _overwritten, _unnamed, _into_its_folder, _keeps):
+    names = _unnamed, _on_a_sheet, _one_chart, _into_its_folder
+    for mend in (*keys, *reach, _edits, _bystanders, _overwritten, *names, _keeps):
         lists = mend(part, ground)
         part = part.model_copy(update={key: list(dict.fromkeys(entries)) for key, entries in lists.items()})
     return part
@@ -115,7 +116,7 @@ def _unlisted(part: Part, ground: Ground) -> dict[str, list[str]]:
     listed = [*part.reads, *part.keeps, *filter(paths.is_one_file, part.makes)]
     named = [path for path in paths.spelled_out(part.task, ground.files) if path in ground.named]
     if not any(paths.suffix(entry) in NOTES for entry in part.reads) and not paths.is_one_file(part.makes[0]):
-        named += [path for path in paths.matching(["*.docx"], ground.files) if ground.is_called(path)][:1]
+        named += [path for path in paths.matching(["*.docx"], ground.files) if ground.is_hinted(path)][:1]
     return {"reads": [*part.reads, *(path for path in named if not paths.covers(listed, path))]}
 
 
@@ -237,10 +238,29 @@ def _into_its_folder(part: Part, ground: Ground) -> dict[str, list[str]]:
     """Results that are listed beside one new folder, or beside one each, belong in there."""
     folders = [entry for entry in part.makes if entry.endswith("/")]
     files = [entry for entry in part.makes if entry not in folders]
-    is_result = bool(part.reads and files) and not part.wholes
+    is_result = bool(part.reads and files) and not (part.wholes or reads_mail(part))
     if not is_result or len(folders) not in (1, len(files)) or any("/" in entry for entry in files):
         return {}
     return {"makes": [folder + file for folder, file in zip(cycle(folders), files)]}
+
+
+def reads_mail(part: Part) -> bool:
+    return bool(part.reads) and all(paths.suffix(entry) in (".eml", ".mbox") for entry in part.reads)
+
+
+def _on_a_sheet(part: Part, ground: Ground) -> dict[str, list[str]]:
+    """A workbook with no name, beside one that is edited, is a sheet in that one."""
+    is_edited = any(paths.suffix(entry) == ".xlsx" for entry in part.edits)
+    return {"makes": [entry for entry in part.makes if entry != "*.xlsx"]} if is_edited else {}
+
+
+def _one_chart(part: Part, ground: Ground) -> dict[str, list[str]]:
+    """`*.png` from one table is a chart that the goal has no name for."""
+    read = paths.matching(part.reads, ground.files)
+    if part.makes not in (["*.png"], ["*.svg"]) or [paths.suffix(path) in TABLES for path in read] != [True]:
+        return {}
+    name = PurePosixPath(read[0]).stem + paths.suffix(part.makes[0])
+    return {"makes": [paths.unused(name, ground.files) if name in ground.files else name]}
 
 
 def _keeps(part: Part, ground: Ground) -> dict[str, list[str]]:

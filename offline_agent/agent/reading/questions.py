@@ -4,6 +4,7 @@ Each look is a function. It gives the part anew if the sign is there and the mod
 """
 
 from collections.abc import Callable, Sequence
+from pathlib import PurePosixPath
 
 from offline_agent.agent import paths, prompts
 from offline_agent.agent.actions.tools.pictures import PICTURES
@@ -16,7 +17,7 @@ from offline_agent.agent.reading.reach import within_reach
 
 _MIXED = 3
 _WRITTEN = (*CODE, *NOTES, *TABLES)
-_OUTSIDE = ("send", "print", "download")
+OUTSIDE = ("send", "print", "download")
 
 
 def reconsidered(context: Context, ground: Ground, parts: Sequence[Part], *, is_failing: bool) -> list[Part]:
@@ -24,7 +25,7 @@ def reconsidered(context: Context, ground: Ground, parts: Sequence[Part], *, is_
     looks: list[Callable[[Part, Asking], Part | None]] = [_inside]
     if stands_alone := not (is_failing or context.job.earlier):  # or the goal cannot be understood by itself
         looks += [_question, _explanation, _summary, _sources, _outside, _about_files]
-        looks += [_overview, _junk, _filing, _new_name, _other_folder]
+        looks += [_overview, _letters, _junk, _filing, _new_name, _other_folder]
     for look in looks if len(parts) == 1 else []:
         if anew := look(parts[0], ask):
             return [anew]
@@ -120,7 +121,7 @@ def _outside(part: Part, ask: Asking) -> Part | None:
         if sent
         else bool(part.makes and part.reads) or any(map(paths.is_one_file, part.makes))
     )
-    if is_suspect and ask.choice("reach", ("file", *_OUTSIDE), part.task) in _OUTSIDE:
+    if is_suspect and ask.choice("reach", ("file", *OUTSIDE), part.task) in OUTSIDE:
         return Part(task=part.task, answer="none", impossible=prompts.render("the_outside"))
     return None
 
@@ -147,6 +148,17 @@ def _overview(part: Part, ask: Asking) -> Part | None:
         return None
     reads = [*dict.fromkeys(map(paths.its_like, edited))]
     return Part(task=ask.ground.goal, answer="none", makes=["*.xlsx"], reads=reads)
+
+
+def _letters(part: Part, ask: Asking) -> Part | None:
+    """It would change only a table, and the goal speaks of a Word file beside it, which may be a template."""
+    ground = ask.ground
+    templates = [path for path in paths.matching(["*.docx"], ground.files) if ground.is_hinted(path)]
+    is_table = [paths.suffix(entry) in TABLES for entry in part.inputs] == [True] and part.edits == part.inputs
+    if not is_table or part.makes or len(templates) != 1 or not ask.wants("rows", "documents", "table"):
+        return None
+    folder = f"{PurePosixPath(templates[0]).stem}/"
+    return Part(task=ground.goal, answer="none", reads=[*part.edits, *templates], makes=[folder])
 
 
 def _junk(part: Part, ask: Asking) -> Part | None:

@@ -12,6 +12,7 @@ from matplotlib import ticker
 from matplotlib.figure import Figure
 from matplotlib.ft2font import FT2Font
 from matplotlib.text import Text
+from tables import read_table
 from writing.files import Pathlike, WritingError, counted, quoted, require_suffix, save_as
 from writing.fonts import font_file
 
@@ -45,6 +46,7 @@ def chart(
     how: str | None = None,
     title: str | None = None,
     fit: bool = False,
+    sheet: str | None = None,
 ) -> None:
     """Draw columns of a table file or DataFrame as a line, bar, scatter, histogram or pie chart, in a .png or .svg.
 
@@ -58,6 +60,7 @@ def chart(
         raise WritingError(f"There is no {quoted(kind)} chart: choose from {', '.join(KINDS)}.")
     if fit and kind not in ("scatter", "line"):
         raise WritingError(f"A line cannot be fitted to a {kind} chart: use a scatter chart.")
+    table = table if sheet is None else read_table(table, sheet)
     plot, form = plot_of(table, kind, x, y, by, how), Path(target).suffix[1:].lower()
     usual = f"Distribution of {plot.x_label}" if kind == "histogram" else f"{plot.y_label} by {plot.x_label}"
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings(action="ignore"):

@@ -39,7 +39,7 @@ def merge(paths: Iterable[Pathlike], target: Pathlike, *, leave_out_pages: Mappi
         raise WritingError("There are no PDFs to merge: name them.")
     # pypdf tells readers apart by their id(), so each must live until the end.
     sources = [OpenPdf(path, in_place=same_file(path, target)) for path in paths]
-    writer, losses = PdfWriter(), []
+    writer, losses, cuts = PdfWriter(), [], ""
     for number, source in enumerate(sources, 1):
         with source.reading():
             if set(source.reader.get_fields() or ()) & set(writer.get_fields() or ()):
@@ -51,9 +51,10 @@ def merge(paths: Iterable[Pathlike], target: Pathlike, *, leave_out_pages: Mappi
             if not kept:
                 raise WritingError(f"That leaves no page of {source.path}: leave the file out instead.")
             writer.append(source.reader, outline_item=Path(source.path).stem, pages=kept)
+            cuts += f" Left out of {source.path}: page {', '.join(str(index + 1) for index in gone)}." * bool(gone)
             losses += _carry_over(source, writer)
-    total = counted(len(writer.pages), "page")
-    print(f"Merged {counted(len(paths), 'PDF')} into {save_as(target, _packed(writer))}: {total}.{not_carried(losses)}")
+    total = f"{counted(len(writer.pages), 'page')}.{cuts}{not_carried(losses)}"
+    print(f"Merged {counted(len(paths), 'PDF')} into {save_as(target, _packed(writer))}: {total}")
 
 
 def extract(path: Pathlike, pages: Pages, target: Pathlike) -> None:

@@ -18,7 +18,7 @@ from survey.relevance import Words
 _TABLES, _FILES_READ = 6, 12
 _FIRST: Sequence[str | None] = (None,)
 _WHOLE_TEXT, _LINE, _CELL = 1200, 400, 12
-_LINES_MATCHED = 12
+_LINES_MATCHED, _PAGE_START = 12, 50
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,8 @@ class Description:
     placeholders: list[str] = field(default_factory=list)  # of a Word template
     lists: list[str] = field(default_factory=list)  # of a Word file, by name
     table_headings: list[list[str]] = field(default_factory=list)  # likewise
-    form_fields: list[str] = field(default_factory=list)  # of a PDF
+    form_fields: dict[str, list[str]] = field(default_factory=dict)  # of a PDF, with what each can be set to
+    outline: str = ""  # of a PDF, how each page begins
     problem: str = ""  # why it cannot be read
 
 
@@ -85,6 +86,7 @@ def _table(paths: list[str], words: Words, asks: bool, label: str) -> Descriptio
         # What holds for all the files is said once, and comes after what is amiss in some of them.
         (stacked,) = frames.values()
         notes = sorted(stacked.attrs["layout"].notes, key=lambda note: note in layout.notes)
+        notes = [note for note in notes if "pass sheet=" not in note]
     above = [f"{key}: {value[:48]}" for key, value in layout.fields.items() if words.hits(key) and not is_stacked]
     parts, described = [], []
     for sheet, frame in frames.items():
@@ -234,7 +236,11 @@ def _document(path: str, description: Description) -> Description:
     if path.lower().endswith(".pdf"):
         import pdfs
 
-        return replace(description, form_fields=[one.name for one in pdfs.fields(path)][:MOST_FIELDS])
+        found = pdfs.fields(path)[:MOST_FIELDS]
+        labels = [one.label for one in found]
+        form = {one.label if one.label and labels.count(one.label) == 1 else one.name: one.options for one in found}
+        starts = (f"{label}: {' '.join(text.split())[:_PAGE_START]}" for label, text in pages_of(path))
+        return replace(description, form_fields=form, outline="\n".join(starts))
     return description
 
 

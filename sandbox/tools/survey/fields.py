@@ -19,6 +19,7 @@ class Field:
     kind: str  # text, datetime, empty, or the name of another Python type
     told: str  # what the model reads of its values
     repeats: bool = False  # whether a text is there twice
+    has_blanks: bool = False  # of a column of texts
 
 
 def fields(columns: Mapping[str, Sequence[Any]], words: Words, missing: str) -> list[Field]:
@@ -38,7 +39,8 @@ def field_of(name: str, values: Sequence[Any], words: Words, missing: str) -> Fi
         return Field(name, "empty", "empty")
     kind: Any = Counter(map(type, present)).most_common(1)[0][0]
     if issubclass(kind, str):
-        return Field(name, "text", _texts(present, words) + gaps, len({*map(str, present)}) < len(present))
+        repeats, has_blanks = len({*map(str, present)}) < len(present), len(present) < len(values)
+        return Field(name, "text", _texts(present, words) + gaps, repeats, has_blanks)
     same = [value for value in present if type(value) is kind]
     if not hasattr(same[0], "year"):
         return Field(name, kind.__name__, f"{kind.__name__}, like {shown(same[0])}{gaps}")

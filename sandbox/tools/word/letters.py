@@ -1,6 +1,7 @@
 """Mail merge: a document for each row of a table."""
 
 import re
+import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from datetime import date
 from itertools import compress
@@ -47,6 +48,7 @@ def mail_merge(
     sheet: str | None = None,
     only: Mapping[str, str] | None = None,
     unless: Mapping[str, str] | None = None,
+    skip: Mapping[str, str] | None = None,
 ) -> list[str]:
     """Write a copy of the template for each row of a table file or DataFrame, and return the paths.
 
@@ -54,7 +56,8 @@ def mail_merge(
     placeholder takes the column of that name, whatever its case and spacing. `columns` names another column, or
     several as in {"Name": "{First} {Last}"}, and `values` gives a text that is the same in all. No file is replaced.
 
-    `only` and `unless` pick rows by the text of a cell, as in {"Paid": "no"}.
+    `only` and `unless` pick rows by the text of a cell, as in {"Paid": "no"}. `skip` leaves out those whose cell
+    has these words, and there must be one. A pattern that ends in .pdf gives PDFs, as `convert` makes them.
     """
     original, shown = WordPackage.open(template), shown_table(table, sheet)
     slots = slots_of(WordPackage(original.name, original.parts))
@@ -72,15 +75,23 @@ def mail_merge(
             f"or in columns= one of {', '.join(shown.names)}."
         )
     picked = (all(_holds(record, only, shown)) and not any(_holds(record, unless, shown)) for record in shown.records)
-    if not (rows := list(compress(rows, picked))):
+    skipped = [any(_mentions(record, skip, shown)) for record in shown.records]
+    if skip and not any(skipped):
+        raise WritingError(f"No row has {dict(skip)} to be left out: give the text that its cell has.")
+    if not (
+        rows := list(compress(rows, (is_picked and not out for is_picked, out in zip(picked, skipped, strict=True))))
+    ):
         raise WritingError(f"No row is left with only={only} and unless={unless}: give the text that the cells have.")
-    taken = set[str]()
+    taken, finished = set[str](), _as_pdf if pattern.lower().endswith(".pdf") else bytes
     written = [
-        save_beside(_file_name(pattern, row, f"{number:0{len(str(len(rows)))}}"), _letter(original, row), taken)
+        save_beside(
+            _file_name(pattern, row, f"{number:0{len(str(len(rows)))}}"), finished(_letter(original, row)), taken
+        )
         for number, row in enumerate(rows, 1)
     ]
     gaps = {name: sum(not row[name][0] for row in rows) for name in rows[0]}
     note = "".join(f" {name} is empty in {count}." for name, count in gaps.items() if count)
+    note += " The PDFs have the template's content, but not its exact look." * (finished is _as_pdf)
     print(f"Wrote {counted(len(written), 'document')} from {template}: {first_and_last(written)}.{note}", *shown.notes)
     return list(map(str, written))
 
@@ -88,6 +99,22 @@ def mail_merge(
 def _holds(record: Mapping[str, str], wanted: Mapping[str, str] | None, table: ShownTable) -> Iterator[bool]:
     for name, text in (wanted or {}).items():
         yield record[column_named(name, table.names)].strip().casefold() == str(text).strip().casefold()
+
+
+def _mentions(record: Mapping[str, str], texts: Mapping[str, str] | None, table: ShownTable) -> Iterator[bool]:
+    """`Mr Shah` for the surname `Shah`, or `Shah` for `Ravi Shah`."""
+    for name, text in (texts or {}).items():
+        cell, given = (set(str(one).casefold().split()) for one in (record[column_named(name, table.names)], text))
+        yield bool(cell and given) and (cell <= given or given <= cell)
+
+
+def _as_pdf(letter: bytes) -> bytes:
+    from conversion.content import of_document
+    from pdfs.typesetting import pdf_from
+
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, "letter.docx")).write_bytes(letter)
+        return pdf_from(of_document(path).blocks)
 
 
 def _rows(names: list[str], table: ShownTable, columns: Mapping[str, str], values: Mapping[str, object]) -> list[_Row]:
@@ -151,7 +178,7 @@ def _switched(slot: Slot, text: str, value: Any) -> str:
 def _file_pattern(pattern: str, template: Pathlike) -> str:
     suffix = copy_suffix(template)
     if re.search(r"\.[A-Za-z]{3,4}$", pattern):
-        require_suffix(pattern, suffix)
+        require_suffix(pattern, suffix, ".pdf")
         return pattern
     is_name = PLACEHOLDER.search(pattern.rpartition("/")[2])
     return pattern + suffix if is_name else str(Path(pattern, _NOT_IN_NAMES.sub("", Path(template).stem) + suffix))

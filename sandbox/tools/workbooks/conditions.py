@@ -56,6 +56,8 @@ def _matching(table: SheetTable, condition: Any) -> set[int]:
         raise WorkbookError(f"{condition!r} is not a row's number, or a condition such as ('Qty', '>', 5).")
     column, word = table.column(condition[0]), folded(condition[1])
     values, wanted = table.values(column), condition[2] if len(condition) == 3 else None
+    if word == "except":  # Unlike "not contains", it must leave out a row, or a slip in the text would go unseen.
+        return set(table.body) - _matching(table, (condition[0], "contains", wanted))
     word = _SIGNS.get(word, word).removeprefix("is ")
     test = {"<>": "=", "not contains": "contains"}.get(word, word.removeprefix("not "))
     if test == "empty" or (test == "=" and wanted in (None, "")):

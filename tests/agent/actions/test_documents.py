@@ -56,7 +56,7 @@ def test_a_document_is_translated_a_paragraph_at_a_time_and_keeps_one_that_lost_
 
 def test_each_row_gets_its_letter(guided, files, folder):
     files({"t.docx": word("Dear {Na|me}"), "people.csv": "Who,Owes\nAda,1\nBo,2\n"})
-    merge = steps({"do": "mail_merge", "where": "all", "columns": {"Name": "Who"}, "named_by": "Who"})
+    merge = steps({"do": "mail_merge", "where": "all", "columns": {"Name": "Who"}, "named_by": "Who", "as": "docx"})
     guided("letters", read_as(reads=["t.docx", "people.csv"], makes=["letters/"]), merge)
     assert text_of(folder / "letters/Bo.docx") == ["Dear Bo"]
 

@@ -33,7 +33,7 @@ def test_pdfs_are_merged_in_the_order_given_and_without_a_page(guided, files, fo
 @pytest.mark.parametrize(("where", "name"), [(["Paid", "!=", "YES"], "Bo"), (["Paid", "=", "yes"], "Ann")])
 def test_only_some_rows_get_a_letter_from_a_template_that_the_contract_left_out(guided, files, folder, where, name):
     files({"t.csv": "Name,Paid\nAnn,yes\nBo,\n", "template.docx": word("Dear {Name}")})
-    merge = steps({"do": "mail_merge", "where": where, "columns": {"Name": "Name"}, "named_by": "Name"})
+    merge = steps({"do": "mail_merge", "where": where, "columns": {"Name": "Name"}, "named_by": "Name", "as": "docx"})
     guided("Letters from the template, in out", read_as(reads=["t.csv"], makes=["out/"]), merge)
     assert [text_of(path) for path in (folder / "out").iterdir()] == [[f"Dear {name}"]]
 
@@ -100,7 +100,7 @@ def test_a_name_that_all_documents_have_is_asked_for_again_where_one_gave_it(gui
 
 @pytest.mark.parametrize(("where", "amounts"), [(["Shop", "=", "Grocer"], [2, 3]), ("all", [1.5, 3])])
 def test_amounts_change_by_a_percentage_once(guided, costs, folder, where, amounts):
-    change = {"do": "change_by_percent", "where": where, "column": "Qty", "percent": -25}
+    change = {"do": "change_by_percent", "where": where, "except": None, "column": "Qty", "percent": -25}
     again = {"do": "set_in_every_row"} if where == "all" else {"do": "set_where", "where": where}
     guided("25% fewer", read_as(edits=["costs.xlsx"]), steps(change, again | {"column": "Qty", "value": "=[Qty]*0.75"}))
     assert [row[1] for row in rows_of(folder / "costs.xlsx")] == amounts

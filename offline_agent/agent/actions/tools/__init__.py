@@ -54,7 +54,10 @@ class UseTools(Scripted):
 
     def opening(self, variant: int, lesson: str) -> Messages:
         sources = [source for source in self.brief.survey.sources if not source.problem][:_SOURCES]
-        system = "workbook" if "set_where" in _tools(self.context, self.brief) else "tools"
+        tools = _tools(self.context, self.brief)
+        if {"merge", "remove_pages"} & {*tools} and "fill" not in tools:  # pages are picked by what is on them
+            sources = [source.model_copy(update={"about": source.outline or source.about}) for source in sources]
+        system = "workbook" if "set_where" in tools else "tools"
         return self.context.opening(
             "tools", _MAX_TOKENS, system=system, brief=self.brief, sources=sources, lesson=lesson
         )

@@ -9,6 +9,7 @@ from offline_agent.agent import paths
 from offline_agent.agent.actions._base import Action, Attempt
 from offline_agent.agent.context import Brief, Context
 
+_STEM = 5
 Schema = Mapping[str, Any]
 TEXT: Schema = {"type": "string", "maxLength": 1200}
 NAME: Schema = {"type": "string", "minLength": 1, "maxLength": 200}
@@ -41,6 +42,23 @@ def on_each(name: str, function: str, files: Sequence[str], arguments: Mapping[s
 def handing_over(name: str, kind: type[Action], context: Context, brief: Brief) -> Tool:
     """The model's way to say that another action suits the task better."""
     return Tool(name, {}, lambda _, variant: kind(context, brief).stand_in(variant))
+
+
+def exception(columns: Sequence[str]) -> Schema:
+    """A column, and words that mark the rows which are to be left out."""
+    return {
+        "type": "array",
+        "prefixItems": [{"enum": list(dict.fromkeys(columns))}, NAME],
+        "minItems": 2,
+        "maxItems": 2,
+    }
+
+
+def is_asked_for(brief: Brief, words: str) -> bool:
+    """The model takes any optional key that is left, and fills it with a value from the table."""
+    return bool(
+        {word[:_STEM] for word in paths.identifiers(words)} & {w[:_STEM] for w in paths.identifiers(brief.task.text)}
+    )
 
 
 def files_of(context: Context, brief: Brief, entries: Sequence[str], endings: Sequence[str]) -> list[str]:

@@ -1,6 +1,6 @@
 """A chart of a table."""
 
-from functools import partial
+from typing import Any
 
 from offline_agent.agent.actions.tools._tool import Schema, Tool, call, target_of
 from offline_agent.agent.context import Brief, Context
@@ -20,7 +20,14 @@ def tools(context: Context, brief: Brief) -> list[Tool]:
     }
     # A tool of its own, since the model takes any optional key that is left.
     fitted = {"x": column, "y": arguments["y?"]}
-    draw = partial(call, "charts.chart", table.path, target)
+
+    def draw(**given: Any) -> str:
+        if not table.sheets:
+            return call("charts.chart", table.path, target, **given)
+        used = {given["x"], *given.get("y", ())}
+        sheet = max(table.sheets[::-1], key=lambda name: len(used & {*table.sheet_columns[name]}))
+        return call("charts.chart", table.path, target, **given, sheet=sheet)
+
     return [
         Tool("chart", arguments, lambda given, _: draw(**given)),
         Tool("scatter_with_trend_line", fitted, lambda given, _: draw(kind="scatter", fit=True, **given)),

@@ -38,6 +38,7 @@ def _unwanted(context: Context, brief: Brief, names: list[str]) -> list[str]:
     """A task that has no word of any name cannot be choosing among them."""
     words = {word.removesuffix("s") for word in paths.identifiers(brief.part.task) if len(word) > 3}
     spoken = [name for name in names if words & {*paths.identifiers(name.rpartition(".")[0].replace("_", " "))}]
+    spoken += [name for name in names if paths.suffix(name)[1:] in paths.identifiers(brief.part.task)]
     if not (spoken and 1 < len(names) <= _MOST_NAMES):
         return []
     verdicts = {name: {"enum": ["save", "skip"]} for name in names}

@@ -1,8 +1,10 @@
 """The pages of PDFs, and their forms."""
 
+from dataclasses import replace
 from typing import Any
 
 from offline_agent.agent import paths
+from offline_agent.agent.actions._base import Attempt
 from offline_agent.agent.actions.tools._tool import TEXT, Schema, Tool, call, files_of, folder_of, on_each, target_of
 from offline_agent.agent.context import Brief, Context
 
@@ -29,15 +31,29 @@ def tools(context: Context, brief: Brief) -> list[Tool]:
         on_each("rotate", "pdfs.rotate", changed, _TURN),
         on_each("remove_pages", "pdfs.remove_pages", changed, {"pages": _PAGES}),
     ]
-    if blanks := next((source.form_fields for source in brief.survey.sources if source.path == files[0]), ()):
-        values = {"type": "object", "properties": dict.fromkeys(blanks, TEXT), "additionalProperties": False}
-        found.append(on_each("fill", "pdfs.fill", changed, {"values": values}))
+    if blanks := next((source.form_fields for source in brief.survey.sources if source.path == files[0]), {}):
+        keys = {name: {"enum": options} if options else TEXT for name, options in blanks.items()}
+        values = {"type": "object", "properties": keys, "additionalProperties": False}
+        found.append(_with_given_values(on_each("fill", "pdfs.fill", changed, {"values": values}), brief, blanks))
     if not target:
         return found
     extract = Tool(
         "extract", {"pages": _PAGES}, lambda given, _: call("pdfs.extract", files[0], given["pages"], target)
     )
     return [extract, *(_on_a_copy(tool, files[0], target) for tool in found)]
+
+
+def _with_given_values(fill: Tool, brief: Brief, blanks: dict[str, list[str]]) -> Tool:
+    """The model leaves no field empty. A text with no word from the goal or another file is made up."""
+    read = [source.about for source in brief.survey.sources if not source.form_fields]
+    known = {*paths.identifiers(" ".join([brief.task.text, brief.background, brief.recalled, *read]))}
+
+    def script(given: dict[str, Any], variant: int) -> str | Attempt:
+        pairs = given["values"].items()
+        values = {name: text for name, text in pairs if blanks[name] or known & {*paths.identifiers(text)}}
+        return fill.script({"values": values}, variant)
+
+    return replace(fill, script=script)
 
 
 def _merge(files: list[str], target: str) -> Tool:

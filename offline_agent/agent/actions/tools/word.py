@@ -15,8 +15,10 @@ from offline_agent.agent.actions.tools._tool import (
     Schema,
     Tool,
     call,
+    exception,
     files_of,
     folder_of,
+    is_asked_for,
     on_each,
     target_of,
 )
@@ -105,15 +107,19 @@ def _letters(brief: Brief) -> Tool | None:
     def script(given: dict[str, Any], _: int) -> str:
         where = given["where"]
         rows = {} if where == "all" else {"only" if where[1] == "=" else "unless": {where[0]: where[2]}}
-        pattern = posixpath.join(folder_of(brief), f"{{{given['named_by']}}}.docx")
+        if (spared := given.get("except")) and is_asked_for(brief, spared[1]) and spared != where[::2]:
+            rows["skip"] = dict([spared])
+        pattern = posixpath.join(folder_of(brief), f"{{{given['named_by']}}}.{given['as']}")
         return call("word.mail_merge", template.path, table.path, pattern, given["columns"], **rows)
 
     test = [column, {"enum": ["=", "!="]}, {"type": "string", "maxLength": 60}]
     some = {"type": "array", "prefixItems": test, "minItems": 3, "maxItems": 3}
     arguments: dict[str, Schema] = {
         "where": {"anyOf": [{"const": "all"}, some]},
+        "except?": exception(column["enum"]),
         "columns": filling,
         "named_by": column,
+        "as": {"enum": ["docx", "pdf"]},
     }
     return Tool("mail_merge", arguments, script)
 

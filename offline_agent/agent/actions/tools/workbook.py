@@ -1,15 +1,29 @@
 """A workbook in place. Formulas, references, styles and drawings follow or stay."""
 
 from dataclasses import replace
+from functools import partial
 from string import ascii_uppercase
 from typing import Any
 
-from offline_agent.agent import paths
+from offline_agent.agent import paths, prompts
 from offline_agent.agent.actions._base import Attempt
+from offline_agent.agent.actions.query import Query
 from offline_agent.agent.actions.script import DataScript
 from offline_agent.agent.actions.tools._new_rows import new_rows
-from offline_agent.agent.actions.tools._tool import NAME, TEXT, Schema, Tool, call, files_of, handing_over, on_each
+from offline_agent.agent.actions.tools._tool import (
+    NAME,
+    TEXT,
+    Schema,
+    Tool,
+    call,
+    exception,
+    files_of,
+    handing_over,
+    is_asked_for,
+    on_each,
+)
 from offline_agent.agent.context import Brief, Context
+from offline_agent.agent.facts import numbers
 from offline_agent.agent.survey import Source
 
 _VALUE: Schema = {"type": ["string", "number"], "maxLength": 200}
@@ -57,7 +71,36 @@ def tools(context: Context, brief: Brief) -> list[Tool]:
     typed += [new_rows(context, brief, source, books, record), _totals(source, books)]
     # Named for what they do. Offered a script for anything, the model takes that for a plain change too.
     scripts = [handing_over(name, DataScript, context, brief) for name in _FOR_A_SCRIPT]
-    return [*(_on_a_sheet(tool, source) for tool in typed), *scripts]
+    scripts += [Tool("summarise_on_a_new_sheet", {"name": NAME}, partial(_on_a_new_sheet, context, brief))]
+    return [*(_on_a_sheet(_as_asked(tool, brief, source), source) for tool in typed), *scripts]
+
+
+def _on_a_new_sheet(context: Context, brief: Brief, given: dict[str, Any], variant: int) -> Attempt:
+    return Query(context, brief, new_sheet=given["name"]).stand_in(variant)
+
+
+def _as_asked(tool: Tool, brief: Brief, source: Source) -> Tool:
+    """A change to some rows may have an exception. And its value is none that the model has seen as a sample."""
+    if tool.name not in ("set_where", "change_by_percent", "remove_rows"):
+        return tool
+    told = numbers(" ".join([brief.task.text, brief.background, brief.recalled]))
+    told |= numbers(" ".join(one.about for one in brief.survey.sources if one is not source))
+    samples = numbers(source.about) - told - {"0.00", "1.00"}
+
+    def script(given: dict[str, Any], variant: int) -> str | Attempt:
+        value, spared = str(given.get("value", "")), given.pop("except", None)
+        if told and value.replace(".", "", 1).isdecimal() and numbers(value) <= samples:
+            return Attempt(fault=prompts.render("not_given", value=value))
+        where = given["where"]
+        if spared and is_asked_for(brief, spared[1]) and spared != where[::2]:
+            given = given | {"where": [*[where] * (where != "all"), [spared[0], "except", spared[1]]]}
+        return tool.script(given, variant)
+
+    where, *others = tool.arguments.items()
+    # Free to leave it out, the model raises all the prices, and then makes up the old one to put it back.
+    spare = "except" if tool.name == "change_by_percent" else "except?"
+    schema = {"anyOf": [{"type": "null"}, exception(source.columns)]}
+    return replace(tool, arguments=dict([where, (spare, schema), *others]), script=script)
 
 
 def _on_a_sheet(tool: Tool, source: Source) -> Tool:
