@@ -39,8 +39,9 @@ def main(given: Namespace, file: ModelFile, settings: EngineSettings) -> None:
         truth = {_invoice(folder / "invoices" / f"document ({at}).pdf", random.Random(at)) for at in range(_COUNT)}
         job = Job((_GOAL,), folder, budget=Budget(seconds=7200), apply="yes")
         result = run_job(job, model, watch, runs_dir=Path(name, "runs"))
-        rows = set(openpyxl.load_workbook(folder / "invoices.xlsx").active.values)
-    print(f"{result.status}: {len(rows & truth)} of {_COUNT} rows are right, after {len(watch.marks) - 1} requests")
+        headings, *rows = openpyxl.load_workbook(folder / "invoices.xlsx").active.values
+    print(f"{result.status}: {len(truth & {*rows})} of {_COUNT} rows are right, after {len(watch.marks) - 1} requests")
+    print(f"the headings are {headings}; some wrong rows: {[row for row in rows if row not in truth][:3]}")
     for (start, _), (end, size) in pairwise(watch.marks[::_QUARTER]):
         print(f"{_QUARTER} requests in {end - start:.0f} s, then {size} MiB")
 

@@ -27,6 +27,10 @@ def fitted(query: str, connection: sqlite3.Connection, files: Mapping[str, Seque
     pieces = re.split(f"({_STRING})", _DATE_AS_NUMBER.sub(r"CAST(\g<0> AS INTEGER)", query))
     for at, code in list(enumerate(pieces))[::2]:
         pieces[at] = _with_columns(in_sqlite(_with_tables(code, files)), [name for _, name in columns])
+    for at, text in list(enumerate(pieces))[1::2]:
+        if not any(map(str.isdigit, text)):  # `First + ' ' + Last` is 0 in SQLite
+            pieces[at - 1] = re.sub(r"\+(\s*)$", r"||\1", pieces[at - 1])
+            pieces[at + 1] = re.sub(r"^(\s*)\+", r"\1||", pieces[at + 1])
     return _COMPARISON.sub(lambda found: _with_values(found, connection, columns), "".join(pieces))
 
 

@@ -3,6 +3,7 @@
 from posixpath import splitext
 
 from offline_agent.agent import paths
+from offline_agent.agent.actions.tools.pictures import PICTURES
 from offline_agent.agent.contract import Part
 from offline_agent.agent.reading.asking import Asking
 from offline_agent.agent.reading.mending import TABLES, reads_mail
@@ -36,7 +37,8 @@ def _with_second_wish(part: Part, ask: Asking) -> list[Part]:
         return [part]
     if part.makes != files:
         return _beside_attachments(part, made, ask) if reads_mail(part) and "/" not in made else [part]
-    wish = _wish(ask) if paths.suffix(made) in _RESULTS else ""
+    is_typed_up = all(paths.suffix(entry) in (".pdf", *PICTURES) for entry in part.reads)
+    wish = _wish(ask) if paths.suffix(made) in _RESULTS or is_typed_up else ""
     if wish == "chart" and paths.suffix(made) in TABLES:
         task = f"Chart {made}, as this asks: {ask.ground.goal}"
         return [part, Part(task=task, answer="none", reads=[made], makes=[_picture(made, ask)])]

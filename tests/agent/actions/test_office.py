@@ -108,7 +108,7 @@ def test_amounts_change_by_a_percentage_once(guided, costs, folder, where, amoun
 
 def test_a_row_is_moved_and_a_sheet_added(guided, costs, folder):
     move = {"do": "move_row", "where": ["Shop", "=", "Grocer"], "after": 0}
-    guided("Both", read_as(edits=["costs.xlsx"]), steps(move, {"do": "add_sheet", "name": "May"}))
+    guided("Both", read_as(edits=["costs.xlsx"]), steps(move, {"do": "add_empty_sheet", "name": "May"}))
     assert [row[0] for row in rows_of(folder / "costs.xlsx")] == ["Grocer", "Baker"]
     assert openpyxl.load_workbook(folder / "costs.xlsx").sheetnames == ["Sheet", "May"]
 

@@ -48,7 +48,7 @@ def test_a_price_that_was_only_seen_as_a_sample_is_not_written(guided, stock):
 )
 def test_a_summary_goes_on_a_new_sheet_and_is_drawn_from_there(guided, stock, folder, first):
     parts = first, {"task": "Draw.", "reads": ["*.xlsx"], "makes": ["*.png"]}
-    sheet = steps({"do": "summarise_on_a_new_sheet", "name": "Means"})
+    sheet = steps({"do": "add_sheet_with_summary", "name": "Means"})
     query = Body("SELECT Shop, AVG(Price) AS Mean FROM stock GROUP BY Shop")
     chart = steps({"do": "chart", "kind": "bar", "x": "Shop", "y": ["Mean"]})
     guided("Means on a sheet, and a graph", read_as(*parts), sheet, query, chart)
@@ -125,3 +125,9 @@ def test_rows_with_no_note_are_among_all_but_the_spoilt(guided, files, condition
     files({"mass.csv": "Mass (g),Note\n2,\n4,again\n90,Spoilt\n"})
     query = Body(f"SELECT AVG(Mass) FROM mass WHERE {condition}")
     assert guided("Mean?", read_as(answer="number", reads=["mass.csv"]), query, effort="low").result.answer == "3.0"
+
+
+def test_texts_that_a_query_adds_up_are_joined(guided, files):
+    files({"t.csv": "First,Last\nAnn,Cole\n"})
+    query = Body("SELECT First + ' ' + Last FROM t")
+    assert guided("Who?", read_as(answer="name", reads=["t.csv"]), query, effort="low").result.answer == "Ann Cole"

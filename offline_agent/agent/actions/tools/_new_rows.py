@@ -11,6 +11,8 @@ from offline_agent.agent.context import Brief, Context
 from offline_agent.agent.facts import numbers
 from offline_agent.agent.survey import Source
 
+_IN_WORDS = range(1, 21)  # as these may have been
+
 
 def new_rows(context: Context, brief: Brief, source: Source, books: list[str], record: Schema) -> Tool:
     if documents := _documents(context, brief, source):
@@ -45,9 +47,9 @@ def _given_row(brief: Brief, source: Source, books: list[str], record: Schema) -
     words, figures = {*paths.identifiers(known)}, numbers(known)
 
     def is_copied(value: object) -> bool:
-        """The number that was shown as a sample. Any other may have been given in words."""
+        """A number that was shown as a sample, and not given."""
         own = set() if isinstance(value, str) else numbers(str(value))
-        return bool(own - figures) and own <= numbers(source.about) and value != 1
+        return bool(own - figures) and own <= numbers(source.about) and value not in _IN_WORDS
 
     def script(given: dict[str, Any], _: int) -> str | Attempt:
         row = {name: value for name, value in given["values"].items() if not is_copied(value)}

@@ -56,7 +56,6 @@ def tools(context: Context, brief: Brief) -> list[Tool]:
         "clear_column": {"column": column},
         "format_cells": {"where?": where, "column?": column, "bold?": {"const": True}, "fill?": {"enum": _COLOURS}},
         "rename_sheet": {"name": NAME},
-        "add_sheet": {"name": NAME},
         "move_row": {"where": where, "after": {"anyOf": [{"const": 0}, {"type": "null"}, where]}},
     }
     # The model sees columns and no addresses, so any that the user has not given would be a guess.
@@ -67,11 +66,12 @@ def tools(context: Context, brief: Brief) -> list[Tool]:
     # A name of its own, so that a `where` that is forgotten cannot overwrite a whole column.
     typed += [on_each("set_in_every_row", "workbooks.set_where", books, {"column": column, "value": _VALUE})]
     typed += [_by_percent(books, {"where": {"anyOf": [{"const": "all"}, where]}, "column": column})]
+    typed += [on_each("add_empty_sheet", "workbooks.add_sheet", books, {"name": NAME})]
     typed += [on_each("remove_sheet", "workbooks.remove_sheet", books, {})] * bool(source.sheets)
     typed += [new_rows(context, brief, source, books, record), _totals(source, books)]
     # Named for what they do. Offered a script for anything, the model takes that for a plain change too.
     scripts = [handing_over(name, DataScript, context, brief) for name in _FOR_A_SCRIPT]
-    scripts += [Tool("summarise_on_a_new_sheet", {"name": NAME}, partial(_on_a_new_sheet, context, brief))]
+    scripts += [Tool("add_sheet_with_summary", {"name": NAME}, partial(_on_a_new_sheet, context, brief))]
     return [*(_on_a_sheet(_as_asked(tool, brief, source), source) for tool in typed), *scripts]
 
 
