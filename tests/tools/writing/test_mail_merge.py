@@ -92,7 +92,7 @@ def test_file_names_are_safe_and_never_replace_another_file():
         ("Dear [name], on [date]", "{Name}.docx", None, "No column fills 'date'"),
         ("{Name}", "{Firm}.docx", None, "No column fills 'Firm'"),
         ("{Name}", "{Name}.docx", {"Name": "Surname"}, "no column 'Surname'"),
-        ("{Name}", "{Name}.pdf", None, "end it in .docx"),
+        ("{Name}", "{Name}.txt", None, "end it in .docx"),
         ("Dear all", "{Name}.docx", None, "has no placeholders"),
         (field(" GREETINGLINE ", "«GreetingLine»"), "{Name}.docx", None, "only Word can work out"),
     ],

@@ -66,7 +66,10 @@ def _given_row(brief: Brief, source: Source, books: list[str], record: Schema) -
             (label, name), (column, value) = row.items()
             change = {"where": [label, "=", name], "column": column, "value": value, "sheet": given["sheet"]}
             return "\n".join(call("workbooks.set_where", book, **change) for book in books)
-        return "\n".join(_adding(book, given | {"values": row}) for book in books)
+        # Only an amount of the user's own takes the place of a formula. The model works one out, or repeats one.
+        amounts = [f"{value:.2f}" for value in row.values() if not isinstance(value, str)]
+        keeps = len({*amounts} & figures) < len(amounts)
+        return "\n".join(_adding(book, given | {"values": row}, keep_formulas=keeps) for book in books)
 
     return Tool("add_row", {"values": record}, script, is_whole=False)
 
@@ -78,8 +81,8 @@ def _is_of_labels(source: Source, sheet: str, columns: list[str]) -> bool:
     return is_pair and first is not None and first.kind == "text" and not first.repeats
 
 
-def _adding(book: str, arguments: dict[str, Any]) -> str:
-    return call("workbooks.add_row", book, **arguments, keep_formulas=True)
+def _adding(book: str, arguments: dict[str, Any], *, keep_formulas: bool = True) -> str:
+    return call("workbooks.add_row", book, **arguments, keep_formulas=keep_formulas)
 
 
 def _no_values() -> Attempt:
