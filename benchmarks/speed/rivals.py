@@ -54,8 +54,8 @@ def main(given: Namespace, file: ModelFile, settings: EngineSettings) -> None:
     ours = sum(turn.reply.seconds for turn in turns)
     read = sum(len(turn.prompt) for turn in turns)
     print(f"ours: {ours:.1f} s for {len(turns)} requests, {read} prompt tokens, {sum(t.length for t in turns)} written")
-    rivals = {"stock llama-cpp-python": _stock}
-    rivals |= {"llama-server": partial(_llama_server, given.server)} if given.server else {}
+    rivals = {"llama-server": partial(_llama_server, given.server)} if given.server else {}
+    rivals |= {"stock llama-cpp-python": _stock}
     rivals |= {"Ollama": partial(_ollama, given.ollama)} if given.ollama else {}
     for name, start in rivals.items():
         with start(file, settings) as rival:
@@ -82,7 +82,7 @@ def _record(file: ModelFile, settings: EngineSettings, sample: int) -> tuple[lis
         def recorded(request: Request, watch: Watcher) -> Completion:
             reply, prompts, system = complete(request, watch), model.loaded.prompts, request.messages[0]
             length = len(model.loaded.llama.vocabulary.tokenize(reply.text))
-            schema = plain_json.schema(spy.call_args.args[0])
+            schema = json.loads(json.dumps(plain_json.schema(spy.call_args.args[0])), object_hook=_loosened)
             turns.append(Turn(request, schema, prompts.tokens(request.messages), reply, length))
             start = replace(reply, prompt=reply.prompt.partition(request.messages[1].text)[0])
             openings[system] = Turn(request, {"type": "object"}, prompts.tokens([system]), start, 1)
@@ -95,6 +95,12 @@ def _record(file: ModelFile, settings: EngineSettings, sample: int) -> tuple[lis
         with mock.patch.object(model, "complete", recorded):
             evals.run_suite(tasks, [evals.Contender("ours", lambda: solve, {})], results, SandboxSpec())
     return turns, list(openings.values())
+
+
+def _loosened(schema: dict[str, Any]) -> dict[str, Any]:
+    """Stock llama-cpp-python crashes on our patterns, and unrolls each limit on a length. No rival gets either."""
+    is_limit = {"pattern": str, "maxLength": int}
+    return {key: value for key, value in schema.items() if not isinstance(value, is_limit.get(key, ()))}
 
 
 @contextmanager

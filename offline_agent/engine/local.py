@@ -24,7 +24,7 @@ from offline_agent.units import MIB
 
 _WIDTH = 4  # replies in one batch
 _PROMPTS_KEPT = 4
-_SHARED_SIZE = 2048 * MIB  # the examples of one 3B model take nearly half of it
+_SHARED_SIZE = 2048 * MIB  # the examples of one 3B model take three quarters of it
 
 
 class Loaded:

@@ -11,6 +11,7 @@ from offline_agent.agent.context import Brief, Context
 from offline_agent.agent.facts import numbers
 from offline_agent.agent.survey import Source
 
+_STEM = 5  # letters, so that "pegs" names "Peg"
 _IN_WORDS = range(1, 21)  # as these may have been
 
 
@@ -55,7 +56,7 @@ def _given_row(brief: Brief, source: Source, books: list[str], record: Schema) -
         row = {name: value for name, value in given["values"].items() if not is_copied(value)}
         values = [*map(str, row.values())]
         texts = [value for value in values if any(map(str.isalpha, value))]
-        is_named = bool(words & {*paths.identifiers(" ".join(texts))})
+        is_named = any(word.startswith(own[:_STEM]) for own in paths.identifiers(" ".join(texts)) for word in words)
         has_figure = bool(numbers(" ".join(values)) & figures)
         is_there = bool(texts) and all(f'"{text}"' in source.about for text in texts)
         if not has_figure and (is_there or not is_named):
