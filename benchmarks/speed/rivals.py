@@ -98,7 +98,12 @@ def _record(file: ModelFile, settings: EngineSettings, sample: int) -> tuple[lis
 
 
 def _loosened(schema: dict[str, Any]) -> dict[str, Any]:
-    """Stock llama-cpp-python crashes on our patterns, and unrolls each limit on a length. No rival gets either."""
+    """Stock llama-cpp-python crashes on our patterns, and on a fixed text with an escape. It unrolls each length.
+
+    So no rival gets any of these, which can only make its grammar cheaper.
+    """
+    if "\\" in json.dumps([schema.get("enum"), schema.get("const")], ensure_ascii=False):
+        return {"type": "string"}
     is_limit = {"pattern": str, "maxLength": int}
     return {key: value for key, value in schema.items() if not isinstance(value, is_limit.get(key, ()))}
 

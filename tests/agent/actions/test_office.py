@@ -198,5 +198,5 @@ def test_a_result_is_not_also_saved_over_the_table_that_it_comes_from(guided, fi
 def test_a_row_of_copied_values_after_the_real_steps_is_left_out(guided, costs, folder):
     change = {"do": "set_where", "where": ["Shop", "=", "Baker"], "column": "Qty", "value": 7}
     copy = {"do": "add_row", "values": {"Shop": "Baker", "Qty": 2}}
-    guided("Baker has 7 now", read_as(edits=["costs.xlsx"]), steps(change, copy))
+    assert "row is left out" in guided("Baker has 7 now", read_as(edits=["costs.xlsx"]), steps(change, copy)).notes
     assert [row[:2] for row in rows_of(folder / "costs.xlsx")] == [("Baker", 7), ("Grocer", 4)]

@@ -78,7 +78,8 @@ class UseTools(Scripted):
             tool = tools[call["do"]]
             made = tool.script({key: value for key, value in call.items() if key != "do"}, variant)
             if isinstance(made, Attempt) and made.gave_up and lines:
-                continue  # a step that the model has made up, after those that were asked for
+                self.context.remarks.append(prompts.render("step_left_out"))
+                continue
             if isinstance(made, Attempt):
                 return replace(made, messages=messages) if made.fault and not tool.is_whole else made
             lines += [made] * (made not in lines)

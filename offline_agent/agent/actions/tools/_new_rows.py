@@ -56,7 +56,8 @@ def _given_row(brief: Brief, source: Source, books: list[str], record: Schema) -
         row = {name: value for name, value in given["values"].items() if not is_copied(value)}
         values = [*map(str, row.values())]
         texts = [value for value in values if any(map(str.isalpha, value))]
-        is_named = any(word.startswith(own[:_STEM]) for own in paths.identifiers(" ".join(texts)) for word in words)
+        stems = tuple(own[:_STEM] for own in paths.identifiers(" ".join(texts)) if len(own) > 1)
+        is_named = any(word.startswith(stems) for word in words)
         has_figure = bool(numbers(" ".join(values)) & figures)
         is_there = bool(texts) and all(f'"{text}"' in source.about for text in texts)
         if not has_figure and (is_there or not is_named):

@@ -1,4 +1,4 @@
-"""When a full name is replaced, its short forms: `Dr Marsh` after `Dr Helen Marsh`, but not `Marsh Lane`.
+"""When a full name is replaced, its short forms: `Dr Brook` after `Dr Ada Brook`, but not `Brook Street`.
 
 Asked whether a word means the same person, a small model says so of nearly all. So only what is sure is replaced.
 """
