@@ -138,8 +138,10 @@ class _Reading:
     def _overlooks_a_scan(self, contract: Contract) -> bool:
         """It gives up on a folder of pictures and PDFs, of which it has seen only the names, and needs no device."""
         files, ask = self._ground.files, Asking(self._context, self._ground)
-        are_scans = bool(files) and all(paths.suffix(path) in (".pdf", *PICTURES) for path in files)
-        return bool(contract.parts[0].impossible) and are_scans and ask.choice("reach", ("file", *OUTSIDE)) == "file"
+        if not (contract.parts[0].impossible and files):
+            return False
+        are_scans = all(paths.suffix(path) in (".pdf", *PICTURES) for path in files)
+        return are_scans and ask.choice("reach", ("file", *OUTSIDE)) == "file"
 
     def _edited_from_nothing(self, contract: Contract) -> str:
         """A table that is not there, in a folder with no file of its sort, is no slip of the pen."""

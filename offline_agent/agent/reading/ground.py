@@ -46,6 +46,10 @@ class Ground:
         given, now = ({path for path in self.files if _has_name(text, path)} for text in (self.goal, restated))
         return bool(given - now and now - given)
 
+    def free(self, name: str) -> str:
+        """This name, with a number if a file has it."""
+        return paths.unused(name, self.files) if name in self.files else name
+
     def guessed(self, entries: Sequence[str]) -> list[str]:
         """The single files among them that the goal does not spell out."""
         return [entry for entry in entries if entry in self.files and entry not in self.named]

@@ -231,7 +231,7 @@ def _unnamed(part: Part, ground: Ground) -> dict[str, list[str]]:
     folder, star, ending = part.makes[0].partition("*")
     name = folder + (PurePosixPath(read[0]).stem if len(read) == 1 else "table") + ending
     is_one = star and ending in TABLES and not part.wholes and not paths.matching(["*.eml"], read)
-    return {"makes": [paths.unused(name, ground.files) if name in ground.files else name]} if is_one else {}
+    return {"makes": [ground.free(name)]} if is_one else {}
 
 
 def _into_its_folder(part: Part, ground: Ground) -> dict[str, list[str]]:
@@ -260,7 +260,7 @@ def _one_chart(part: Part, ground: Ground) -> dict[str, list[str]]:
     if part.makes not in (["*.png"], ["*.svg"]) or [paths.suffix(path) in TABLES for path in read] != [True]:
         return {}
     name = PurePosixPath(read[0]).stem + paths.suffix(part.makes[0])
-    return {"makes": [paths.unused(name, ground.files) if name in ground.files else name]}
+    return {"makes": [ground.free(name)]}
 
 
 def _keeps(part: Part, ground: Ground) -> dict[str, list[str]]:

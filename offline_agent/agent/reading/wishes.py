@@ -54,8 +54,7 @@ def _wish(ask: Asking, text: str = "") -> str:
 
 
 def _picture(beside: str, ask: Asking) -> str:
-    name = f"{splitext(beside)[0]}.png"
-    return paths.unused(name, ask.ground.files) if name in ask.ground.files else name
+    return ask.ground.free(f"{splitext(beside)[0]}.png")
 
 
 def _beside_attachments(part: Part, made: str, ask: Asking) -> list[Part]:

@@ -54,11 +54,10 @@ def exception(columns: Sequence[str]) -> Schema:
     }
 
 
-def is_asked_for(brief: Brief, words: str) -> bool:
-    """The model takes any optional key that is left, and fills it with a value from the table."""
-    return bool(
-        {word[:_STEM] for word in paths.identifiers(words)} & {w[:_STEM] for w in paths.identifiers(brief.task.text)}
-    )
+def is_asked_for(brief: Brief, spared: Sequence[str], where: Sequence[object]) -> bool:
+    """The model fills any optional key that is left: with a value from the table, or with its condition again."""
+    own, given = ({word[:_STEM] for word in paths.identifiers(text)} for text in (spared[1], brief.task.text))
+    return bool(own & given) and spared != where[::2]
 
 
 def files_of(context: Context, brief: Brief, entries: Sequence[str], endings: Sequence[str]) -> list[str]:

@@ -107,7 +107,7 @@ def _letters(brief: Brief) -> Tool | None:
     def script(given: dict[str, Any], _: int) -> str:
         where = given["where"]
         rows = {} if where == "all" else {"only" if where[1] == "=" else "unless": {where[0]: where[2]}}
-        if (spared := given.get("except")) and is_asked_for(brief, spared[1]) and spared != where[::2]:
+        if (spared := given.get("except")) and is_asked_for(brief, spared, where):
             rows["skip"] = dict([spared])
         pattern = posixpath.join(folder_of(brief), f"{{{given['named_by']}}}.{given['as']}")
         return call("word.mail_merge", template.path, table.path, pattern, given["columns"], **rows)

@@ -92,7 +92,7 @@ def _as_asked(tool: Tool, brief: Brief, source: Source) -> Tool:
         if told and value.replace(".", "", 1).isdecimal() and numbers(value) <= samples:
             return Attempt(fault=prompts.render("not_given", value=value))
         where = given["where"]
-        if spared and is_asked_for(brief, spared[1]) and spared != where[::2]:
+        if spared and is_asked_for(brief, spared, where):
             given = given | {"where": [*[where] * (where != "all"), [spared[0], "except", spared[1]]]}
         return tool.script(given, variant)
 
