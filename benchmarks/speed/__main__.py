@@ -28,6 +28,7 @@ parser.add_argument("--wording", default="plain", help="releases: plain, casual 
 parser.add_argument("--sandbox", default="auto", help="releases: the sandbox of both sides")
 parser.add_argument("--server", default="llama-server", help="rivals: the program, or '' to leave it out")
 parser.add_argument("--ollama", default="ollama", help="rivals: likewise")
+parser.add_argument("--no-stock", action="store_true", help="rivals: leave out stock llama-cpp-python")
 given = parser.parse_args()
 file = catalog.resolve(given.model)
 threads = fit(file, EngineSettings(given.threads)).threads  # fixed, so that every side has the same

@@ -55,11 +55,12 @@ def main(given: Namespace, file: ModelFile, settings: EngineSettings) -> None:
     read = sum(len(turn.prompt) for turn in turns)
     print(f"ours: {ours:.1f} s for {len(turns)} requests, {read} prompt tokens, {sum(t.length for t in turns)} written")
     rivals = {"llama-server": partial(_llama_server, given.server)} if given.server else {}
-    rivals |= {"stock llama-cpp-python": _stock}
+    rivals |= {} if given.no_stock else {"stock llama-cpp-python": _stock}
     rivals |= {"Ollama": partial(_ollama, given.ollama)} if given.ollama else {}
     for name, start in rivals.items():
         with start(file, settings) as rival:
-            for opening in openings:
+            # Ollama keeps one prompt. With OLLAMA_MULTIUSER_CACHE, 0.24.0 crashes at the first shared beginning.
+            for opening in openings[:1] if name == "Ollama" else openings:
                 rival(opening)
             started = time.monotonic()
             written = sum(rival(turn) for turn in turns)

@@ -8,6 +8,7 @@ from bisect import bisect_left
 from collections import deque
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from offline_agent.engine.native import MAX_ROWS, Llama, Logits, Piece
 from offline_agent.engine.prefixes import Prefixes
@@ -61,10 +62,10 @@ class Cache:
 
     def restore(self, prefix: list[int], prompt: list[int]) -> None:
         """Take a fixed prefix from the disk, if it is there and the prompt needs it."""
-        states = (store.read(prefix) for store in (self._shared, self._prefixes) if store)
-        if self._lacks(prefix, prompt) and (state := next(filter(None, states), None)):
+        files = (store.find(prefix) for store in (self._shared, self._prefixes) if store)
+        if self._lacks(prefix, prompt) and (file := next(filter(None, files), None)):
             sequence = self._spare(busy=())
-            while not self._llama.restore(sequence, state):
+            while not self._llama.restore(sequence, file):
                 if not self._make_room(needed=()):
                     return
             self._held[sequence] += prefix
@@ -75,8 +76,8 @@ class Cache:
         if self._lacks(prefix, prompt) and self._prefixes:
             sequence = self._claim(prefix, busy=())
             self._feed(sequence, prefix, tick, busy=(), leave=0)
-            state = self._llama.save(sequence)
-            if (shared and self._shared and self._shared.write(prefix, state)) or self._prefixes.write(prefix, state):
+            save = partial(self._llama.save, sequence)
+            if (shared and self._shared and self._shared.write(prefix, save)) or self._prefixes.write(prefix, save):
                 self._on_disk.append(prefix)
 
     def logits(self, asks: Sequence[Ask], tick: Tick) -> list[list[Logits]]:

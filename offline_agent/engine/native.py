@@ -28,6 +28,7 @@ _NO_ROOM = 1
 # A batch this small ends within a moment, so it is not worth a call back to Python after each operation.
 _BRIEF = 4
 _NO_DEVICES = (ctypes.c_void_p * 1)()
+_NO_TOKENS = (api.llama_token * 1)()
 
 
 @dataclass(frozen=True)
@@ -128,11 +129,10 @@ class Llama:
     def share(self, source: int, empty: int, length: int) -> None:
         api.llama_memory_seq_cp(self._memory, source, empty, 0, length)
 
-    def save(self, sequence: int) -> bytes:
-        buffer = (ctypes.c_uint8 * api.llama_state_seq_get_size(self._context, sequence))()
-        api.llama_state_seq_get_data(self._context, buffer, len(buffer), sequence)
-        return bytes(buffer)
+    def save(self, sequence: int, path: Path) -> int:
+        """The bytes that it meant to write, or 0."""
+        return int(api.llama_state_seq_save_file(self._context, os.fsencode(path), sequence, _NO_TOKENS, 0))
 
-    def restore(self, empty: int, state: bytes) -> bool:
-        buffer: Any = ctypes.cast(ctypes.c_char_p(state), ctypes.POINTER(ctypes.c_uint8))  # a copy can take 130 MiB
-        return bool(api.llama_state_seq_set_data(self._context, buffer, len(state), empty))
+    def restore(self, empty: int, path: Path) -> bool:
+        count = ctypes.pointer(ctypes.c_size_t())
+        return bool(api.llama_state_seq_load_file(self._context, os.fsencode(path), empty, _NO_TOKENS, 0, count))

@@ -81,8 +81,9 @@ def test_the_system_message_is_kept_between_runs_and_a_damaged_copy_is_dropped(h
     assert first.cached_tokens == 0 and second.cached_tokens > 20 and second.text == first.text
     (file,) = (home / "prefixes").iterdir()
     whole = file.read_bytes()
-    file.write_bytes(whole[:-1] + bytes([whole[-1] ^ 1]))
-    assert run().cached_tokens == 0 and file.read_bytes() == whole
+    for damaged in (whole[:-9] + bytes([whole[-9] ^ 1]) + whole[-8:], whole[:2]):
+        file.write_bytes(damaged)
+        assert run().cached_tokens == 0 and file.read_bytes() == whole
 
 
 def test_old_prompts_make_room_for_a_system_message_from_the_disk():
@@ -119,10 +120,16 @@ def test_a_system_message_with_nothing_of_the_users_serves_another_home(tmp_path
 def test_prefixes_are_bounded_and_keyed_by_their_settings(tmp_path):
     prefixes = Prefixes(tmp_path / "kept", "f16", max_size=1000)
     for token in range(9):
-        prefixes.write([token], bytes(200))
+        prefixes.write([token], lambda path: path.write_bytes(bytes(200)))
     assert sum(file.stat().st_size for file in (tmp_path / "kept").iterdir()) <= 1000
-    prefixes.write([9], b"state")
-    assert prefixes.read([9]) == b"state" and Prefixes(tmp_path / "kept", "q8_0").read([9]) is None
+    prefixes.write([9], lambda path: path.write_bytes(b"state"))
+    assert prefixes.find([9]).read_bytes().startswith(b"state")
+    assert Prefixes(tmp_path / "kept", "q8_0").find([9]) is None
+
+
+def test_a_prefix_that_a_full_disk_cut_short_is_not_kept(tmp_path):
+    assert not Prefixes(tmp_path, "f16").write([1], lambda path: path.write_bytes(b"sta") + 2)
+    assert not list(tmp_path.iterdir())
 
 
 @pytest.fixture
