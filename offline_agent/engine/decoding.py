@@ -44,8 +44,7 @@ class Decoding:
     def needs_model(self) -> bool:
         """Go as far as the grammar and earlier replies allow. Forced tokens ride along in the next batch."""
         while not (self.matcher.is_accepting() or self.matcher.is_stopped()):
-            for token in self.matcher.compute_ff_tokens():
-                self._add(token)
+            self._add_forced()
             if self.room <= 0:
                 break
             if self.fork.choices is None:
@@ -53,23 +52,28 @@ class Decoding:
             self._choose(self.fork.choices)
         return False
 
-    def take(self, rows: Sequence[Logits], guess: Sequence[int]) -> list[int]:
-        """A guess only saves time: each token is still sampled, and the first surprise ends the batch."""
-        taken = []
-        for logits, guessed in zip(rows, [*guess, None], strict=True):
-            self.fork.choices = Choices.of(logits, self.matcher.compute_logit_bias())
-            taken.append(self._choose(self.fork.choices))
-            if taken[-1] != guessed or self.room <= 0:
-                break
-        return taken
+    def take(self, rows: Sequence[Logits], guess: list[int]) -> int:
+        """How much of the guess was right. It only saves time: each token is still sampled."""
+        start, right = len(self.tokens), 0
+        while True:
+            self.fork.choices = Choices.of(rows[right], self.matcher.compute_logit_bias())
+            self._choose(self.fork.choices)
+            self._add_forced()
+            right = common(self.tokens[start:], guess)
+            if start + right < len(self.tokens) or self.room <= 0:
+                return right
 
-    def _choose(self, choices: Choices) -> int:
+    def _add_forced(self) -> None:
+        if not (self.matcher.is_accepting() or self.matcher.is_stopped()):
+            for token in self.matcher.compute_ff_tokens():
+                self._add(token)
+
+    def _choose(self, choices: Choices) -> None:
         token = choices.sample(self.request.temperature, self._random)
         self._add(token)
         self.generated += 1
         self._has_run_away = runs_away(self.tokens, self.prompt)
         self.first_choice_at = self.first_choice_at or time.monotonic()
-        return token
 
     def _add(self, token: int) -> None:
         self.matcher.consume_token(token)
@@ -99,18 +103,16 @@ def decode(
         else:
             rows = cache.logits([Ask(reply.prompt + reply.tokens) for reply in batch], tick)
             for reply, own in zip(batch, rows, strict=True):
-                reply.take(own, ())
+                reply.take(own, [])
         tick()
 
 
 def _step_with_draft(reply: Decoding, cache: Cache, drafter: Drafter, tick: Tick) -> None:
     tokens = reply.prompt + reply.tokens
-    guess = drafter.draft(tokens, min(reply.room, MAX_ROWS) - 1)
-    guess = guess[: reply.matcher.validate_tokens(guess)]
+    waiting = max(1, len(tokens) - cache.known(tokens))
+    guess = drafter.draft(tokens, reply.matcher, waiting, min(reply.room, MAX_ROWS) - 1)
     (rows,) = cache.logits([Ask(tokens + guess, 1 + len(guess))], tick)
-    taken = reply.take(rows, guess)
-    cache.withdraw(1 + len(guess) - len(taken))
-    drafter.learn(taken)
+    cache.withdraw(len(guess) - reply.take(rows, guess))
 
 
 def _fitting(replies: Sequence[Decoding], context: int) -> Sequence[Decoding]:

@@ -1,74 +1,85 @@
-"""Guessing the next tokens from text that is already there, since rewrites and repairs mostly copy.
+"""Guessing the next tokens from text that is already there, since replies mostly copy the request or follow an example.
 
-A wrong guess is not free. So the guesses of each reply are scored as it is written, whether or not they were sent, and
-only as many are sent as promise more tokens for the time.
+Each place in that text votes for its own token, the louder the more its last tokens resemble those of the reply. The
+votes give a guess its chance. A wrong guess is not free, so only as many are sent as promise to save time.
 """
 
-from bisect import bisect_right
 from collections.abc import Callable, Sequence
 
 import numpy as np
+from llguidance import LLMatcher
+from numpy.typing import NDArray
 
-_MAX_MATCH = 48
-_GAP = -1
-# From this length of match on, the chance that the next token matches too, before the reply has shown otherwise.
-_PRIORS = {1: 0.2, 2: 0.3, 3: 0.45, 5: 0.65, 8: 0.8, 16: 0.93}
-_PRIOR_WEIGHT = 5
-_LENGTHS = list(_PRIORS)
-_WORTH_THE_RISK = 1.05
-# With the token before them these fill a batch of a power of two, which the kernels like.
-_DRAFTS = (1, 3, 7, 15)
+# These were fitted to the replies of SmolLM3-3B on dev tasks. A vote grows as e to the power of them.
+_MATCH, _NO_EXAMPLE, _NOTHING_KNOWN = 4.0, 1.0, 6.3
+_AFTER_A_MATCH, _AFTER_A_MISS = 0.41, 0.6  # the share of its likeness that a place keeps
+_LOOKED_BACK, _TRIES, _LEAST_CHANCE = 24, 3, 0.05
+# Of what a batch costs. A token that is not guessed now might have been guessed in the next batch.
+_WORTH = 0.9
 
-# The time of a batch of so many tokens, in that of one.
+# The time of a batch of so many tokens.
 Cost = Callable[[int], float]
 
 
 class Drafter:
-    def __init__(self, earlier: Sequence[Sequence[int]], cost: Cost) -> None:
-        """`earlier` are replies that the prompt does not hold."""
-        self._earlier = np.array([token for reply in earlier for token in (*reply, _GAP)], dtype=np.int64)
-        self._cost = cost
-        self._right = [chance * _PRIOR_WEIGHT for chance in _PRIORS.values()]
-        self._tries = [float(_PRIOR_WEIGHT)] * len(_PRIORS)
-        self._matched = 0
-        self._following: list[int] = []
+    def __init__(self, fixed: int, earlier: Sequence[int], cost: Cost) -> None:
+        """The first `fixed` tokens of a prompt are its examples. `earlier` are of replies that it does not hold."""
+        self._fixed, self._earlier, self._cost = fixed, earlier, cost
 
-    def draft(self, tokens: Sequence[int], limit: int) -> list[int]:
-        self._matched, self._following = _look_up(np.concatenate([self._earlier, tokens]), limit + 1)
-        best, best_rate = 0, _WORTH_THE_RISK
-        chance = expected = 1.0
-        for length in range(1, min(limit, len(self._following)) + 1):
-            bucket = _bucket(self._matched + length - 1)
-            chance *= self._right[bucket] / self._tries[bucket]
-            expected += chance
-            rate = expected / self._cost(1 + length)
-            if rate > best_rate and length in _DRAFTS:
-                best, best_rate = length, rate
-        return self._following[:best]
-
-    def learn(self, taken: Sequence[int]) -> None:
-        """Score the last guess against the tokens that came."""
-        for offset, (guessed, token) in enumerate(zip(self._following, taken, strict=False)):
-            bucket = _bucket(self._matched + offset)
-            self._tries[bucket] += 1
-            self._right[bucket] += guessed == token
-        self._following = []
+    def draft(self, tokens: Sequence[int], matcher: LLMatcher, waiting: int, limit: int) -> list[int]:
+        """What may follow `tokens`, of which the last `waiting` are to be evaluated in any case."""
+        votes = _Votes(np.array([*tokens[: self._fixed], *self._earlier, *tokens[self._fixed :]]), self._fixed)
+        guess: list[int] = []
+        best, best_gain, saved = 0, 0.0, 0.0
+        for stretch, chance in _stretches(votes, matcher, limit):
+            guess += stretch
+            saved += chance * _WORTH * self._cost(len(stretch))
+            if (gain := saved - self._cost(waiting + len(guess)) + self._cost(waiting)) > best_gain:
+                best, best_gain = len(guess), gain
+        return guess[:best]
 
 
-def _bucket(matched: int) -> int:
-    return bisect_right(_LENGTHS, matched) - 1
+class _Votes:
+    def __init__(self, text: NDArray[np.int64], examples: int) -> None:
+        self._text, self._head_starts = text, _NO_EXAMPLE * (np.arange(len(text)) >= examples)
+        # Likeness outlasts a changed token. A run is the tokens that match with no break.
+        self._likeness, self._run = np.zeros(len(text)), np.zeros(len(text))
+        for token in text[-_LOOKED_BACK:]:
+            self.follow(token)
+
+    def follow(self, token: int) -> None:
+        matches, before = self._text[:-1] == token, self._likeness[:-1]
+        self._likeness[1:] = np.where(matches, _AFTER_A_MATCH * before + _MATCH, _AFTER_A_MISS * before)
+        self._run[1:] = (self._run[:-1] + 1) * matches
+
+    def winner(self, matcher: LLMatcher) -> tuple[int, float]:
+        """With its chance, which is 0 if the grammar allows none of the likeliest."""
+        votes = (1 + self._run) * np.exp(self._likeness + self._head_starts)
+        for _ in range(_TRIES):
+            token = int(self._text[votes.argmax()])
+            its_own = self._text == token
+            if matcher.validate_tokens([token]):
+                return token, votes[its_own].sum() / (votes.sum() + np.exp(_NOTHING_KNOWN))
+            votes[its_own] = 0
+        return 0, 0.0
 
 
-def _look_up(text: np.ndarray, limit: int) -> tuple[int, list[int]]:
-    """The length of the longest, latest match of the text's end, and what followed it."""
-    ends = np.flatnonzero(text[:-1] == text[-1])
-    if not ends.size:
-        return 0, []
-    matched = 1
-    while matched < min(_MAX_MATCH, len(text)):
-        longer = ends[(ends >= matched) & (text[ends - matched] == text[-1 - matched])]
-        if not longer.size:
+def _stretches(votes: _Votes, matcher: LLMatcher, limit: int) -> list[tuple[list[int], float]]:
+    """Each is a guess and what the grammar then forces, with the chance that all is right so far."""
+    found = []
+    length, chance = 0, 1.0
+    while length < limit:
+        token, own_chance = votes.winner(matcher)
+        if (chance := chance * own_chance) < _LEAST_CHANCE:
             break
-        ends, matched = longer, matched + 1
-    following: list[int] = text[ends[-1] + 1 :][:limit].tolist()
-    return matched, following[: following.index(_GAP)] if _GAP in following else following
+        matcher.consume_token(token)
+        stretch = [token, *matcher.compute_ff_tokens()]
+        matcher.consume_tokens(stretch[1:])
+        length += len(stretch)
+        if length > limit or matcher.is_accepting() or matcher.is_stopped():
+            break
+        found.append((stretch, chance))
+        for token in stretch:
+            votes.follow(token)
+    matcher.rollback(length)
+    return found

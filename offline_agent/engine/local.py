@@ -3,6 +3,7 @@
 import time
 from collections import deque
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 
 from llguidance import LLMatcher
@@ -96,7 +97,7 @@ class LocalModel(Model):
         cached = [cache.known(first.prompt[:-1])]
         cached += [max(cache.known(reply.prompt[:-1]), common(first.prompt, reply.prompt)) for reply in replies[1:]]
         cache.keep(fixed, first.prompt[:-1], tick, shared=requests[0].messages[0].shared)
-        drafter = Drafter(self._earlier, llama.costs)
+        drafter = Drafter(len(fixed), list(chain(*self._earlier)), llama.costs)
         width = min(_WIDTH, llama.sequences)
         decode(replies, cache, drafter if self.drafts and llama.rewinds else None, width, self.context, tick)
         seconds = time.monotonic() - started

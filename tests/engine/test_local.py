@@ -10,7 +10,7 @@ from llguidance.llamacpp import lltokenizer_from_vocab
 from offline_agent import catalog
 from offline_agent.agent import prompts
 from offline_agent.commands import COMMANDS, EditFile, Finish, ListFiles, Offer, WriteFile, parse
-from offline_agent.engine import EngineSettings, Message, load_model, native, worker
+from offline_agent.engine import EngineSettings, Message, Request, load_model, native, worker
 from offline_agent.engine.completions import CachedModel
 from offline_agent.engine.costs import Costs
 from offline_agent.engine.decoding import runs_away
@@ -82,6 +82,18 @@ def test_drafts_save_batches_and_change_nothing(model, batches, monkeypatch):
     model.forget()
     model.drafts = False
     assert ask(model, task, offers=offers, max_tokens=30).text == drafted.text
+
+
+def test_a_draft_through_forced_tokens_does_not_change_a_sampled_reply(model, monkeypatch):
+    monkeypatch.setattr(Costs, "__call__", lambda self, tokens: 1.0)
+    rows = "start: " + " ".join([r'"The colour is " ("red" | "blue") ", as it was before.\n"'] * 8)
+    asked = Request((SYSTEM, Message("user", "Name colours.")), rows, 99, temperature=3.0, seed=1)
+    drafted = model.complete(asked, unwatched)
+    model.forget()
+    model.drafts = False
+    plain = model.complete(asked, unwatched)
+    assert (drafted.text, drafted.generated_tokens) == (plain.text, plain.generated_tokens)
+    assert "red" in plain.text and "blue" in plain.text
 
 
 def test_the_engine_is_stopped_inside_a_batch_and_goes_on(monkeypatch):
