@@ -12,7 +12,7 @@ from offline_agent.sandbox.bwrap_program import find_bwrap
 from offline_agent.sandbox.contract import Kind, Sandbox, SandboxSpec
 from offline_agent.sandbox.mounts import resolve_mounts
 from offline_agent.sandbox.steps import install_package
-from offline_agent.sandbox.toolbox import install_toolbox
+from offline_agent.sandbox.toolbox import compile_own_tools, install_toolbox
 from offline_agent.units import MIB, format_size
 
 _MIN_MEMORY = 32 * MIB
@@ -36,6 +36,7 @@ def open_sandbox(spec: SandboxSpec, workdir: Path) -> Sandbox:
 
 def install(kind: Kind, *, confirm: Callable[[str], bool], say: Callable[[str], None]) -> str:
     """Makes a sandbox ready, proves it with a command, and returns its name."""
+    compile_own_tools()
     faults: list[UserError] = []
     for name in _candidates(kind):
         try:

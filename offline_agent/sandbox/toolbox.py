@@ -1,5 +1,6 @@
 """The pinned Python tools, laid out as the virtual environment that both sandboxes have at /opt/venv."""
 
+import compileall
 import hashlib
 import shutil
 import sys
@@ -11,7 +12,7 @@ from offline_agent.errors import UserError
 from offline_agent.folders import bundled, models_dir
 from offline_agent.locks import locked
 from offline_agent.programs import pip, run_step
-from offline_agent.sandbox.contract import BASE_PYTHON, VENV
+from offline_agent.sandbox.contract import AGENT_TOOLS, BASE_PYTHON, VENV
 
 _PYTEST = f"""#!{VENV}/bin/python
 import sys
@@ -78,6 +79,11 @@ def install_toolbox(say: Callable[[str], None]) -> None:
             f"Cannot put the sandbox's tools in {target.parent} ({error.strerror}): "
             "set OFFLINE_AGENT_MODELS to a folder that you can write."
         ) from error
+
+
+def compile_own_tools() -> None:
+    """They are read-only in the sandbox, so each command would compile them anew. Where this fails, pip has done it."""
+    compileall.compile_dir(bundled("sandbox") / "tools", ddir=AGENT_TOOLS, quiet=2)
 
 
 def lay_out(folder: Path, python_version: str, platforms: Sequence[str] = ()) -> None:

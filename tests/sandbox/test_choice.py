@@ -141,6 +141,15 @@ def test_a_second_install_has_nothing_to_ask_or_do(sandbox_kind):
 
 
 @linux
+def test_after_an_install_the_sandbox_need_not_compile_our_tools(workdir):
+    install(require("bubblewrap"), confirm=pytest.fail, say=pytest.fail)
+    with open_sandbox(SandboxSpec("bubblewrap"), workdir) as sandbox:
+        script = "import sys; sys.path[0] = '/opt/agent'; import text_lines"
+        loaded = sandbox.run(["python", "-v", "-c", script], timeout=30, max_output=1 << 20).stderr
+    assert "code object from '/opt/agent/__pycache__/text_lines." in loaded
+
+
+@linux
 @pytest.mark.parametrize("agreed", [True, False])
 def test_the_package_manager_runs_only_after_a_yes(monkeypatch, tmp_path, agreed):
     program(tmp_path / "sudo", 'exec "$@"')
