@@ -31,19 +31,21 @@ class Effort:
     results: int  # enough of these and it stops looking for agreement
     votes: int  # this many with the same effect end the search
     checks: int  # the most attempts after the first sound result, apart from doubtful ones. Twice that in a tie
+    failures: int  # this many failed replies, repairs included, end a search that has no result and no check to go by
 
 
-EFFORTS = {"low": Effort(2, 1, 2, 0), "normal": Effort(6, 5, 2, 2), "high": Effort(10, 6, 3, 9)}
+EFFORTS = {"low": Effort(2, 1, 2, 0, 4), "normal": Effort(6, 5, 2, 2, 6), "high": Effort(10, 6, 3, 9, 20)}
 
 
 class Attempts:
     def __init__(self, context: Context, brief: Brief, actions: Sequence[Action]) -> None:
         self._context, self._brief, self._actions, self._steps = context, brief, actions, context.steps
-        self._effort = EFFORTS[context.job.effort] if context.job.uses("attempts") else Effort(1, 1, 2, 0)
+        self._effort = EFFORTS[context.job.effort] if context.job.uses("attempts") else Effort(1, 1, 2, 0, 2)
         self._start, self._files_at_start = context.steps.head, context.steps.checkpoint
         self._examples = Examples(context, brief)
         self._found: list[Candidate] = []
         self._faults: list[str] = []
+        self._failures = 0
         self._proposed = 0  # the step that was shown as a first result
         self._told: set[str] = set()
 
@@ -146,6 +148,7 @@ class Attempts:
                 trial = self._checked(trial)
             if not trial.fault:
                 break
+            self._failures += 1
             self._steps.move(self._start, "that attempt failed")
             if not trial.messages or trial.fault in faults or _is_absent(brief, trial.fault):
                 break
@@ -183,7 +186,8 @@ class Attempts:
         causes = Counter(prompts.gist(fault) for fault in self._faults)
         lacking = sum(bool(_MISSING_LIBRARY.search(fault) or _is_absent(self._brief, fault)) for fault in self._faults)
         is_rambling = causes[prompts.render("cut_off")] > 1  # each such reply takes as long as a whole task
-        return lacking > 1 or ((is_rambling or max(causes.values()) >= _SAME_FAULT) and not self._brief.failure)
+        is_lost = max(causes.values()) >= _SAME_FAULT or self._failures >= self._effort.failures
+        return lacking > 1 or ((is_rambling or is_lost) and not self._brief.failure)
 
     def _absent_column(self) -> str:
         """One that the question names, or that several attempts have needed to work the answer out."""

@@ -159,6 +159,13 @@ def test_the_same_error_again_ends_the_run_with_that_cause(guided):
     assert "3 of them" in ran.result.answer and "ZeroDivisionError" in ran.result.answer
 
 
+@pytest.mark.parametrize(("effort", "status"), [("normal", "failed"), ("high", "done")])
+def test_six_replies_that_each_fail_in_a_new_way_end_the_search(guided, effort, status):
+    crashes = [Body(f"raise ValueError('{letter}')") for letter in "abcdef"]
+    ran = guided(TOTAL, ASKED, *crashes, *[Body("print(1000 + 3.75)")] * 9, without={"tables"}, effort=effort)
+    assert ran.result.status == status, ran.result.answer
+
+
 def test_a_column_that_the_data_lacks_is_named(guided):
     asked = read_as(task="Find the average age.", reads=["sales.csv"], answer="number")
     result = guided("How old on average?", asked, Body("SELECT AVG(age) FROM sales"), Body("print(df['age'].mean())"))
