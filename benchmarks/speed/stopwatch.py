@@ -28,8 +28,8 @@ def watch(owner: object, name: str) -> None:
     setattr(owner, name, timed)
 
 
-for function in ("llama_model_load_from_file", "llama_init_from_model", "llama_decode", "llama_model_free"):
-    watch(llama_cpp, function)
+for function in ("model_load_from_file", "init_from_model", "state_seq_load_file", "decode", "free", "model_free"):
+    watch(llama_cpp, f"llama_{function}")
 watch(Stepper, "_execute")
 output = Path(sys.argv.pop(1))
 atexit.register(lambda: output.write_text(json.dumps(spans)))

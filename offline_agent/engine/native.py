@@ -4,6 +4,7 @@ import ctypes
 import os
 import time
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -60,7 +61,6 @@ class Llama:
             raise UserError(f"llama.cpp cannot load {path} ({reason}): {fix}.")
         self.threads = fit.threads
         self.costs = Costs()
-        self.vocabulary = Vocabulary(self._model)
         self._memory: Any = api.llama_get_memory(self._context)
         self._batch = api.llama_batch_init(self.fit.batch + MAX_ROWS, 0, 1)
 
@@ -88,7 +88,10 @@ class Llama:
             running.flash_attn_type = api.LLAMA_FLASH_ATTN_TYPE_DISABLED
         if fit.cache_type == "q8_0":
             running.type_k = running.type_v = api.GGML_TYPE_Q8_0
-        self._context: Any = api.llama_init_from_model(self._model, running)
+        self.vocabulary = Vocabulary(self._model)
+        with ThreadPoolExecutor(1) as beside:  # each of the two takes a tenth of a second, on one core
+            beside.submit(lambda: self.vocabulary.texts)
+            self._context: Any = api.llama_init_from_model(self._model, running)
         if not self._context:
             api.llama_model_free(self._model)
         return bool(self._context)

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import pairwise
 from typing import Protocol
 
 from offline_agent.engine.model import Message, turns_of
 from offline_agent.engine.template import ChatTemplate
 
-_REPLIES_KEPT = 512
+_REPLIES_KEPT, _TEXTS_KEPT = 512, 128
 # Text after this character is tokenized as in the middle of a prompt. Some tokenizers put a space before the start.
 JOINT = "\x02"
 _MARK = re.compile(r"<[^\s<>]+>|\[/?[A-Z_]+\]")
@@ -33,6 +34,8 @@ class PromptBuilder:
         # Tokens such as <think> are not control tokens, so llama.cpp finds them in any text.
         self.marks = {mark for mark in set(_MARK.findall(chat_template)) if len(self._following(mark)) == 1}
         self._replies: dict[str, list[int]] = {}
+        # A prompt is counted several times before it is read, and most of it is the same examples.
+        self._defused = lru_cache(_TEXTS_KEPT)(self._cut_up)
 
     def remember(self, reply: str, tokens: list[int]) -> None:
         """Keep a reply as it was generated: tokenized afresh it could differ, and miss the cache."""
@@ -71,7 +74,7 @@ class PromptBuilder:
     def _following(self, text: str) -> list[int]:
         return self._vocabulary.tokenize(JOINT + text, special=True)[self._joint :]
 
-    def _defused(self, text: str) -> list[str]:
+    def _cut_up(self, text: str) -> list[str]:
         """The text, cut after the first character of each special token that it spells."""
         vocabulary = self._vocabulary
         controls = set(vocabulary.tokenize(text, special=True)) - set(vocabulary.tokenize(text))
@@ -80,4 +83,4 @@ class PromptBuilder:
         if not cuts:
             return [text]
         edges = [0, *sorted(cuts), len(text)]
-        return [piece for start, end in pairwise(edges) for piece in self._defused(text[start:end])]
+        return [piece for start, end in pairwise(edges) for piece in self._cut_up(text[start:end])]

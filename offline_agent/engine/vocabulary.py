@@ -1,7 +1,8 @@
 """A loaded model's tokens."""
 
 import ctypes
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
+from functools import cached_property
 from typing import Any, cast
 
 import llama_cpp as api
@@ -33,21 +34,22 @@ class Vocabulary:
             return None
         return str(api.llama_vocab_get_text(self._vocab, token).decode())
 
+    @cached_property
+    def texts(self) -> list[bytes]:
+        """Of each token. `llguidance.llamacpp` takes twice the time to gather them, and every run waits for this."""
+        return self._spelled(range(self.size), special=False)
+
+    def _spelled(self, tokens: Iterable[int], *, special: bool) -> list[bytes]:
+        vocab, buffer, spell = self._vocab, ctypes.create_string_buffer(_LONGEST_TOKEN), api.llama_token_to_piece
+        return [cast(bytes, buffer[: spell(vocab, token, buffer, _LONGEST_TOKEN, 0, special)]) for token in tokens]
+
     def for_grammars(self, marks: Collection[str] = ()) -> LLTokenizer:
-        """A reply can hold neither a control token nor one of the template's `marks`, though it may spell them out.
-
-        `llguidance.llamacpp` makes the same in twice the time, and every run waits for this.
-        """
-        buffer = ctypes.create_string_buffer(_LONGEST_TOKEN)
-
-        def spelled(token: int, special: bool = False) -> bytes:
-            return cast(bytes, buffer[: api.llama_token_to_piece(self._vocab, token, buffer, len(buffer), 0, special)])
-
-        tokens = list(map(spelled, range(self.size)))
+        """A reply can hold neither a control token nor one of the template's `marks`, though it may spell them out."""
+        tokens = self.texts.copy()
         for token, text in enumerate(tokens):
             if not text or (text.startswith(b"<") and text.endswith(b">")):
                 is_markup = api.llama_vocab_is_control(self._vocab, token) or text.decode(errors="ignore") in marks
-                tokens[token] = _NEVER_TEXT * bool(is_markup) + spelled(token, special=True)
+                tokens[token] = _NEVER_TEXT * bool(is_markup) + self._spelled([token], special=True)[0]
         tokenize = ctypes.cast(api.llama_cpp._lib.llama_tokenize, ctypes.c_void_p).value
         made: LLTokenizer = LLTokenizer.from_llamacpp(  # type: ignore[attr-defined]
             tokens=tokens, vocab_ptr=self._vocab, tokenize_fptr=tokenize, eos_token=self.eos, slices=[_IN_A_STRING]
