@@ -9,8 +9,8 @@ from typing import Any
 
 import llama_cpp
 
-from offline_agent.agent.runtime.steps import Stepper
 from offline_agent.cli.main import main
+from offline_agent.sandbox.supervision import Supervisor
 
 spans: list[tuple[float, float]] = []
 
@@ -30,7 +30,7 @@ def watch(owner: object, name: str) -> None:
 
 for function in ("model_load_from_file", "init_from_model", "state_seq_load_file", "decode", "free", "model_free"):
     watch(llama_cpp, f"llama_{function}")
-watch(Stepper, "_execute")
+watch(Supervisor, "run")
 output = Path(sys.argv.pop(1))
 atexit.register(lambda: output.write_text(json.dumps(spans)))
 main()
