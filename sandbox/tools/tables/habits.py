@@ -26,6 +26,7 @@ def allow_old_pandas() -> None:
         (pd.DataFrame, "drop", _by_position("labels", "axis")),
         (pd.DataFrame, "mean median std sum corr", _skipping_text),
         (DataFrameGroupBy, "mean median std sum", _on_numbers),
+        (DataFrameGroupBy, "__getitem__", _as_list),
         (pd.DataFrame, "fillna", _with_method),
         (pd.Series, "fillna", _with_method),
         (pd.Series, "__getitem__", _counting),
@@ -105,6 +106,10 @@ def _on_numbers(method: Method) -> Method:
         return numbers if numbers is not None and len(numbers.columns) > keys else method(self, *given, **options)
 
     return reduce
+
+
+def _as_list(method: Method) -> Method:
+    return lambda self, key: method(self, list(key) if isinstance(key, tuple) and len(key) > 1 else key)
 
 
 def _with_method(fillna: Method) -> Method:

@@ -17,6 +17,7 @@ CASES = {
     "list(df.drop('day', 1))": ["name", "team", "points"],
     "df.groupby('team').sum().to_dict()": {"points": {"red": 30}},
     "df.groupby('team', as_index=False)[['name']].sum().name.tolist()": ["Ana de RoyBo Lind"],
+    "list(df.groupby('team')['day', 'points'].max())": ["day", "points"],
     "df[['name', 'points']].mean().to_dict()": {"points": 30},
     "df.team.fillna(method='ffill').tolist()": ["red"] * 3,
     "df.iloc[0][0]": "Ana de Roy",
