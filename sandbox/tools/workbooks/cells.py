@@ -100,7 +100,9 @@ def _set_by_formula(table: SheetTable, cells: list[Cell], first: str) -> None:
     for cell in cells:
         formula = copied(first, "row", cell.row - top)
         if not circular or cell.formula:
-            _put_formula(book, cell, _around(formula, cell))
+            formula = _around(formula, cell)
+            if not _only_reordered(cell.formula or "", formula):
+                _put_formula(book, cell, formula)
         elif cell.filled or decides:
             try:
                 results[cell] = evaluator.result(Cell(cell.sheet, cell.row, cell.column, cell.element, None, formula))
@@ -111,6 +113,14 @@ def _set_by_formula(table: SheetTable, cells: list[Cell], first: str) -> None:
     for cell, result in results.items():
         refuse_if_fixed(book, cell)
         cell.put(float(f"{result:.15g}") if isinstance(result, float) else result)
+
+
+def _only_reordered(old: str, new: str) -> bool:
+    """Whether both are one product, or one sum, of the same cells."""
+    ours, theirs = (re.sub(r"[()\s]", "", formula) for formula in (old, new))
+    sign = "*" if "*" in ours else "+"
+    terms = sorted(ours.split(sign))
+    return all(re.fullmatch(r"[A-Z]{1,3}\d+", term) for term in terms) and terms == sorted(theirs.split(sign))
 
 
 def _around(formula: str, cell: Cell) -> str:

@@ -106,6 +106,17 @@ def test_amounts_change_by_a_percentage_once(guided, costs, folder, where, amoun
     assert [row[1] for row in rows_of(folder / "costs.xlsx")] == amounts
 
 
+@pytest.mark.parametrize(("given", "formula"), [("=([Price]*[Qty])", "=A2*B2"), ("=[Price]+[Qty]", "=B2+A2")])
+def test_a_formula_is_not_rewritten_to_the_same_in_another_order(guided, files, folder, given, formula):
+    book = openpyxl.Workbook()
+    for row in [("Qty", "Price", "Sum"), (2, 3, "=A2*B2")]:
+        book.active.append(row)
+    files({"stock.xlsx": saved(book.save)})
+    change = {"do": "set_where", "where": ["Qty", "=", 2], "column": "Price", "value": 7}
+    guided("Price 7", read_as(edits=["stock.xlsx"]), steps(change, change | {"column": "Sum", "value": given}))
+    assert rows_of(folder / "stock.xlsx") == [(2, 7, formula)]
+
+
 def test_a_row_is_moved_and_a_sheet_added(guided, costs, folder):
     move = {"do": "move_row", "where": ["Shop", "=", "Grocer"], "after": 0}
     guided("Both", read_as(edits=["costs.xlsx"]), steps(move, {"do": "add_empty_sheet", "name": "May"}))
