@@ -32,7 +32,7 @@ def each(context: Context, items: Sequence[T], size: Callable[[T], int], noun: s
             if needed > meter.seconds_left:
                 minutes = math.ceil(1.2 * needed / 60)
                 raise StopRun("budget", prompts.render("too_long", count=total, noun=noun, minutes=minutes))
-        if total > 1 and at % math.ceil(total / 10) == 0:
+        if total > 1 and at % max(1, total // 10) == 0:
             context.emit(Noted(text=prompts.render("progress", noun=noun, number=at + 1, count=total)))
         yield item
 
