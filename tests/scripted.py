@@ -130,6 +130,7 @@ class ScriptedModel(Model):
         text = self._text(reply(request) if callable(reply) else reply, request.grammar)
         generated = len(text) // 3
         finished = reply is not CUT_OFF and generated <= request.max_tokens
+        text = text if finished else text[: 3 * request.max_tokens]
         prompt = "\n".join(message.text for message in request.messages)
         return Completion(text, finished, prompt, len(prompt) // 3, 0, min(generated, request.max_tokens), 0.0)
 

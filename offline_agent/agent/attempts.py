@@ -79,10 +79,12 @@ class Attempts:
         if others := [other.trial.answer for other in found if other.step not in {one.step for one in backers}]:
             dissent = prompts.render("dissent", same=len(backers), count=len(others), answers=[*filter(None, others)])
             self._context.emit(Noted(text=dissent))
+        if part := _confirmed_part(best, backers):
+            self._context.emit(Noted(text=prompts.render("partly_agreed", answer=part)))
         self._tell(best.trial)
         if best.trial.doubt:
             self._context.emit(Noted(text=prompts.render("in_doubt", doubt=best.trial.doubt)))
-        self._steps.move(best.step, "that attempt is kept")
+        self._steps.move(best.step, "that is the result to review")
         on_kept([candidate.step for candidate in backers])
         # Every attempt has the table from one reader, so none has checked what that reader had to guess.
         guessed = [column for source in self._brief.survey.sources for column in source.guessed]
@@ -207,6 +209,12 @@ class Attempts:
             return max(endings, key=lambda ending: ending.status == "done")
         cause, times = Counter(prompts.gist(fault, 2) for fault in reversed(faults)).most_common(1)[0]
         return Ending("failed", prompts.render("no_attempt_worked", cause=cause, times=times))
+
+
+def _confirmed_part(best: Candidate, backers: Sequence[Candidate]) -> str:
+    """An attempt that says "Oslo" backs "Oslo, 12", but says nothing of the 12."""
+    others = [one.trial for one in backers if one.step != best.step]
+    return others[0].answer if others and all(one.facts < best.trial.facts for one in others) else ""
 
 
 def _is_absent(brief: Brief, fault: str) -> str:

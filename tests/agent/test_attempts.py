@@ -42,6 +42,17 @@ def test_two_replies_that_run_on_end_the_search(guided):
     assert result.status == "failed" and "too long" in result.answer
 
 
+def test_new_prose_that_runs_on_is_kept_as_far_as_it_came(guided, folder):
+    ran = guided("Write ideas.txt", read_as(makes=["ideas.txt"]), Body("Bake.\n\nSell.\nSell.\n" + "and so on " * 900))
+    assert (folder / "ideas.txt").read_text() == "Bake.\n\nSell.\n" and "cut short" in ran.notes
+
+
+def test_a_figure_that_only_one_attempt_gave_is_not_passed_off_as_confirmed(guided):
+    reading = read_as(reads=["sales.csv"], answer="name")
+    ran = guided("Which shop is first?", reading, Body("SELECT shop, 77 FROM sales LIMIT 1"), Body("print(df.shop[0])"))
+    assert "77" in ran.result.answer and "confirmed only this much" in ran.notes
+
+
 def test_a_script_that_needs_the_network_ends_the_run_before_a_value_is_made_up(guided):
     fetch = Body("import urllib.error\nraise urllib.error.URLError('no route')")
     result = guided("Add the amount in dollars", read_as(edits=["sales.csv"]), fetch).result

@@ -16,6 +16,7 @@ from offline_agent.agent.edits.neighbours import with_own_imports
 from offline_agent.agent.edits.splice import spliced
 from offline_agent.agent.facts import numbers
 from offline_agent.agent.runtime.check import is_test_file
+from offline_agent.agent.runtime.decisions import Reply
 from offline_agent.agent.survey import PROSE
 from offline_agent.commands import Python, Shell, WriteFile
 from offline_agent.engine import Message
@@ -25,6 +26,7 @@ _SHORT, _VERY_SHORT, _MOST_FILES = 2400, 800, 3
 _PROGRAMS = (".py", ".sh", ".js", ".sql")
 _NOT_WRITTEN_OUT = (".xlsx", ".png", ".jpg", ".jpeg", ".gif", ".pptx")
 _TYPESET = {".docx": "word", ".pdf": "pdfs"}
+_PROSE = (".txt", ".md", *_TYPESET)
 _BLANK = re.compile(r"\[[^\W\d][^\[\]\n]{2,40}\](?!\()")
 # The errors that no input excuses.
 _CRASH = re.compile(r"^(?:Type|Name|Attribute|UnboundLocal|Recursion)Error: .*", re.MULTILINE)
@@ -83,14 +85,21 @@ class Rewrite(TextAction):
                 # Only once, since a template may be what is wanted.
                 again = Message("assistant", reply.text), Message("user", prompts.render("blanks", blanks=blanks))
                 reply = self.context.decider.ask("rewrite", (*messages, *again), [offer], max_tokens=most)
-            if reply.decision is None:
+            if (content := reply.decision.content if reply.decision else self._beginning(path, old, reply)) is None:
                 return Attempt(fault=prompts.render("cut_off"))
             messages = (*messages, Message("assistant", reply.text))
-            if fault := self._save(path, old, reply.decision.content):
+            if fault := self._save(path, old, content):
                 return Attempt(messages if is_alone else (), fault=fault)
         if fault := self.left_undone(start):
             return Attempt(fault=fault)
         return Attempt(messages if is_alone else (), fault=self._crash())
+
+    def _beginning(self, path: str, old: str, cut: Reply[WriteFile]) -> str | None:
+        """Of new prose, it is worth keeping. Half of a program or of a changed file is not."""
+        if old or paths.suffix(path) not in _PROSE or not cut.whole_lines:
+            return None
+        self.context.remarks.append(prompts.render("text_cut", path=path))
+        return cut.whole_lines + "\n"
 
     def _blanks(self, content: str) -> list[str]:
         """Such as `[order number]`, in a text that has none of the figures of those that it is written from."""

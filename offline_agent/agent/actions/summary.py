@@ -35,7 +35,7 @@ class Summarise(Action):
     def play(self, messages: Messages, variant: int) -> Attempt:
         offers, most = [Offer(SummaryText, language="text")], self.tokens(_MAX_TOKENS)
         reply = self.context.decider.ask("summary", messages, offers, max_tokens=most, sample=variant)
-        if not (answer := reply.decision.text.strip() if reply.decision else _whole_lines(reply.text)):
+        if not (answer := reply.decision.text.strip() if reply.decision else reply.whole_lines):
             return Attempt(fault=prompts.render("cut_off"))
         if invented := unsupported_number(answer, messages[1].text):
             return Attempt(
@@ -44,8 +44,3 @@ class Summarise(Action):
         if reply.decision is None:
             self.context.remarks.append(prompts.render("answer_cut"))
         return Attempt(answer=answer)
-
-
-def _whole_lines(cut: str) -> str:
-    """Those of a reply that was stopped, each once. Another reply would be as long."""
-    return "\n".join(dict.fromkeys(cut.partition("```text\n")[2].split("\n")[:-1])).strip()

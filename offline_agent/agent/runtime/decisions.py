@@ -23,6 +23,12 @@ class Reply(Generic[F]):
     text: str
     decision: F | None  # None when a token limit cut the reply off
 
+    @property
+    def whole_lines(self) -> str:
+        """Those of a body that was cut off, without the ones that it repeats. Another reply would be as long."""
+        lines = self.text.split("\n")[2:-1]
+        return "\n".join(line for at, line in enumerate(lines) if not line or line not in lines[:at]).strip()
+
 
 class Decider:
     def __init__(self, job: Job, model: Model, meter: Meter, person: Person, emit: Callable[[Event], None]) -> None:
