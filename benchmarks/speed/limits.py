@@ -59,8 +59,13 @@ def _arithmetic(threads: int) -> tuple[float, float]:
 
     torch.set_num_threads(threads)
     floats, integers = np.ones((_SIDE, _SIDE), dtype=np.float32), torch.ones(_SIDE, _SIDE, dtype=torch.int8)
-    operations = 2 * _SIDE**3
-    return operations / _best(lambda: floats @ floats), operations / _best(lambda: torch._int_mm(integers, integers))
+
+    # Without AVX-512 the plain product of integers is a naive loop, and only oneDNN's layer uses the processor well.
+    inputs, weights = integers.to(torch.uint8), torch.ops.onednn.qlinear_prepack(integers, [_SIDE, _SIDE])
+    unscaled = torch.ones(1), torch.zeros(1, dtype=torch.int64), None, 1.0, 0, torch.float32, "none", [], ""
+    layer = _best(lambda: torch.ops.onednn.qlinear_pointwise(inputs, 1.0, 0, weights, *unscaled))
+    plain, operations = _best(lambda: torch._int_mm(integers, integers)), 2 * _SIDE**3
+    return operations / _best(lambda: floats @ floats), operations / min(layer, plain)
 
 
 def _best(work: Callable[[], object]) -> float:

@@ -54,6 +54,8 @@ class _Endless(Model):
         return self._model.count_tokens(messages)
 
     def complete(self, request: Request, watch: Watcher) -> Completion:
+        if "shell" not in request.grammar:  # it is still reading the goal
+            return self._model.complete(request, watch)
         self.sizes.append(psutil.Process().memory_info().rss)
         opening = json.dumps(f'{{"command": "shell"}}\n```bash\necho step {len(self.sizes)} ')
         return self._model.complete(replace(request, grammar=rf'start: {opening} /[0-9]/ "\n```"'), watch)
