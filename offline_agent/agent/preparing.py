@@ -23,7 +23,7 @@ def _time_and_read(name: str, say: Callable[[str], None]) -> None:
     if not tuning.best(file, one_task=True) and not (chosen := fit(file, EngineSettings())).gpu_layers:
         say("Timing the ways to run the model on this machine.")
         speed.tune(file, chosen)
-    say("Letting the model read its worked examples. The first time, this can take ten minutes on a CPU.")
+    say("Letting the model read its worked examples. The first time, this can take 15 minutes on a CPU.")
     with load_model(name, EngineSettings()) as model:
         for system in prompts.with_examples() if model.profile.examples else []:
             messages = system, Message("user", ".")
