@@ -25,7 +25,7 @@ from offline_agent.units import MIB
 
 _WIDTH = 4  # replies in one batch
 _PROMPTS_KEPT = 4
-_SHARED_SIZE = 2048 * MIB  # the examples of one 3B model take three quarters of it
+_SHARED_SIZE = 4096 * MIB  # room for the examples of two 3B models, or each would push out those of the other
 
 
 class Loaded:
