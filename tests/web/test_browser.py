@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 from offline_agent.commands import GiveUp, Python, WriteFile
 from offline_agent.commands.ask import AskUser
 from offline_agent.errors import UserError
-from tests.scripted import read_as
+from tests.scripted import Body, ScriptedModel, read_as
 from tests.web.site import eventually
 
 A, B = WriteFile(path="a.txt", content="a\n"), WriteFile(path="b.txt", content="b\n")
@@ -72,6 +72,21 @@ def test_each_change_in_a_wide_and_long_sheet_is_brought_into_view(site, page, f
         expect(page.locator("td[aria-current] ins")).to_have_text(expected)
         expect(page.locator("td[aria-current]")).to_be_in_viewport()
     expect(page.get_by_role("cell", name="r159", exact=True)).to_be_in_viewport()
+
+
+def test_a_first_result_is_taken_while_another_attempt_runs(site, page, folder):
+    (folder / "sales.csv").write_text("shop,amount\nNorth,30\nSouth,12\n")
+    taken, later = threading.Event(), []
+    site.model.profile = ScriptedModel(loop="guided").profile
+    first = read_as(reads=["sales.csv"], answer="number"), Body("SELECT SUM(amount) FROM sales")
+    site.script(*first, lambda _: taken.wait(60) and Body("1 / 0"), later.append, answer=None)
+    enter(page, "Goal", "Total amount?")
+    expect(page.locator(".stack > .answer-text")).to_have_text("42")
+    with page.expect_response("**/take"):
+        press(page, "Take it as it is")
+    taken.set()
+    expect(page.locator(".answer")).to_contain_text("42")
+    assert not later
 
 
 def test_a_run_is_steered_from_a_second_tab_stopped_resumed_and_followed_up(site, page, folder):
