@@ -26,7 +26,7 @@ _SHORT, _VERY_SHORT, _MOST_FILES = 2400, 800, 3
 _PROGRAMS = (".py", ".sh", ".js", ".sql")
 _NOT_WRITTEN_OUT = (".xlsx", ".png", ".jpg", ".jpeg", ".gif", ".pptx")
 _TYPESET = {".docx": "word", ".pdf": "pdfs"}
-_PROSE = (".txt", ".md", *_TYPESET)
+_PROSE_ENDINGS = (".txt", ".md", *_TYPESET)
 _BLANK = re.compile(r"\[[^\W\d][^\[\]\n]{2,40}\](?!\()")
 # The errors that no input excuses.
 _CRASH = re.compile(r"^(?:Type|Name|Attribute|UnboundLocal|Recursion)Error: .*", re.MULTILINE)
@@ -96,10 +96,10 @@ class Rewrite(TextAction):
 
     def _beginning(self, path: str, old: str, cut: Reply[WriteFile]) -> str | None:
         """Of new prose, it is worth keeping. Half of a program or of a changed file is not."""
-        if old or paths.suffix(path) not in _PROSE or not cut.whole_lines:
+        if old or paths.suffix(path) not in _PROSE_ENDINGS or not (lines := cut.whole_lines):
             return None
         self.context.remarks.append(prompts.render("text_cut", path=path))
-        return cut.whole_lines + "\n"
+        return lines + "\n"
 
     def _blanks(self, content: str) -> list[str]:
         """Such as `[order number]`, in a text that has none of the figures of those that it is written from."""
